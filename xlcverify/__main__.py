@@ -1,0 +1,3 @@
+from xlcverify.cli.main import main
+
+main()

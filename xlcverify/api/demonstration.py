@@ -1,0 +1,36 @@
+"""A first run that needs no files and no network."""
+
+from typing import Any
+
+from xlcverify.api.rows import certify
+from xlcverify.importers.sklearn import from_sklearn
+from xlcverify.model.classifier import Model
+from xlcverify.results.attribution import Certificate
+from xlcverify.results.base import Results
+
+INTRODUCTION = (
+    "A scaler and a logistic regression, fitted on ten measurements from the Wisconsin breast\n"
+    "cancer data that scikit-learn ships. Three rows that it has not seen:"
+)
+
+
+def demo_model() -> tuple[Model, list[dict[str, Any]]]:
+    from sklearn.datasets import load_breast_cancer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import train_test_split
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    data = load_breast_cancer()
+    names = [str(name) for name in data.feature_names[:10]]
+    labels = data.target_names[data.target]
+    train, test, answers, _ = train_test_split(data.data[:, :10], labels, random_state=0)
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(train, answers)
+    rows = [dict(zip(names, row, strict=True)) for row in test[[0, 1, 15]].tolist()]
+    return from_sklearn(pipeline, train, feature_names=names), rows
+
+
+def demo() -> Results[Certificate]:
+    """Fit a model on data that scikit-learn ships, and certify three of its decisions."""
+    results: Results[Certificate] = certify(*demo_model())
+    return results

@@ -1,0 +1,131 @@
+"""The functions that take a model and rows.
+
+Each takes one row (a dict, a pandas Series, or a flat sequence or array) and returns one
+result, or takes a table (a frame, a 2-D array, a sparse matrix, a list of rows, or a file's
+path) and returns ``Results``. A bad single row raises ``InputError``; in a table it becomes a
+``RowError``, and the other rows go on.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from xlcverify.audit.attribute import Certify, Ffa
+from xlcverify.audit.case import DEFAULT_TIMEOUT, Case, Settings
+from xlcverify.audit.explain import Explain, require_kind
+from xlcverify.audit.runner import Job, run
+from xlcverify.engine.enumeration import minimal_sets
+from xlcverify.formats.frames import is_one_row, rows_of
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import InputError
+from xlcverify.model.sets import Kind, select
+from xlcverify.results.base import R, Results
+from xlcverify.results.description import Description
+
+
+def require_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise InputError(
+            f"expected a Model, not a {type(model).__name__}; call load_model or from_sklearn first"
+        )
+
+
+def apply(
+    task: Callable[[Case], R],
+    model: Model,
+    rows: Any,
+    check: bool,
+    timeout: float | None,
+    strict_domain: bool,
+    jobs: int,
+    id_column: str | None,
+) -> R | Results[R]:
+    require_model(model)
+    job = Job(model, task, Settings(check, math.inf if timeout is None else timeout, strict_domain))
+    raws = rows_of(rows, model, id_column)
+    if is_one_row(rows):
+        return job.strictly(next(raws))
+    if not (results := Results(run(job, raws, jobs))):
+        raise InputError("there are no rows; give at least one")
+    return results
+
+
+def explain(
+    model: Model,
+    rows: Any,
+    *,
+    kind: Kind = "axp",
+    all: bool = False,
+    limit: int | None = None,
+    summary: bool = False,
+    check: bool = True,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Any:
+    """One smallest AXp or CXp; or ``all`` of them, the first ``limit``, or their ``summary``.
+
+    Returns an ``Explanation``, or ``Results`` of them for a table.
+    """
+    return apply(
+        Explain(kind, all, limit, summary),
+        model,
+        rows,
+        check,
+        timeout,
+        strict_domain,
+        jobs,
+        id_column,
+    )
+
+
+def ffa(
+    model: Model,
+    rows: Any,
+    *,
+    weighted: bool = False,
+    check: bool = True,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Any:
+    """Formal feature attribution. The result holds FFA and WFFA; ``weighted`` prints the latter.
+
+    Returns an ``Attribution``, or ``Results`` of them for a table.
+    """
+    return apply(Ffa(weighted), model, rows, check, timeout, strict_domain, jobs, id_column)
+
+
+def certify(
+    model: Model,
+    rows: Any,
+    *,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Any:
+    """Every AXp and CXp, with FFA and WFFA, all confirmed by the oracles.
+
+    Returns a ``Certificate``, or ``Results`` of them for a table.
+    """
+    return apply(Certify(), model, rows, True, timeout, strict_domain, jobs, id_column)
+
+
+def iter_explanations(model: Model, row: Any, *, kind: Kind = "axp") -> Iterator[tuple[str, ...]]:
+    """Every AXp or CXp of one row, lazily and in bounded memory, a smallest first. Unchecked."""
+    require_model(model)
+    require_kind(kind)
+    raws = list(rows_of(row, model))
+    if len(raws) != 1:
+        raise InputError(f"expected one row, found {len(raws)}; pass them one at a time")
+    case = Case(model, raws[0], Settings(check=False))
+    return (tuple(select(case.names, mask)) for mask in minimal_sets(case.reduction.problem(kind)))
+
+
+def show(model: Model) -> Description:
+    """The model as it was understood, to print."""
+    require_model(model)
+    return Description(model)

@@ -1,0 +1,1 @@
+"""Runs the engine, then the oracles, and puts the two together as results."""

@@ -1,0 +1,131 @@
+"""The ``explain`` task: one smallest explanation, a list of them, or a summary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from xlcverify.audit.case import Case
+from xlcverify.engine import enumeration
+from xlcverify.model.claims import Claims, Listing, Sizes
+from xlcverify.model.errors import InputError
+from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order
+from xlcverify.model.text import plural
+from xlcverify.results.explanation import Explanation
+
+_SORTED_UP_TO = 100_000
+
+
+def require_kind(kind: object) -> None:
+    if kind not in ("axp", "cxp"):
+        raise InputError(f"the kind is {kind!r}; give 'axp' or 'cxp'")
+
+
+@dataclass(frozen=True)
+class Explain:
+    kind: Kind = "axp"
+    all: bool = False
+    limit: int | None = None
+    summary: bool = False
+
+    def __post_init__(self) -> None:
+        require_kind(self.kind)
+        if self.all and self.limit is not None:
+            raise InputError("'all' and 'limit' were both given; keep one")
+        if self.limit is not None and not (isinstance(self.limit, int) and self.limit > 0):
+            raise InputError(f"the limit is {self.limit!r}; give a whole number above 0")
+
+    def __call__(self, case: Case) -> Explanation:
+        if self.summary:
+            return self._summarise(case)
+        problem = case.reduction.problem(self.kind)
+        if self.all or self.limit:
+            most = min(self.limit or case.holdable, case.holdable)
+            listing = enumeration.listing(problem, most, case.engine_budget())
+            if listing.complete and len(listing.sets) <= _SORTED_UP_TO:
+                listing = replace(listing, sets=in_reading_order(listing.sets))
+            self._note_shortfall(
+                case, len(listing.sets), listing.complete, full=len(listing.sets) == most
+            )
+        else:
+            smallest = problem.smallest()
+            listing = (
+                Listing([], complete=True)
+                if smallest is None
+                else Listing([smallest], smallest=True)
+            )
+        conditions = case.conditions(listing.sets) if self.kind == "axp" else {}
+        self._confirm(case, Claims(case.prediction, {self.kind: listing}, conditions or None))
+        sizes = {mask.bit_count() for mask in listing.sets}
+        found = Sizes(len(listing.sets), min(sizes, default=None), max(sizes, default=None))
+        return self._result(case, found, listing.complete, listing.sets, conditions)
+
+    def _summarise(self, case: Case) -> Explanation:
+        problem = case.reduction.problem(self.kind)
+        tally, complete = enumeration.tally(
+            problem, self.limit, case.engine_budget(), members=False
+        )
+        sizes = tally.sizes()
+        self._note_shortfall(case, sizes.count, complete, full=False)
+        if case.check:
+            listing = enumeration.listing(problem, min(sizes.count, case.checkable), case.budget)
+            claims = Claims(
+                case.prediction,
+                {self.kind: replace(listing, complete=complete)},
+                sizes={self.kind: sizes},
+            )
+            if len(listing.sets) < sizes.count:
+                case.confirm_sample(
+                    claims,
+                    f"{self.kind}-count",
+                    f"{plural(sizes.count, KIND_NAMES[self.kind])} are too many",
+                )
+            else:
+                self._confirm(case, claims)
+        return self._result(case, sizes, complete, None, {})
+
+    def _note_shortfall(self, case: Case, count: int, complete: bool, *, full: bool) -> None:
+        if not complete and count != self.limit:
+            cause = "one record holds no more (try --summary)" if full else "the budget ran out"
+            case.leave_open(
+                "enumeration", f"stopped after {plural(count, KIND_NAMES[self.kind])}: {cause}"
+            )
+
+    def _confirm(self, case: Case, claims: Claims) -> None:
+        """A complete list goes with its duals, which spare MARCO from finding them one by one."""
+        if not case.check:
+            return
+        listing = claims.listings[self.kind]
+        room = case.checkable - len(listing.sets)
+        if room >= 0 and listing.complete:
+            other: Kind = "cxp" if self.kind == "axp" else "axp"
+            duals = enumeration.listing(case.reduction.problem(other), room, case.budget)
+            if duals.complete:
+                claims = replace(claims, listings={**claims.listings, other: duals})
+            else:
+                room = -1
+        if room < 0:
+            case.confirm_sample(claims, "list", "the explanations and their duals are too many")
+        else:
+            case.confirm(claims)
+
+    def _result(
+        self,
+        case: Case,
+        sizes: Sizes,
+        complete: bool,
+        sets: Sequence[int] | None,
+        conditions: dict[int, str],
+    ) -> Explanation:
+        return Explanation(
+            **case.head(),
+            kind=self.kind,
+            minimal="subset" if self.all or self.limit or self.summary else "smallest",
+            complete=complete,
+            count=sizes.count,
+            smallest=sizes.smallest,
+            largest=sizes.largest,
+            conditions=case.by_name(conditions),
+            changes=case.changes if self.kind == "cxp" and sets else {},
+            _other=case.other,
+            _names=case.names,
+            _sets=sets,
+        )

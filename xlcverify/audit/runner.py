@@ -1,0 +1,39 @@
+"""Running a task over a stream of rows, in this process or in several, in the rows' order."""
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from typing import Generic
+
+from xlcverify.audit.case import Case, Settings
+from xlcverify.audit.workers import in_processes
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import InputError
+from xlcverify.model.rows import RawRow
+from xlcverify.results.base import R, RowError
+
+
+@dataclass(frozen=True)
+class Job(Generic[R]):
+    """Everything that a worker needs to turn a row into a result."""
+
+    model: Model
+    task: Callable[[Case], R]
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        _ = self.model.score  # A model that cannot be explained is refused once, not on every row.
+
+    def strictly(self, raw: RawRow) -> R:
+        return self.task(Case(self.model, raw, self.settings))
+
+    def __call__(self, raw: RawRow) -> R | RowError:
+        try:
+            return self.strictly(raw)
+        except InputError as error:
+            return RowError(row=raw.number, id=raw.id, error=str(error))
+
+
+def run(job: Job[R], rows: Iterable[RawRow], jobs: int = 1) -> Generator[R | RowError, None, None]:
+    if not isinstance(jobs, int) or jobs < 1:
+        raise InputError(f"the number of jobs is {jobs!r}; give a whole number above 0")
+    return (job(raw) for raw in rows) if jobs == 1 else in_processes(job, rows, jobs)

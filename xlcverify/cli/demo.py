@@ -1,0 +1,8 @@
+from xlcverify.api.demonstration import INTRODUCTION, demo
+from xlcverify.cli.output import emit, say
+
+
+def command() -> int:
+    """Fit a model on bundled data and certify a few rows."""
+    say(f"{INTRODUCTION}\n")
+    return emit(demo())

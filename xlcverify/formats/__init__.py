@@ -1,0 +1,1 @@
+"""Reading and writing files: models, xpxlc's formats, tables and frames."""

@@ -1,0 +1,147 @@
+"""Opening users' files: whatever the compression or encoding, and with errors that name them."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, TextIO
+
+from xlcverify.model.errors import InputError
+from xlcverify.model.text import escaped
+
+StrPath = str | os.PathLike[str]
+STDIN = "-"
+MAX_LINE = 16 << 20
+
+_MAX_WHOLE_FILE = 1 << 30
+_BOMS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are nearly always Windows text. Mending as it reads needs no look-ahead."""
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("xlcverify-cp1252", _as_windows_1252)
+
+
+def display_name(path: StrPath) -> str:
+    return "standard input" if path == STDIN else escaped(os.fspath(path))
+
+
+@contextmanager
+def file_errors(path: StrPath, verb: str = "read") -> Iterator[None]:
+    """Turn the system's errors about this file into input errors."""
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(
+            f"{display_name(path)}: the gzip data is damaged or cut short; copy it again"
+        ) from None
+    except UnicodeError as error:
+        raise InputError(
+            f"{display_name(path)}: cannot decode the text ({error}); save it as UTF-8"
+        ) from None
+    except OSError as error:
+        mend = "check the path" if verb == "read" else "check the folder and its free space"
+        raise InputError(
+            f"{display_name(path)}: cannot {verb} it ({error.strerror or error}); {mend}"
+        ) from None
+
+
+@contextmanager
+def open_binary(path: StrPath) -> Iterator[io.BufferedReader]:
+    """The file's bytes, or standard input's, unzipped if they are gzip."""
+    with ExitStack() as stack:
+        with file_errors(path):
+            raw: Any = (
+                sys.stdin.buffer if path == STDIN else stack.enter_context(Path(path).open("rb"))
+            )
+            stream = io.BufferedReader(raw, 1 << 16)
+            stack.callback(stream.detach)
+            if stream.peek(2)[:2] == b"\x1f\x8b":
+                stream = io.BufferedReader(
+                    stack.enter_context(gzip.GzipFile(fileobj=stream)), 1 << 16
+                )
+                stream.peek(1)
+        yield stream
+
+
+@contextmanager
+def decoded(stream: io.BufferedReader, encoding: str | None = None) -> Iterator[TextIO]:
+    start = stream.peek(4)[:4]
+    encoding = encoding or next(
+        (name for bom, name in _BOMS.items() if start.startswith(bom)), None
+    )
+    if encoding is None and len(start) == 4 and start.count(0) == 2:
+        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+    errors = "strict" if encoding else "xlcverify-cp1252"
+    try:
+        text = io.TextIOWrapper(stream, encoding or "utf-8-sig", errors, newline="")
+    except LookupError:
+        raise InputError(
+            f"unknown encoding {encoding!r}; use a name such as utf-8 or cp1251"
+        ) from None
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+def lines(text: TextIO, path: StrPath) -> Iterator[str]:
+    with file_errors(path):
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise InputError(
+                    f"{display_name(path)}, line {number}: the line is over the limit of 16 MiB; is it a table?"
+                )
+            yield line
+
+
+def read_text(path: StrPath) -> str:
+    with open_binary(path) as stream, decoded(stream) as text, file_errors(path):
+        chunks: list[str] = []
+        while chunk := text.read(1 << 20):
+            chunks.append(chunk)
+            if "\0" in chunk:
+                raise InputError(
+                    f"{display_name(path)}: this is binary data, not text; check the path"
+                )
+            if len(chunks) << 20 > _MAX_WHOLE_FILE:
+                raise InputError(
+                    f"{display_name(path)}: the file is over the limit of 1 GiB; check the path"
+                )
+    return "".join(chunks)
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[IO[bytes]]:
+    """A file that takes the path's place only once it is whole, so a failure loses nothing."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    with file_errors(path, "write"):
+        if target.exists() and not target.is_file():  # A pipe or a device is written in place.
+            with Path(path).open("wb") as stream:
+                yield stream
+            return
+        try:
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

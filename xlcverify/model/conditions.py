@@ -1,0 +1,57 @@
+"""The text of a rule's conditions. ``oracles/rules.py`` reads it back, and confirms what it read.
+
+A number's condition is the widest interval, within its piece, on which the term supports the
+prediction at least as well as the row's value does. The model's own bounds are left unsaid.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+from xlcverify.model.categorical import Categorical
+from xlcverify.model.classifier import Feature, Value
+from xlcverify.model.numeric import Interval, Numeric
+from xlcverify.model.text import literal
+
+
+def equality(name: str, cell: str | None) -> str:
+    return f"{literal(name)} is missing" if cell is None else f"{literal(name)} = {literal(cell)}"
+
+
+def inequality(feature: Numeric, interval: Interval, excluded: Iterable[Fraction] = ()) -> str:
+    name = literal(feature.name)
+    lower, upper = feature.write(interval.lower), feature.write(interval.upper)
+    below = "<" if interval.upper_open else "<="
+    if lower is None:
+        text = f"{name} is a number" if upper is None else f"{name} {below} {upper}"
+    elif upper is None:
+        text = f"{name} {'>' if interval.lower_open else '>='} {lower}"
+    elif lower == upper:
+        text = f"{name} = {lower}"
+    else:
+        text = f"{lower} {'<' if interval.lower_open else '<='} {name} {below} {upper}"
+    codes = ", ".join(feature.grid.text(code) for code in sorted(excluded) if code in interval)
+    return f"{text} (not {codes})" if codes else text
+
+
+def condition(feature: Feature, value: Value, *, positive: bool) -> str:
+    """What a rule for the positive, or the negative, class asks of this feature."""
+    if (
+        isinstance(feature, Categorical)
+        or not isinstance(value, Fraction)
+        or value in feature.special
+    ):
+        return equality(feature.name, feature.write(value))
+    sign = 1 if positive else -1
+    piece = feature.piece_at(value)
+    interval = piece.interval
+    if piece is feature.pieces[0]:
+        interval = replace(interval, lower=None)
+    if piece is feature.pieces[-1]:
+        interval = replace(interval, upper=None)
+    if piece.weight:
+        rising = sign * piece.weight > 0
+        interval = replace(interval, lower=value) if rising else replace(interval, upper=value)
+    own = piece.at(value)
+    worse = [code for code, weight in feature.special.items() if sign * weight < sign * own]
+    return inequality(feature, interval, worse)

@@ -1,0 +1,159 @@
+"""Exact numbers: reading them, writing them, and the grids that inputs live on.
+
+Integers pass through ``Decimal`` on their way to and from text, because ``int`` and ``str``
+refuse more than 4,300 digits.
+"""
+
+import math
+import re
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from typing import Literal
+
+from xlcverify.model.errors import InputError
+from xlcverify.model.text import quoted
+
+MAX_CHARACTERS = 100_000
+MAX_EXPONENT = 5_000
+MAX_SCALED_BITS = 1 << 32
+
+Inputs = Literal["decimal", "float64", "float32"]
+
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?([0-9]+))?")
+_RATIO = re.compile(r"([+-]?[0-9]+)/([0-9]+)")
+
+
+def parse_number(text: str) -> Fraction:
+    """The exact value of a decimal, an exponent form or ``p/q``."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"a number has over {MAX_CHARACTERS:,} characters; round it")
+    if match := _DECIMAL.fullmatch(text):
+        exponent = (match[1] or "").lstrip("0")
+        if exponent and (len(exponent) > 4 or int(exponent) > MAX_EXPONENT):
+            raise InputError(
+                f"the exponent of {quoted(text)} is beyond ±{MAX_EXPONENT:,}; rescale the number"
+            )
+        return Fraction(*Decimal(text).as_integer_ratio())
+    if match := _RATIO.fullmatch(text):
+        if not (denominator := int(Decimal(match[2]))):
+            raise InputError(f"{quoted(text)} divides by zero; write a finite number")
+        return Fraction(int(Decimal(match[1])), denominator)
+    raise InputError(f"{quoted(text)} is not a finite number; write one such as 2.5, 1e-3 or 1/3")
+
+
+def digits(number: int) -> str:
+    """``str(number)`` at any length."""
+    return str(number) if number.bit_length() < 2000 else str(Decimal(number))
+
+
+def format_ratio(value: Fraction) -> str:
+    """``p/q``, in lowest terms, even when q is 1."""
+    return f"{digits(value.numerator)}/{digits(value.denominator)}"
+
+
+def format_number(value: Fraction) -> str:
+    """Text that :func:`parse_number` reads back exactly: a decimal if there is one, else ``p/q``."""
+    numerator, denominator = value.as_integer_ratio()
+    twos = (denominator & -denominator).bit_length() - 1
+    fives = round(math.log(denominator >> twos, 5))
+    if 5**fives << twos != denominator:
+        return format_ratio(value)
+    places = max(twos, fives)
+    whole = digits(abs(numerator) * 10**places // denominator)
+    significant = whole.rstrip("0") or "0"
+    exponent = len(whole) - 1 - places
+    if not -8 < exponent < 20 and abs(exponent) <= MAX_EXPONENT:
+        text = f"{significant[0]}.{significant[1:]}".rstrip(".") + f"e{exponent}"
+    elif places:
+        whole = whole.rjust(places + 1, "0")
+        text = f"{whole[:-places]}.{whole[-places:]}"
+    else:
+        text = whole
+    text = "-" + text if numerator < 0 else text
+    return text if len(text) <= MAX_CHARACTERS else format_ratio(value)
+
+
+def approximate(value: Fraction, figures: int = 6) -> str:
+    """A few significant figures, for display only."""
+    with localcontext(prec=figures):
+        return format_number(Fraction(Decimal(value.numerator) / Decimal(value.denominator)))
+
+
+def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
+    """The values as integers over their least common denominator, and that denominator."""
+    denominators = {value.denominator for value in values}
+    common = 1
+    for denominator in denominators:
+        common = math.lcm(common, denominator)
+        if common.bit_length() > min(MAX_SCALED_BITS // len(values), 1 << 20):
+            raise InputError(
+                f"the common denominator of {len(values):,} numbers has over "
+                f"{common.bit_length():,} bits; write the weights as decimals, not as p/q"
+            )
+    factors = {denominator: common // denominator for denominator in denominators}
+    return [value.numerator * factors[value.denominator] for value in values], common
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The values that a numeric feature can take: all rationals, floats of one width, integers."""
+
+    inputs: Inputs = "decimal"
+    integer: bool = False
+
+    def rounded(self, value: Fraction) -> Fraction:
+        """The value as the model sees it. Like NumPy, this reaches float32 by way of float64."""
+        if self.inputs == "decimal":
+            return value
+        try:
+            nearest = value.numerator / value.denominator
+            if self.inputs == "float32":
+                (nearest,) = struct.unpack("<f", struct.pack("<f", nearest))
+        except OverflowError:
+            raise InputError(
+                f"{approximate(value)} is too large for {self.inputs}; correct the value"
+            ) from None
+        return Fraction(nearest)
+
+    def holds(self, value: Fraction) -> bool:
+        return self.rounded(value) == value and (value.denominator == 1 or not self.integer)
+
+    @property
+    def discrete(self) -> bool:
+        return self.integer or self.inputs != "decimal"
+
+    def beside(self, value: Fraction, direction: int, *, strictly: bool) -> Fraction:
+        """The nearest value of a discrete grid above (direction 1) or below (-1) ``value``."""
+        if direction < 0:
+            return -self.beside(-value, 1, strictly=strictly)
+        if self.integer:
+            value = Fraction(math.floor(value) + 1 if strictly else math.ceil(value))
+            strictly = False
+        nearest = self.rounded(value)
+        if nearest > value or (nearest == value and not strictly):
+            return nearest
+        real, whole = ("<f", "<i") if self.inputs == "float32" else ("<d", "<q")
+        (bits,) = struct.unpack(whole, struct.pack(real, float(nearest)))
+        (above,) = struct.unpack(real, struct.pack(whole, bits + (1 if nearest >= 0 else -1)))
+        if math.isinf(above):
+            raise InputError(
+                f"no {self.inputs} value lies beyond {approximate(value)}; use a smaller number"
+            )
+        return Fraction(above)
+
+    def text(self, value: Fraction) -> str:
+        """The shortest text that is read back as ``value``, which must be on the grid."""
+        if self.inputs == "decimal":
+            return format_number(value)
+        if self.inputs == "float32":
+            for figures in range(1, 10):
+                short = Fraction(f"{float(value):.{figures}g}")
+                if abs(short) <= _FLOAT32_MAX and self.rounded(short) == value:
+                    return format_number(short)
+        return format_number(Fraction(repr(float(value))))
+
+
+_FLOAT32_MAX = 2**128 - 2**104

@@ -1,0 +1,106 @@
+"""Rows: the cells as a table gave them, and the point of the model's domain that they mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from xlcverify.model.categorical import Categorical, label_of, spelling_key
+from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.errors import InputError
+from xlcverify.model.numeric import Numeric
+from xlcverify.model.text import literal, quoted, suggestion
+
+
+@dataclass(frozen=True)
+class RawRow:
+    """One cell per feature, in the model's order, or the reason that there are none."""
+
+    number: int
+    cells: Sequence[object]
+    place: str
+    id: str | None = None
+    error: str | None = None
+    stated_class: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A point, and the model whose domain holds it: the user's own, widened where needed."""
+
+    model: Model
+    values: tuple[Value, ...]
+    warnings: tuple[str, ...] = ()
+    widened: tuple[int, ...] = ()
+
+    def bounds(self) -> dict[str, tuple[str, str]]:
+        """The bounds that differ from the model's, by feature name."""
+        features = (self.model.features[index] for index in self.widened)
+        return {f.name: bounds_text(f) for f in features if isinstance(f, Numeric)}
+
+
+def bounds_text(feature: Numeric) -> tuple[str, str]:
+    lower, upper = feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper
+    return feature.write(lower) or "-inf", feature.write(upper) or "inf"
+
+
+def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
+    """Read each cell as its feature does. Raises InputError if the model cannot score one."""
+    if raw.error is not None:
+        raise InputError(f"{raw.place}: {raw.error}")
+    values: list[Value] = []
+    warnings: list[str] = []
+    widened: list[int] = []
+    for index, (feature, cell) in enumerate(zip(model.features, raw.cells, strict=True)):
+        try:
+            value = feature.read(cell)
+            if isinstance(feature, Categorical):
+                if cell is not value or value not in feature.weights:
+                    warnings.extend(_category_warnings(feature, cell, value))
+            elif isinstance(value, Fraction) and feature.covering(value) is not feature:
+                warnings.append(_widening_warning(feature, value, strict_domain))
+                widened.append(index)
+            feature.term(value)
+        except InputError as error:
+            raise InputError(f"{raw.place}, column {quoted(feature.name)}: {error}") from None
+        values.append(value)
+    if widened:
+        scores = [replace(s, features=_covering(s.features, values)) for s in model.scores]
+        model = replace(model, scores=tuple(scores))
+    return Row(model, tuple(values), tuple(warnings), tuple(widened))
+
+
+def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Feature, ...]:
+    return tuple(
+        f.covering(value) if isinstance(f, Numeric) and isinstance(value, Fraction) else f
+        for f, value in zip(features, values, strict=True)
+    )
+
+
+def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) -> str:
+    outside = "{} is outside the bounds [{}, {}]".format(
+        feature.write(value), *bounds_text(feature)
+    )
+    if strict_domain:
+        raise InputError(f"{outside}; correct the value or widen the bounds")
+    lower, upper = bounds_text(feature.covering(value))
+    return f"{literal(feature.name)} = {outside}; this row's claims hold within [{lower}, {upper}]"
+
+
+def _category_warnings(feature: Categorical, cell: object, value: Value) -> list[str]:
+    """Where unlisted labels have a weight, a misspelling would change the score silently."""
+    label = label_of(cell)
+    if feature.other is None or not value or not label:
+        return []
+    name = literal(feature.name)
+    if value not in feature.weights:
+        hint = suggestion(label, feature.weights)
+        return [
+            f"{name} = {literal(label)} is not a listed category{hint}; it gets the 'other' weight"
+        ]
+    if (
+        label != value
+        and isinstance(spelling_key(label), str)
+        and feature.types.get(str(value)) != "bool"
+    ):
+        return [f"{name} = {literal(label)} was read as the category {literal(str(value))}"]
+    return []

@@ -1,0 +1,114 @@
+"""From claims to obligations: every claim gets one, and each is settled by an oracle."""
+
+from collections.abc import Mapping
+from functools import partial, reduce
+from operator import or_
+
+from xlcverify.model.budget import Budget
+from xlcverify.model.claims import Claims, Listing, Shares, Sizes
+from xlcverify.model.numbers import digits, format_number, format_ratio
+from xlcverify.model.rows import Row
+from xlcverify.model.sets import KIND_NAMES, Kind
+from xlcverify.model.text import literal, plural
+from xlcverify.oracles import recount
+from xlcverify.oracles.findings import Findings, RefutedError
+from xlcverify.oracles.set_checks import SetChecks
+from xlcverify.oracles.witnesses import Witnesses
+
+_VALID: dict[Kind, tuple[str, ...]] = {
+    "axp": ("axp-sufficient", "axp-minimal"),
+    "cxp": ("cxp-flips", "cxp-minimal"),
+}
+
+
+def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
+    witnesses = Witnesses(row)
+    checks, findings = SetChecks(witnesses, budget), Findings()
+    findings.settle("prediction", "model", partial(_prediction, witnesses, claims.prediction))
+    if "axp" in claims.listings:
+        _axps(checks, findings, claims.listings["axp"], claims.conditions)
+    if "cxp" in claims.listings:
+        _cxps(checks, findings, claims.listings["cxp"])
+    if any(listing.complete for listing in claims.listings.values()):
+        needs = tuple(claim for kind in claims.listings for claim in _VALID[kind])
+        findings.settle("complete", "pysat", partial(checks.complete, claims.listings), needs)
+    for kind, sizes in claims.sizes.items():
+        listing = claims.listings[kind]
+        needs = (*_VALID[kind], f"{kind}-distinct", *(["complete"] if listing.complete else []))
+        findings.settle(f"{kind}-count", "recount", partial(_sizes, kind, listing, sizes), needs)
+    if claims.shares is not None:
+        check = partial(_shares, row, claims.listings["axp"], claims.shares, budget)
+        findings.settle("ffa", "recount", check, ("complete", "axp-distinct"))
+    return findings
+
+
+def _axps(
+    checks: SetChecks, findings: Findings, listing: Listing, conditions: Mapping[int, str] | None
+) -> None:
+    sets = listing.sets
+    findings.settle("axp-distinct", "recount", partial(checks.distinct, "axp", sets))
+    findings.settle("axp-minimal", "witness", partial(checks.axps_minimal, sets))
+    findings.settle("axp-sufficient", "z3", partial(checks.sufficient, sets))
+    if conditions is not None:
+        findings.settle("rules", "z3", partial(checks.rules, sets, conditions), ("axp-sufficient",))
+    if listing.smallest:
+        findings.settle("axp-smallest", "z3", partial(checks.smallest, "axp", sets))
+
+
+def _cxps(checks: SetChecks, findings: Findings, listing: Listing) -> None:
+    sets = listing.sets
+    findings.settle("cxp-distinct", "recount", partial(checks.distinct, "cxp", sets))
+    findings.settle("cxp-flips", "witness", partial(checks.flips, sets))
+    if findings.confirmed("cxp-flips"):
+        findings.changes = checks.witnesses.changes(reduce(or_, sets, 0))
+    if listing.smallest:
+        findings.settle("cxp-smallest", "z3", partial(checks.smallest, "cxp", sets))
+    if findings.confirmed("cxp-smallest"):
+        findings.settle("cxp-minimal", "z3", lambda: "no smaller set is a CXp, so no subset is")
+    else:
+        findings.settle("cxp-minimal", "z3", partial(checks.cxps_minimal, sets))
+
+
+def _prediction(witnesses: Witnesses, claimed: str) -> str:
+    label = witnesses.row.model.classes[witnesses.positive]
+    if label != claimed:
+        raise RefutedError(
+            f"the model predicts {literal(label)}, not {literal(claimed)}",
+            prediction=label,
+            score=format_number(witnesses.score),
+        )
+    return f"the exact score gives {literal(label)}"
+
+
+def _sizes(kind: Kind, listing: Listing, claimed: Sizes) -> str:
+    actual = recount.sizes(listing.sets)
+    found = (
+        f"{plural(actual.count, KIND_NAMES[kind])} of sizes {actual.smallest} to {actual.largest}"
+    )
+    if actual != claimed:
+        raise RefutedError(
+            f"the recount gives {found}",
+            count=digits(actual.count),
+            smallest=actual.smallest,
+            largest=actual.largest,
+        )
+    return f"recounted {plural(actual.count, KIND_NAMES[kind])}"
+
+
+def _shares(row: Row, axps: Listing, claimed: Shares, budget: Budget) -> str:
+    if not axps.complete:
+        raise RuntimeError("FFA was claimed without a complete list of AXps")
+    names = row.model.feature_names
+    actual = recount.shares(axps.sets, len(names), budget)
+    if actual.count != claimed.count:
+        raise RefutedError(
+            f"the recount gives {plural(actual.count, 'AXp')}", count=digits(actual.count)
+        )
+    for key, true, said in (("ffa", actual.ffa, claimed.ffa), ("wffa", actual.wffa, claimed.wffa)):
+        for name, value, other in zip(names, true, said, strict=True):
+            if value != other:
+                ratio = format_ratio(value)
+                raise RefutedError(
+                    f"the {key.upper()} of {literal(name)} is {ratio}", feature=name, **{key: ratio}
+                )
+    return f"FFA and WFFA recounted from {plural(actual.count, 'AXp')}"

@@ -1,0 +1,39 @@
+"""Minimality of CXps from sets that are already confirmed sufficient.
+
+If a sufficient set meets a CXp in feature j alone, then the CXp less j leaves all of that set
+fixed, and cannot flip the prediction. One such set for each member makes the CXp minimal.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from operator import or_
+
+from xlcverify.model.budget import Budget
+from xlcverify.model.sets import members
+from xlcverify.oracles.witnesses import Witnesses
+
+_WIDEST = 2048  # Prefix masks are quadratic in the width. What is missed goes to Z3.
+
+
+def unsettled(
+    witnesses: Witnesses, cxps: Sequence[int], sufficient: set[int], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """The pairs of a CXp and a member for which no such set was found.
+
+    The swings only suggest where to look: j with the heaviest features outside the CXp, as
+    many as it takes. What settles a pair is that this set is among the confirmed ones.
+    """
+    swings = witnesses.swings
+    need = (0 if witnesses.wins_ties else 1) - witnesses.all_worst
+    useful = [i for i in witnesses.heaviest_first[:_WIDEST] if swings[i]]
+    bits = [(1 << i, swings[i]) for i in useful]
+    for cxp in cxps:
+        budget.check()
+        outside = [pair for pair in bits if not pair[0] & cxp]
+        prefixes = list(accumulate([bit for bit, _ in outside], or_, initial=0))
+        sums = list(accumulate([swing for _, swing in outside], initial=0))
+        for member in members(cxp):
+            length = bisect_left(sums, need - swings[member], hi=len(outside))
+            if prefixes[length] | 1 << member not in sufficient:
+                yield cxp, member

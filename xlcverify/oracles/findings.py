@@ -1,0 +1,44 @@
+"""The list of obligations that the checks of one row write to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from xlcverify.model.budget import OutOfBudgetError
+from xlcverify.model.verdicts import Obligation
+
+
+class RefutedError(Exception):
+    """A claim is false, and here is why."""
+
+    def __init__(self, detail: str, **counterexample: Any) -> None:
+        super().__init__(detail)
+        self.counterexample = counterexample
+
+
+@dataclass
+class Findings:
+    """``changes`` is the witness's cell for each feature of a confirmed CXp."""
+
+    obligations: list[Obligation] = field(default_factory=list)
+    changes: Mapping[str, str | None] = field(default_factory=dict)
+
+    def confirmed(self, *claims: str) -> bool:
+        return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}
+
+    def settle(
+        self, claim: str, oracle: str, check: Callable[[], str], needs: tuple[str, ...] = ()
+    ) -> None:
+        """Run a check, which returns what it confirmed. Any other ending is not a confirmation."""
+        if lacking := [need for need in needs if not self.confirmed(need)]:
+            outcome = Obligation(
+                claim, "unknown", oracle, f"it rests on {lacking[0]}, which is not confirmed"
+            )
+        else:
+            try:
+                outcome = Obligation(claim, "confirmed", oracle, check())
+            except RefutedError as error:
+                outcome = Obligation(claim, "refuted", oracle, str(error), error.counterexample)
+            except OutOfBudgetError as error:
+                outcome = Obligation(claim, "unknown", oracle, str(error))
+        self.obligations.append(outcome)

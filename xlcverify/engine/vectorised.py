@@ -70,7 +70,7 @@ class _Tail:
         """How many of the member's sums are below each bound, exactly."""
         keys = self.keys[member]
         if not self.shift:
-            return np.searchsorted(keys, bounds.astype(np.int64, copy=False))
+            return np.asarray(np.searchsorted(keys, bounds))
         bound_keys = (bounds >> self.shift).astype(np.int64)  # type: ignore[operator]
         first, last = np.searchsorted(keys, bound_keys), np.searchsorted(keys, bound_keys, "right")
         for i in np.flatnonzero(first < last):

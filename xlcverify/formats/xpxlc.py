@@ -115,11 +115,8 @@ def _names(xmap: StrPath | None, classes: int, reals: int, sizes: list[int]) -> 
         return size
 
     with _reading(xmap) as lines:
-        labels = lines.names("class", lines.count("the number of classes", MAX_FEATURES)) or indexes
-        if len(labels) < classes:
-            raise InputError(
-                f"the map has {len(labels)} classes and the model {classes}; give the model's own map"
-            )
+        labels = lines.names("class", lines.count("the number of classes", MAX_FEATURES))
+        labels += indexes[len(labels) :]  # A map written for an XLC names only two classes.
         agree("the number of features", width)
         features = lines.names("feature", agree("the number of real features", reals))
         agree("the number of categorical features", len(sizes))

@@ -4,10 +4,10 @@ import json
 import random
 from pathlib import Path
 
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import xlcverify as xv
-from xlcverify.cli.main import app
+from xlcverify.cli.main import group
 from xlcverify.formats.frames import rows_of
 from xlcverify.model.rows import read_row
 
@@ -58,7 +58,9 @@ def on_disk(folder, model, rows):
 
 
 def cli(*arguments, stdin=None):
-    return CliRunner().invoke(app, [str(a) for a in arguments], input=stdin, catch_exceptions=False)
+    return CliRunner().invoke(
+        group, [str(a) for a in arguments], input=stdin, catch_exceptions=False
+    )
 
 
 def records(*arguments, code=0, stdin=None):

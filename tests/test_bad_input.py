@@ -103,6 +103,7 @@ def test_a_bad_row_does_not_stop_the_others(line, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ("--jobs many", "not a valid int"),
         ("--rows 0", "rows count from 1"),
         ("--rows 3-2", "cannot read '3-2'"),
         ("--rows 9", "the table has 3 rows"),

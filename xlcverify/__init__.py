@@ -1,37 +1,25 @@
 """Explains linear and naive Bayes classifiers, and proves the explanations right.
 
-The names in ``__all__`` are the public interface. Submodules are private and may change.
+The names that ``xlcverify.api.public`` lists are the public interface, and are imported from
+here. They load on first use, so that a command pays only for what it runs. Submodules are
+private and may change.
 """
 
-from xlcverify._version import __version__
-from xlcverify.api.demonstration import demo
-from xlcverify.api.rows import certify, explain, ffa, iter_explanations, show
-from xlcverify.formats.models import load_model, save_model
-from xlcverify.importers.sklearn import from_sklearn
-from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
-from xlcverify.model.verdicts import Obligation
-from xlcverify.results.attribution import Attribution, Certificate
-from xlcverify.results.base import Results, RowError
-from xlcverify.results.explanation import Explanation
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Attribution",
-    "Certificate",
-    "Explanation",
-    "InputError",
-    "Model",
-    "Obligation",
-    "Results",
-    "RowError",
-    "__version__",
-    "certify",
-    "demo",
-    "explain",
-    "ffa",
-    "from_sklearn",
-    "iter_explanations",
-    "load_model",
-    "save_model",
-    "show",
-]
+from xlcverify._version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from xlcverify.api.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if not name.startswith("_") or name == "__all__":
+            public = import_module("xlcverify.api.public")
+            if name == "__all__" or name in public.__all__:
+                return getattr(public, name)
+        raise AttributeError(f"module 'xlcverify' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__"]

@@ -17,7 +17,6 @@ from xlcverify.model.rows import RawRow, read_row
 from xlcverify.model.sets import members
 from xlcverify.model.text import literal
 from xlcverify.model.verdicts import Obligation
-from xlcverify.oracles.confirm import confirm
 from xlcverify.results.base import Head
 
 DEFAULT_TIMEOUT = 60.0
@@ -88,6 +87,8 @@ class Case:
 
     def confirm(self, claims: Claims) -> None:
         if self.check:
+            from xlcverify.oracles.confirm import confirm
+
             findings = confirm(self.row, claims, self.budget)
             self._obligations += findings.obligations
             self.changes |= findings.changes

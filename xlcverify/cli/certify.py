@@ -1,9 +1,14 @@
+from typing import Any
+
+import click
+
 from xlcverify.audit.attribute import Certify
-from xlcverify.cli.options import RowArguments, with_shared
+from xlcverify.cli import options
 from xlcverify.cli.output import run_task
 
 
-@with_shared
-def command(shared: RowArguments) -> int:
+@click.command("certify", epilog=options.ROWS_HELP)
+@options.row_arguments
+def command(**shared: Any) -> int:
     """Find and confirm every AXp and CXp of each row, with FFA."""
-    return run_task(Certify(), shared)
+    return run_task(Certify(), options.RowArguments(**shared))

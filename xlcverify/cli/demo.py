@@ -1,7 +1,11 @@
+import click
+
 from xlcverify.api.demonstration import INTRODUCTION, demo
-from xlcverify.cli.output import emit, say
+from xlcverify.cli.output import emit
+from xlcverify.cli.streams import say
 
 
+@click.command("demo")
 def command() -> int:
     """Fit a model on bundled data and certify a few rows."""
     say(f"{INTRODUCTION}\n")

@@ -1,23 +1,29 @@
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from xlcverify.audit.explain import Explain
-from xlcverify.cli.options import NoCheck, RowArguments, with_shared
+from xlcverify.cli import options
 from xlcverify.cli.output import run_task
 from xlcverify.model.sets import Kind
 
 
-@with_shared
+@click.command("explain", epilog=options.ROWS_HELP)
+@click.option(
+    "--kind",
+    type=click.Choice(["axp", "cxp"]),
+    default="axp",
+    help="axp answers 'why?', and cxp 'why not?'.",
+)
+@options.flag("--all", "every", help="List every explanation.")
+@click.option("--limit", type=int, metavar="N", help="List the first N.")
+@options.flag("--summary", help="Give their count and sizes, not the list.")
+@options.no_check
+@options.row_arguments
 def command(
-    shared: RowArguments,
-    kind: Annotated[Kind, typer.Option(help="axp answers 'why?', and cxp 'why not?'.")] = "axp",
-    every: Annotated[bool, typer.Option("--all", help="List every explanation.")] = False,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="List the first N.")] = None,
-    summary: Annotated[
-        bool, typer.Option("--summary", help="Give their count and sizes, not the list.")
-    ] = False,
-    no_check: NoCheck = False,
+    kind: Kind, every: bool, limit: int | None, summary: bool, no_check: bool, **shared: Any
 ) -> int:
     """Give a smallest explanation of each row, or list them."""
-    return run_task(Explain(kind, every, limit, summary), shared, check=not no_check)
+    return run_task(
+        Explain(kind, every, limit, summary), options.RowArguments(**shared), check=not no_check
+    )

@@ -1,31 +1,19 @@
 """The ``xlcverify`` command, and the one place where errors become exit codes."""
 
-import functools
 import os
 import sys
 import traceback
-from collections.abc import Callable
-from typing import Annotated, Any
+from importlib import import_module
 
-import typer
+import click
 
 from xlcverify._version import __version__
-from xlcverify.cli import certify, demo, explain, ffa, show
-from xlcverify.cli.output import complain, prepare_streams
+from xlcverify.cli.streams import complain, prepare_streams
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
 
+_COMMANDS = ("demo", "show", "explain", "ffa", "certify")
 _EXIT_BROKEN_PIPE = 141
-
-app = typer.Typer(
-    help="Explain a linear or naive Bayes classifier's decisions, and prove the explanations right.\n\n"
-    "Exit codes: 0 certified or unchecked, 1 refuted, 2 bad input, 3 inconclusive, 70 internal fault.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 
 
 def _drop_output() -> None:
@@ -33,14 +21,28 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _with_exit_code(command: Callable[..., int]) -> Callable[..., None]:
-    """Python and Typer both exit 1 on trouble, and 1 means "refuted"."""
+class _Commands(click.Group):
+    """Start-up is most of a short run, so only the command that is asked for is imported."""
 
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"xlcverify.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> None:
+        """Python and Click both exit 1 on trouble, and 1 means "refuted"."""
+        prepare_streams()
         try:
-            code = command(**arguments)
+            code = super().invoke(ctx)
             sys.stdout.flush()
+        except click.exceptions.Exit:
+            raise
+        except click.UsageError as error:
+            complain(
+                f"error: {error.format_message()} See '{(error.ctx or ctx).command_path} --help'."
+            )
+            code = EXIT_BAD_INPUT
         except InputError as error:
             complain(f"error: {error}")
             code = EXIT_BAD_INPUT
@@ -58,37 +60,28 @@ def _with_exit_code(command: Callable[..., int]) -> Callable[..., None]:
             traceback.print_exc()
             complain("internal fault: this is a bug in xlcverify, and nothing more was confirmed")
             code = EXIT_FAULT
-        raise typer.Exit(code)
-
-    return run
+        ctx.exit(code)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"xlcverify {__version__}")
-        raise typer.Exit
+@click.group(
+    "xlcverify",
+    cls=_Commands,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "show_default": True,
+    },
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def group() -> None:
+    """Explain a linear or naive Bayes classifier's decisions, and prove the explanations right.
 
-
-@app.callback()
-def _common(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    prepare_streams()
-
-
-_COMMANDS: dict[str, Callable[..., int]] = {
-    "demo": demo.command,
-    "show": show.command,
-    "explain": explain.command,
-    "ffa": ffa.command,
-    "certify": certify.command,
-}
-for _name, _command in _COMMANDS.items():
-    app.command(_name)(_with_exit_code(_command))
+    Exit codes: 0 certified or unchecked, 1 refuted, 2 bad input, 3 inconclusive, 70 internal fault.
+    """
 
 
 def main() -> None:
-    app(prog_name="xlcverify")
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # Starting its threads costs more than they save.
+    group(prog_name="xlcverify")

@@ -1,18 +1,16 @@
 """Writing results as they arrive: text or JSON Lines on stdout, progress and errors on stderr."""
 
-import codecs
-import io
 import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import closing
 
 from xlcverify.audit.case import Case
 from xlcverify.audit.runner import Job, run
 from xlcverify.cli.options import RowArguments
-from xlcverify.model.text import escaped
+from xlcverify.cli.streams import complain, progress, say
 from xlcverify.model.verdicts import Verdict, exit_code
 from xlcverify.results.base import Result, RowError, totals
 
@@ -23,48 +21,6 @@ _COLOURS: dict[Verdict, int] = {
     "refuted": 31,
     "error": 31,
 }
-
-
-def _plain_bars(error: UnicodeError) -> tuple[str | bytes, int]:
-    if isinstance(error, UnicodeEncodeError) and set(error.object[error.start : error.end]) == {
-        "█"
-    }:
-        return "#" * (error.end - error.start), error.end
-    return codecs.backslashreplace_errors(error)
-
-
-def prepare_streams() -> None:
-    """A terminal that lacks a character shows a stand-in, and the run goes on."""
-    codecs.register_error("xlcverify-plain", _plain_bars)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="xlcverify-plain")
-
-
-def say(text: object = "") -> None:
-    sys.stdout.write(f"{text}\n")
-    sys.stdout.flush()
-
-
-def complain(text: str) -> None:
-    sys.stderr.write(f"xlcverify: {escaped(text)}\n")
-
-
-@contextmanager
-def progress(noun: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """A bar on stderr if that is a terminal. Yields the function that advances it."""
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    columns = (BarColumn(), f"{{task.completed:,.0f}} {noun}", TimeElapsedColumn())
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda: bar.advance(task)
 
 
 def emit(

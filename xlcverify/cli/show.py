@@ -1,14 +1,19 @@
 from json import dumps
+from typing import Any
 
-from xlcverify.api.rows import show
-from xlcverify.cli.options import Json, ModelArguments, with_shared
-from xlcverify.cli.output import say
+import click
+
+from xlcverify.cli import options
+from xlcverify.cli.streams import say
 from xlcverify.formats.model_writer import model_document
+from xlcverify.results.description import Description
 
 
-@with_shared
-def command(shared: ModelArguments, json: Json = False) -> int:
+@click.command("show")
+@options.model_arguments
+@options.as_json
+def command(json: bool, **shared: Any) -> int:
     """Print the model as it was understood."""
-    model = shared.load()
-    say(dumps(model_document(model)) if json else show(model))
+    model = options.ModelArguments(**shared).load()
+    say(dumps(model_document(model)) if json else Description(model))
     return 0

@@ -70,12 +70,12 @@ class _Tail:
         """How many of the member's sums are below each bound, exactly."""
         keys = self.keys[member]
         if not self.shift:
-            return np.asarray(np.searchsorted(keys, bounds))
+            return np.searchsorted(keys, bounds)
         bound_keys = (bounds >> self.shift).astype(np.int64)  # type: ignore[operator]
         first, last = np.searchsorted(keys, bound_keys), np.searchsorted(keys, bound_keys, "right")
         for i in np.flatnonzero(first < last):
             first[i] = bisect_left(self.sums[member], bounds[i], first[i], last[i])
-        return first
+        return np.asarray(first)
 
     def windows(self, needs: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Where in the table each need's completions start, and how many there are, by member."""

@@ -126,7 +126,7 @@ def _score(document: Mapping[str, Any], weight: _Weight) -> Score:
         except InputError as error:
             name = (
                 f" ({quoted(entry['name'])})"
-                if isinstance(entry, Mapping) and "name" in entry
+                if isinstance(entry, Mapping) and entry.get("name")
                 else ""
             )
             raise InputError(f"feature {place}{name}: {error}") from None
@@ -147,7 +147,7 @@ def model_from_document(value: object) -> Model:
         raise InputError(
             f'this is not a model file; one is a JSON object with "format": "{FORMAT}"'
         )
-    if str(value.get("version")) != str(VERSION):
+    if str(value.get("version")) not in (f"{VERSION}", f"{VERSION}.0"):
         raise InputError(
             f"'version' is {quoted(value.get('version'))}, and this release reads version {VERSION}; "
             "correct it or upgrade xlcverify"

@@ -105,6 +105,7 @@ def text(value: object) -> str:
 
 
 def choice(value: object, choices: Sequence[_S]) -> _S:
+    value = value.strip().lower() if isinstance(value, str) else value
     if value not in choices:
         raise _expected(f"one of {some(choices)}", value)
     return choices[choices.index(value)]

@@ -1,0 +1,22 @@
+; expect: unsat sat
+(set-logic QF_LRA)
+(push 1)
+(declare-const x Real)
+(declare-const missing Bool)
+(declare-const term Real)
+(assert 
+  (and (not missing) (>= x 0) (<= x 100000) (= term (+ (* (/ 1 20000) x) 0))))
+(assert (and (not missing) (>= x 90000)))
+(assert (< term (/ 9 2)))
+(check-sat)
+(pop 1)
+(push 1)
+(declare-const x Real)
+(declare-const missing Bool)
+(declare-const term Real)
+(assert 
+  (and (not missing) (>= x 0) (<= x 100000) (= term (+ (* (/ 1 20000) x) 0))))
+(assert (and (not missing) (>= x 89999)))
+(assert (< term (/ 9 2)))
+(check-sat)
+(pop 1)

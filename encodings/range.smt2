@@ -1,0 +1,21 @@
+; expect: unsat unsat
+(set-logic QF_LRA)
+(push 1)
+(declare-const x Real)
+(declare-const missing Bool)
+(declare-const term Real)
+(assert 
+  (and (not missing) (>= x 0) (<= x 100000) (= term (+ (* (/ 1 20000) x) 0))))
+(assert (< term 0))
+(check-sat)
+(pop 1)
+(push 1)
+(declare-const x Real)
+(declare-const missing Bool)
+(declare-const term Real)
+(assert (or 
+  (and (not missing) (= x 0) (= term 1)) 
+  (and (not missing) (= x 1) (= term (- (/ 3 2))))))
+(assert (< term (- (/ 3 2))))
+(check-sat)
+(pop 1)

@@ -1,0 +1,68 @@
+"""Every example in the docs runs, and prints what the docs show.
+
+A page's ``pycon`` and ``console`` blocks run in order, in one scratch folder that holds a copy
+of ``tests/cases``. A ``json`` block after a line ``<!-- file: NAME -->`` is written there first.
+``...`` in the expected output matches anything.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import CASES, ROOT
+
+import xlcverify as xv
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("encodings/*.md"))]
+BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_console(block):
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    }
+    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        command, _, expected = example.partition("\n")
+        done = subprocess.run(
+            command,
+            shell=True,
+            env=environment,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
+            f"$ {command}\n{done.stdout}"
+        )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_page(page, tmp_path, monkeypatch):
+    shutil.copytree(CASES, tmp_path / "tests" / "cases")
+    monkeypatch.chdir(tmp_path)
+    text, names = page.read_text(), {}
+    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    for file, language, block in BLOCK.findall(text):
+        assert language != "python", "use a pycon block, so that it is run"
+        if file:
+            Path(file).write_text(block)
+        elif language == "console":
+            run_console(block)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+
+
+def test_every_public_name_and_page_is_documented():
+    reference = (ROOT / "docs" / "python.md").read_text()
+    assert [name for name in xv.__all__ if f"`{name}" not in reference] == []
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []

@@ -1,0 +1,32 @@
+"""The public interface."""
+
+from xlcverify.api.demonstration import demo
+from xlcverify.api.rows import certify, explain, ffa, iter_explanations, show
+from xlcverify.formats.models import load_model, save_model
+from xlcverify.importers.sklearn import from_sklearn
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import InputError
+from xlcverify.model.verdicts import Obligation
+from xlcverify.results.attribution import Attribution, Certificate
+from xlcverify.results.base import Results, RowError
+from xlcverify.results.explanation import Explanation
+
+__all__ = [
+    "Attribution",
+    "Certificate",
+    "Explanation",
+    "InputError",
+    "Model",
+    "Obligation",
+    "Results",
+    "RowError",
+    "certify",
+    "demo",
+    "explain",
+    "ffa",
+    "from_sklearn",
+    "iter_explanations",
+    "load_model",
+    "save_model",
+    "show",
+]

@@ -139,7 +139,7 @@ def test_splitting_into_cases_notices_any_missing_set():
 
 
 def test_z3_catches_a_wrong_worst_case(monkeypatch):
-    monkeypatch.setattr(witnesses, "_candidates", lambda feature: ["on"])
+    monkeypatch.setattr(witnesses, "candidates", lambda feature: ["on"])
     row = row_of(xv.load_model(document([switch("a", 2)], "-1")), ["on"])
     with pytest.raises(RuntimeError, match="disagree on the range"):
         confirm(row, Claims("yes", {"axp": Listing([0])}), Budget())

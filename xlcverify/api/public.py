@@ -1,15 +1,17 @@
 """The public interface."""
 
 from xlcverify.api.demonstration import demo
-from xlcverify.api.rows import certify, explain, ffa, iter_explanations, show
+from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
 from xlcverify.formats.models import load_model, save_model
 from xlcverify.importers.sklearn import from_sklearn
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import Obligation
-from xlcverify.results.attribution import Attribution, Certificate
+from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import Results, RowError
+from xlcverify.results.certificate import Certificate
 from xlcverify.results.explanation import Explanation
+from xlcverify.results.probable import Paxp, Precision
 
 __all__ = [
     "Attribution",
@@ -18,6 +20,8 @@ __all__ = [
     "InputError",
     "Model",
     "Obligation",
+    "Paxp",
+    "Precision",
     "Results",
     "RowError",
     "certify",
@@ -27,6 +31,8 @@ __all__ = [
     "from_sklearn",
     "iter_explanations",
     "load_model",
+    "paxp",
+    "precision",
     "save_model",
     "show",
 ]

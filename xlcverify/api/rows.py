@@ -7,16 +7,21 @@ path) and returns ``Results``. A bad single row raises ``InputError``; in a tabl
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from typing import Any
 
-from xlcverify.audit.attribute import Certify, Ffa
+from xlcverify.audit.attribute import Ffa
 from xlcverify.audit.case import DEFAULT_TIMEOUT, Case, Settings
+from xlcverify.audit.certify import certify_task
 from xlcverify.audit.explain import Explain, require_kind
+from xlcverify.audit.probable import FindPaxp, precision_task
 from xlcverify.audit.runner import Job, run
 from xlcverify.engine.enumeration import minimal_sets
-from xlcverify.formats.frames import is_one_row, rows_of
+from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
+from xlcverify.model.claims import Minimality
 from xlcverify.model.classifier import Model
+from xlcverify.model.distribution import exact_delta
 from xlcverify.model.errors import InputError
 from xlcverify.model.sets import Kind, select
 from xlcverify.results.base import R, Results
@@ -98,20 +103,69 @@ def ffa(
     return apply(Ffa(weighted), model, rows, check, timeout, strict_domain, jobs, id_column)
 
 
-def certify(
+def paxp(
     model: Model,
     rows: Any,
+    delta: float | str | Fraction = 0.95,
     *,
+    minimal: Minimality = "local",
+    distribution: Any = None,
+    check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
-    """Every AXp and CXp, with FFA and WFFA, all confirmed by the oracles.
+    """A set of features whose precision is at least ``delta``; 0.95 means exactly 19/20.
+
+    Free features are uniform, or vary as they do in ``distribution``, a table. Returns a
+    ``Paxp``, or ``Results`` of them for a table.
+    """
+    require_model(model)
+    task = FindPaxp(exact_delta(delta), minimal, distribution_of(distribution, model))
+    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
+
+
+def precision(
+    model: Model,
+    rows: Any,
+    features: Iterable[str],
+    *,
+    distribution: Any = None,
+    check: bool = True,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Any:
+    """The probability that the prediction stays while the named features keep their values.
+
+    Returns a ``Precision``, or ``Results`` of them for a table.
+    """
+    require_model(model)
+    task = precision_task(model, features, distribution_of(distribution, model))
+    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
+
+
+def certify(
+    model: Model,
+    rows: Any,
+    *,
+    delta: float | str | Fraction | None = None,
+    minimal: Minimality = "local",
+    distribution: Any = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Any:
+    """Every AXp and CXp, with FFA and WFFA, and a PAXp if ``delta`` is given, all confirmed.
 
     Returns a ``Certificate``, or ``Results`` of them for a table.
     """
-    return apply(Certify(), model, rows, True, timeout, strict_domain, jobs, id_column)
+    require_model(model)
+    task = certify_task(delta, minimal, distribution_of(distribution, model))
+    return apply(task, model, rows, True, timeout, strict_domain, jobs, id_column)
 
 
 def iter_explanations(model: Model, row: Any, *, kind: Kind = "axp") -> Iterator[tuple[str, ...]]:

@@ -1,4 +1,4 @@
-"""The ``ffa`` and ``certify`` tasks."""
+"""The ``ffa`` task, which ``certify`` builds on."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from xlcverify.engine.tally import tally_of
 from xlcverify.model.claims import Claims, Listing, Shares
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order
 from xlcverify.model.text import plural
-from xlcverify.results.attribution import Attribution, Certificate
+from xlcverify.results.attribution import Attribution
 
 
 def _complete_lists(case: Case) -> dict[Kind, Listing] | None:
@@ -51,7 +51,7 @@ def _unlisted_shares(case: Case) -> Shares | None:
     return tally.shares()
 
 
-def _fields(case: Case, shares: Shares | None) -> dict[str, Any]:
+def fields_of(case: Case, shares: Shares | None) -> dict[str, Any]:
     fields: dict[str, Any] = {"exact": shares is not None, "count": shares and shares.count}
     for key in ("ffa", "wffa"):
         exact = shares and dict(zip(case.names, getattr(shares, key), strict=True))
@@ -62,7 +62,7 @@ def _fields(case: Case, shares: Shares | None) -> dict[str, Any]:
     return fields
 
 
-def _attribute(case: Case, *, rules: bool) -> Claims:
+def attribute(case: Case, *, rules: bool) -> Claims:
     listings = _complete_lists(case) if case.check or rules else None
     if listings is None:
         shares, listings = _unlisted_shares(case), _smallest_lists(case)
@@ -85,22 +85,5 @@ class Ffa:
     weighted: bool = False
 
     def __call__(self, case: Case) -> Attribution:
-        claims = _attribute(case, rules=False)
-        return Attribution(**case.head(), **_fields(case, claims.shares), _weighted=self.weighted)
-
-
-@dataclass(frozen=True)
-class Certify:
-    def __call__(self, case: Case) -> Certificate:
-        claims = _attribute(case, rules=True)
-        return Certificate(
-            **case.head(),
-            **_fields(case, claims.shares),
-            complete=claims.listings["axp"].complete,
-            conditions=case.by_name(dict(claims.conditions or {})),
-            changes=case.changes,
-            _other=case.other,
-            _names=case.names,
-            _axps=claims.listings["axp"].sets,
-            _cxps=claims.listings["cxp"].sets,
-        )
+        claims = attribute(case, rules=False)
+        return Attribution(**case.head(), **fields_of(case, claims.shares), _weighted=self.weighted)

@@ -90,7 +90,7 @@ class Case:
             from xlcverify.oracles.confirm import confirm
 
             findings = confirm(self.row, claims, self.budget)
-            self._obligations += findings.obligations
+            self._obligations += [o for o in findings.obligations if o not in self._obligations]
             self.changes |= findings.changes
 
     def confirm_sample(self, claims: Claims, claim: str, why: str) -> None:

@@ -1,7 +1,8 @@
 """The arguments that commands share, declared once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import click
@@ -9,10 +10,12 @@ import click
 from xlcverify.audit.case import DEFAULT_TIMEOUT, Settings
 from xlcverify.formats.decimals import Mark
 from xlcverify.formats.files import display_name
+from xlcverify.formats.frames import distribution_of
 from xlcverify.formats.models import load_model
 from xlcverify.formats.row_files import TableOptions, read_rows
 from xlcverify.formats.selection import Selection
 from xlcverify.model.classifier import Model
+from xlcverify.model.distribution import Distribution
 from xlcverify.model.errors import InputError
 from xlcverify.model.rows import RawRow
 from xlcverify.model.text import quoted
@@ -40,6 +43,17 @@ bounds = click.option(
     metavar="NAME=LOWER:UPPER",
     multiple=True,
     help="A real feature's interval. Repeatable.",
+)
+minimal = click.option(
+    "--minimal",
+    type=click.Choice(["local", "subset", "smallest"]),
+    default="local",
+    help="What a PAXp must beat: itself less one feature, its subsets, or all smaller sets.",
+)
+distribution = click.option(
+    "--distribution",
+    metavar="TABLE",
+    help="Let free features vary as in this table, not uniformly.",
 )
 table_options = together(
     click.option(
@@ -94,8 +108,15 @@ class ModelArguments:
     xmap: str | None
     bounds: tuple[str, ...]
 
-    def load(self) -> Model:
+    @cached_property
+    def loaded(self) -> Model:
         return load_model(self.model, xmap=self.xmap, bounds=parse_bounds(self.bounds))
+
+    def feature_list(self, texts: Iterable[str]) -> list[str]:
+        """Names separated by commas; a text that is itself a name is taken whole."""
+        known = set(self.loaded.feature_names)
+        parts = (part for text in texts for part in ([text] if text in known else text.split(",")))
+        return [part if part in known else part.strip() for part in parts if part.strip()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,8 +138,11 @@ class RowArguments(ModelArguments):
     def table_options(self) -> TableOptions:
         return TableOptions(self.id_column, self.decimal, self.encoding)
 
-    def read(self, model: Model) -> Iterator[RawRow]:
-        rows = read_rows(self.table, model, self.table_options())
+    def distribution(self, path: str | None) -> Distribution:
+        return distribution_of(path, self.loaded, TableOptions(None, self.decimal, self.encoding))
+
+    def read(self) -> Iterator[RawRow]:
+        rows = read_rows(self.table, self.loaded, self.table_options())
         raw = None
         for raw in rows if self.rows is None else Selection(self.rows).apply(rows):
             yield raw

@@ -60,7 +60,6 @@ def emit(
 
 
 def run_task(task: Callable[[Case], Result], shared: RowArguments, *, check: bool = True) -> int:
-    model = shared.load()
-    job = Job(model, task, shared.settings(check=check))
-    with closing(run(job, shared.read(model), shared.jobs)) as results:
+    job = Job(shared.loaded, task, shared.settings(check=check))
+    with closing(run(job, shared.read(), shared.jobs)) as results:
         return emit(results, as_json=shared.json, quiet=shared.quiet)

@@ -5,13 +5,15 @@ Objects are told apart by their attributes, so none of those libraries is import
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from xlcverify.formats.columns import Binding, column_names
 from xlcverify.formats.row_files import TableOptions, read_rows
 from xlcverify.model.categorical import Categorical, label_of
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
+from xlcverify.model.distribution import UNIFORM, Distribution, marginals
+from xlcverify.model.errors import InputError, located
 from xlcverify.model.rows import RawRow
 
 _ABSENT = frozenset({"NAType", "NaTType", "MaskedConstant"})
@@ -123,3 +125,15 @@ def rows_of(data: Any, model: Model, id_column: str | None = None) -> Iterator[R
                 raise
             row = RawRow(number, (), place, row_id, error=str(error))
         yield row
+
+
+def distribution_of(data: Any, model: Model, options: TableOptions | None = None) -> Distribution:
+    """The marginals of a table or a file; uniform for None."""
+    if data is None:
+        return UNIFORM
+    with located("the distribution table"):
+        if isinstance(data, str | os.PathLike):
+            return marginals(
+                model, read_rows(data, model, options or TableOptions()), Path(data).name
+            )
+        return marginals(model, rows_of(data, model), "the given rows")

@@ -3,8 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Literal
 
+from xlcverify.model.distribution import Distribution
 from xlcverify.model.sets import Kind
+
+Minimality = Literal["local", "subset", "smallest"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,22 @@ class Shares:
 
 
 @dataclass(frozen=True)
+class Probable:
+    """A set's precision is within [lower, upper]; with ``delta``, it is a PAXp as well.
+
+    ``conditions`` is as in :class:`Claims`.
+    """
+
+    fixed: int
+    lower: Fraction
+    upper: Fraction
+    distribution: Distribution
+    delta: Fraction | None = None
+    minimal: Minimality | None = None
+    conditions: Mapping[int, str] | None = None
+
+
+@dataclass(frozen=True)
 class Claims:
     """Everything in one record that can be true or false.
 
@@ -47,3 +67,4 @@ class Claims:
     conditions: Mapping[int, str] | None = None
     sizes: Mapping[Kind, Sizes] = field(default_factory=dict)
     shares: Shares | None = None
+    probable: Probable | None = None

@@ -11,7 +11,8 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.errors import InputError
 from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Numeric
-from xlcverify.model.text import plural, quoted, some
+from xlcverify.model.sets import mask_of
+from xlcverify.model.text import plural, quoted, some, suggestion
 
 MAX_FEATURES = 100_000
 MAX_WEIGHTS = 5_000_000
@@ -91,6 +92,21 @@ class Model:
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.feature_names)}
+
+    def set_of(self, names: Iterable[str]) -> int:
+        """The named features as a bit set."""
+        names = [names] if isinstance(names, str) else list(names)
+        for name in names:
+            if name not in self._places:
+                hint = suggestion(str(name), self.feature_names)
+                raise InputError(
+                    f"unknown feature {quoted(name)}{hint}; use one of {some(self.feature_names)}"
+                )
+        return mask_of(self._places[name] for name in names)
 
     @property
     def score(self) -> Score:

@@ -82,6 +82,14 @@ def approximate(value: Fraction, figures: int = 6) -> str:
         return format_number(Fraction(Decimal(value.numerator) / Decimal(value.denominator)))
 
 
+def outward(value: Fraction, direction: int) -> float:
+    """The nearest float at or above (1) or below (-1) the value, as bits and as printed text."""
+    nearest = float(value)
+    while any(direction * (Fraction(form) - value) < 0 for form in (nearest, repr(nearest))):
+        nearest = math.nextafter(nearest, direction * math.inf)
+    return nearest
+
+
 def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
     """The values as integers over their least common denominator, and that denominator."""
     denominators = {value.denominator for value in values}

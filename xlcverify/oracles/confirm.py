@@ -5,13 +5,14 @@ from functools import partial, reduce
 from operator import or_
 
 from xlcverify.model.budget import Budget
-from xlcverify.model.claims import Claims, Listing, Shares, Sizes
+from xlcverify.model.claims import Claims, Listing, Probable, Shares, Sizes
 from xlcverify.model.numbers import digits, format_number, format_ratio
 from xlcverify.model.rows import Row
 from xlcverify.model.sets import KIND_NAMES, Kind
 from xlcverify.model.text import literal, plural
 from xlcverify.oracles import recount
 from xlcverify.oracles.findings import Findings, RefutedError
+from xlcverify.oracles.precision_checks import PrecisionChecks
 from xlcverify.oracles.set_checks import SetChecks
 from xlcverify.oracles.witnesses import Witnesses
 
@@ -39,7 +40,18 @@ def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
     if claims.shares is not None:
         check = partial(_shares, row, claims.listings["axp"], claims.shares, budget)
         findings.settle("ffa", "recount", check, ("complete", "axp-distinct"))
+    if claims.probable is not None:
+        _probable(checks, findings, claims.probable)
     return findings
+
+
+def _probable(checks: SetChecks, findings: Findings, claim: Probable) -> None:
+    counts = PrecisionChecks(checks, claim)
+    if claim.conditions is not None:
+        findings.settle("paxp-rules", "z3", partial(checks.rules, claim.fixed, claim.conditions))
+    findings.settle("precision", "counting", counts.precision)
+    if claim.minimal is not None:
+        findings.settle("paxp-minimal", "counting", counts.minimal)
 
 
 def _axps(
@@ -50,7 +62,12 @@ def _axps(
     findings.settle("axp-minimal", "witness", partial(checks.axps_minimal, sets))
     findings.settle("axp-sufficient", "z3", partial(checks.sufficient, sets))
     if conditions is not None:
-        findings.settle("rules", "z3", partial(checks.rules, sets, conditions), ("axp-sufficient",))
+        findings.settle(
+            "rules",
+            "z3",
+            partial(checks.rules, reduce(or_, sets, 0), conditions, sets),
+            ("axp-sufficient",),
+        )
     if listing.smallest:
         findings.settle("axp-smallest", "z3", partial(checks.smallest, "axp", sets))
 

@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from itertools import islice
-from operator import or_
 
 from xlcverify.model.budget import Budget, OutOfBudgetError
 from xlcverify.model.claims import Listing
@@ -89,11 +87,14 @@ class SetChecks:
                 raise self._redundant(mask, spare, self._trimmed_axp(mask))
         return f"every feature of {plural(len(sets), 'AXp')} has a witness that it is needed"
 
-    def rules(self, sets: Sequence[int], conditions: Mapping[int, str]) -> str:
-        """With the sets sufficient, their rules hold if no condition admits a worse term."""
+    def rules(self, used: int, conditions: Mapping[int, str], sets: Sequence[int] = ()) -> str:
+        """What holds at the row's values holds for a rule if no condition admits a worse term.
+
+        If one does, a counterexample is sought among ``sets``, which are claimed sufficient.
+        """
         w = self.witnesses
         rules: dict[int, Rule] = {}
-        for index in members(reduce(or_, sets, 0)):
+        for index in members(used):
             text = conditions[index]
             rules[index] = parse_rule(w.features[index], text)
             if not rules[index].allows(w.row.values[index]):

@@ -31,7 +31,7 @@ class Extreme:
 _extremes: WeakKeyDictionary[Feature, tuple[Extreme, Extreme]] = WeakKeyDictionary()
 
 
-def _candidates(feature: Feature) -> list[Value]:
+def candidates(feature: Feature) -> list[Value]:
     """Ordinary values come first, so that they win ties against missing and special ones."""
     values: list[Value]
     if isinstance(feature, Categorical):
@@ -47,8 +47,8 @@ def _candidates(feature: Feature) -> list[Value]:
 def extremes(feature: Feature) -> tuple[Extreme, Extreme]:
     """The cells that give the lowest and the highest term."""
     if (known := _extremes.get(feature)) is None:
-        candidates = _candidates(feature)
-        cells = [feature.write(choose(candidates, key=feature.term)) for choose in (min, max)]
+        values = candidates(feature)
+        cells = [feature.write(choose(values, key=feature.term)) for choose in (min, max)]
         low, high = (Extreme(cell, feature.term(feature.read(cell))) for cell in cells)
         _extremes[feature] = known = low, high
     return known
@@ -56,7 +56,7 @@ def extremes(feature: Feature) -> tuple[Extreme, Extreme]:
 
 def worst_allowed(feature: Feature, rule: Rule, own: Value, *, positive: bool) -> Extreme:
     """The worst cell that the rule allows, among the row's own, the candidates and its ends."""
-    values = [own, *_candidates(feature)]
+    values = [own, *candidates(feature)]
     if rule.interval is not None and isinstance(feature, Numeric):
         ends = (rule.interval.lower, rule.interval.upper)
         values += [

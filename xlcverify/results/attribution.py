@@ -1,17 +1,13 @@
-"""The results of ``ffa`` and ``certify``."""
+"""The result of ``ffa``."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from xlcverify.model.numbers import digits, format_ratio
-from xlcverify.model.sets import select
 from xlcverify.model.text import literal, plural
 from xlcverify.results.base import Result
-from xlcverify.results.explanation import Named, named
-from xlcverify.results.rules import change_lines, rule_lines
 
 _BAR = 24
 _MOST_BARS = 20
@@ -63,53 +59,3 @@ class Attribution(Result):
         if values is not None and self.count is not None:
             yield f"{'WFFA' if self._weighted else 'FFA'}, exact, over {plural(self.count, 'AXp')}:"
             yield from bars(values)
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Certificate(Attribution):
-    """An attribution with the AXps and CXps behind it, smallest first.
-
-    If the row has too many to confirm, ``complete`` is false and the lists hold a few.
-    """
-
-    complete: bool
-    conditions: Mapping[str, str]
-    changes: Mapping[str, str | None]
-    _other: str
-    _names: Sequence[str]
-    _axps: Sequence[int]
-    _cxps: Sequence[int]
-
-    @cached_property
-    def axps(self) -> Named:
-        return named(self._names, self._axps)
-
-    @cached_property
-    def cxps(self) -> Named:
-        return named(self._names, self._cxps)
-
-    def _fields(self) -> dict[str, Any]:
-        return super()._fields() | {
-            "complete": self.complete,
-            "axps": [list(select(self._names, mask)) for mask in self._axps],
-            "cxps": [list(select(self._names, mask)) for mask in self._cxps],
-            "conditions": dict(self.conditions),
-            "changes": dict(self.changes),
-        }
-
-    def _which(self, sets: Sequence[int], kind: str) -> str:
-        if not self.complete:
-            return f"a smallest {kind}"
-        return f"the only {kind}" if len(sets) == 1 else f"a smallest of {plural(len(sets), kind)}"
-
-    def _body(self) -> Iterator[str]:
-        yield f"Why ({self._which(self._axps, 'AXp')}):"
-        yield from rule_lines(
-            tuple(select(self._names, self._axps[0])), self.conditions, self.prediction
-        )
-        if self._cxps:
-            yield f"What would change it ({self._which(self._cxps, 'CXp')}):"
-            yield from change_lines(
-                tuple(select(self._names, self._cxps[0])), self.changes, self._other
-            )
-        yield from super()._body()

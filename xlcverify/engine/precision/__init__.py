@@ -1,0 +1,1 @@
+"""The probability that a prediction stays when some features are free, and PAXps."""

@@ -1,0 +1,72 @@
+"""The result of ``certify``."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from xlcverify.model.sets import select
+from xlcverify.model.text import plural
+from xlcverify.results.attribution import Attribution
+from xlcverify.results.explanation import Named, named
+from xlcverify.results.probable import Paxp
+from xlcverify.results.rules import change_lines, rule_lines
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Certificate(Attribution):
+    """An attribution with the AXps and CXps behind it, smallest first.
+
+    If the row has too many to confirm, ``complete`` is false and the lists hold a few.
+    ``paxp`` is there if a delta was given.
+    """
+
+    complete: bool
+    conditions: Mapping[str, str]
+    changes: Mapping[str, str | None]
+    paxp: Paxp | None
+    _other: str
+    _names: Sequence[str]
+    _axps: Sequence[int]
+    _cxps: Sequence[int]
+
+    @cached_property
+    def axps(self) -> Named:
+        return named(self._names, self._axps)
+
+    @cached_property
+    def cxps(self) -> Named:
+        return named(self._names, self._cxps)
+
+    def _fields(self) -> dict[str, Any]:
+        probable = self.paxp._fields() if self.paxp else {}
+        return (
+            super()._fields()
+            | probable
+            | {
+                "complete": self.complete,
+                "axps": [list(select(self._names, mask)) for mask in self._axps],
+                "cxps": [list(select(self._names, mask)) for mask in self._cxps],
+                "conditions": dict(self.conditions) | probable.get("conditions", {}),
+                "changes": dict(self.changes),
+            }
+        )
+
+    def _which(self, sets: Sequence[int], kind: str) -> str:
+        if not self.complete:
+            return f"a smallest {kind}"
+        return f"the only {kind}" if len(sets) == 1 else f"a smallest of {plural(len(sets), kind)}"
+
+    def _body(self) -> Iterator[str]:
+        yield f"Why ({self._which(self._axps, 'AXp')}):"
+        yield from rule_lines(
+            tuple(select(self._names, self._axps[0])), self.conditions, self.prediction
+        )
+        if self._cxps:
+            yield f"What would change it ({self._which(self._cxps, 'CXp')}):"
+            yield from change_lines(
+                tuple(select(self._names, self._cxps[0])), self.changes, self._other
+            )
+        if self.paxp:
+            yield from self.paxp._body()
+        yield from super()._body()

@@ -81,7 +81,7 @@ def test_a_row_too_large_says_what_was_confirmed(tmp_path):
     (record,) = records("certify", *on_disk(tmp_path, model, [row]), "--timeout", 10, code=3)
     statuses = {o["claim"]: o["status"] for o in record["obligations"]}
     assert (record["verdict"], record["complete"], record["exact"]) == ("inconclusive", False, True)
-    assert (statuses["axp-sufficient"], statuses["ffa"]) == ("confirmed", "unknown")
+    assert (statuses["sample-axp-sufficient"], statuses["ffa"]) == ("confirmed", "unknown")
 
 
 @pytest.mark.parametrize("check", [True, False])

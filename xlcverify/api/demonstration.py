@@ -5,8 +5,8 @@ from typing import Any
 from xlcverify.api.rows import certify
 from xlcverify.importers.sklearn import from_sklearn
 from xlcverify.model.classifier import Model
-from xlcverify.results.base import Results
 from xlcverify.results.certificate import Certificate
+from xlcverify.results.collection import Results
 
 INTRODUCTION = (
     "A scaler and a logistic regression, fitted on ten measurements from the Wisconsin breast\n"

@@ -1,5 +1,6 @@
 """The public interface."""
 
+from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
 from xlcverify.formats.models import load_model, save_model
@@ -8,14 +9,17 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import Obligation
 from xlcverify.results.attribution import Attribution
-from xlcverify.results.base import Results, RowError
+from xlcverify.results.base import RowError
 from xlcverify.results.certificate import Certificate
+from xlcverify.results.collection import Results
+from xlcverify.results.comparison import Comparison
 from xlcverify.results.explanation import Explanation
 from xlcverify.results.probable import Paxp, Precision
 
 __all__ = [
     "Attribution",
     "Certificate",
+    "Comparison",
     "Explanation",
     "InputError",
     "Model",
@@ -25,6 +29,7 @@ __all__ = [
     "Results",
     "RowError",
     "certify",
+    "compare",
     "demo",
     "explain",
     "ffa",

@@ -24,7 +24,8 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.distribution import exact_delta
 from xlcverify.model.errors import InputError
 from xlcverify.model.sets import Kind, select
-from xlcverify.results.base import R, Results
+from xlcverify.results.base import R
+from xlcverify.results.collection import Results
 from xlcverify.results.description import Description
 
 
@@ -90,6 +91,11 @@ def ffa(
     rows: Any,
     *,
     weighted: bool = False,
+    method: str = "auto",
+    seed: int = 0,
+    margin: float = 0.01,
+    confidence: float = 0.99,
+    limit: int | None = None,
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
@@ -98,9 +104,13 @@ def ffa(
 ) -> Any:
     """Formal feature attribution. The result holds FFA and WFFA; ``weighted`` prints the latter.
 
+    ``method`` is auto, enumerate, count, estimate or marco. An estimate runs until it reaches
+    ``margin`` at ``confidence``. ``limit`` stops enumerate or marco early, which biases the result.
+
     Returns an ``Attribution``, or ``Results`` of them for a table.
     """
-    return apply(Ffa(weighted), model, rows, check, timeout, strict_domain, jobs, id_column)
+    task = Ffa(weighted, method, seed, margin, confidence, limit)
+    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
 
 
 def paxp(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce as fold
 from operator import or_
 
+from xlcverify.engine.counting.estimate import random_sets
 from xlcverify.engine.reduction import reduce
 from xlcverify.model.budget import Budget
 from xlcverify.model.claims import Claims, Listing
@@ -14,7 +15,7 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.conditions import condition
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.rows import RawRow, read_row
-from xlcverify.model.sets import members
+from xlcverify.model.sets import Kind, members
 from xlcverify.model.text import literal
 from xlcverify.model.verdicts import Obligation
 from xlcverify.results.base import Head
@@ -47,6 +48,7 @@ class Case:
         self.other = model.classes[not self.reduction.positive]
         self.changes: dict[str, str | None] = {}
         self.warnings = list(self.row.warnings)
+        self.place = raw.place
         self._raw = raw
         self._obligations: list[Obligation] = []
         if raw.stated_class not in (None, self.prediction):
@@ -85,12 +87,22 @@ class Case:
         """Record that something asked for was not done, which rules out ``certified``."""
         self._obligations.append(Obligation(claim, "unknown", None, why))
 
-    def confirm(self, claims: Claims) -> None:
+    def random_sets(self, kind: Kind, seed: int = 0) -> list[int]:
+        return random_sets(self.reduction.problem(kind), SAMPLE, seed, self.budget.share(0.5))
+
+    def confirm(self, claims: Claims, *, sample: bool = False) -> None:
+        """The obligations of a ``sample`` are named apart: they speak for no other explanation."""
         if self.check:
             from xlcverify.oracles.confirm import confirm
 
             findings = confirm(self.row, claims, self.budget)
-            self._obligations += [o for o in findings.obligations if o not in self._obligations]
+            for found in findings.obligations:
+                if sample and found.claim != "prediction":
+                    found = replace(
+                        found, claim=f"sample-{found.claim}", detail=f"in a sample, {found.detail}"
+                    )
+                if found not in self._obligations:
+                    self._obligations.append(found)
             self.changes |= findings.changes
 
     def confirm_sample(self, claims: Claims, claim: str, why: str) -> None:
@@ -101,7 +113,7 @@ class Case:
                 kind: Listing(draw(listing.sets, min(SAMPLE, len(listing.sets))))
                 for kind, listing in claims.listings.items()
             }
-            self.confirm(replace(claims, listings=listings, sizes={}, shares=None))
+            self.confirm(replace(claims, listings=listings, sizes={}, shares=None), sample=True)
             self.leave_open(
                 claim, f"{why} to confirm in {self.budget.seconds:g} s, so a sample was checked"
             )

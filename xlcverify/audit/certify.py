@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xlcverify.audit.attribute import attribute, fields_of
+from xlcverify.audit.attribute import Ffa
 from xlcverify.audit.case import Case
 from xlcverify.audit.probable import FindPaxp
 from xlcverify.model.claims import Minimality
@@ -16,11 +16,11 @@ class Certify:
     paxp: FindPaxp | None = None
 
     def __call__(self, case: Case) -> Certificate:
-        claims = attribute(case, rules=True)
+        claims, fields = Ffa().settle(case, rules=True)
         paxp = self.paxp(case) if self.paxp else None
         return Certificate(
             **case.head(),
-            **fields_of(case, claims.shares),
+            **fields,
             complete=claims.listings["axp"].complete,
             conditions=case.by_name(dict(claims.conditions or {})),
             changes=case.changes,

@@ -1,10 +1,14 @@
 """The ``explain`` task: one smallest explanation, a list of them, or a summary."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from xlcverify.audit.case import Case
 from xlcverify.engine import enumeration
+from xlcverify.engine.counting.exact import Plan
+from xlcverify.engine.tally import Tally
+from xlcverify.model.budget import OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing, Sizes
 from xlcverify.model.errors import InputError
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order
@@ -58,28 +62,41 @@ class Explain:
         found = Sizes(len(listing.sets), min(sizes, default=None), max(sizes, default=None))
         return self._result(case, found, listing.complete, listing.sets, conditions)
 
+    def _tally(self, case: Case) -> tuple[Tally, bool]:
+        problem, budget = case.reduction.problem(self.kind), case.engine_budget()
+        if self.limit is None:
+            plan = Plan(problem)
+            if plan.counting_seconds < min(plan.listing_seconds, case.budget.seconds):
+                with suppress(OutOfBudgetError):
+                    return plan.count(budget), True
+        return enumeration.tally(problem, self.limit, budget, members=False)
+
     def _summarise(self, case: Case) -> Explanation:
-        problem = case.reduction.problem(self.kind)
-        tally, complete = enumeration.tally(
-            problem, self.limit, case.engine_budget(), members=False
-        )
+        tally, complete = self._tally(case)
         sizes = tally.sizes()
         self._note_shortfall(case, sizes.count, complete, full=False)
         if case.check:
-            listing = enumeration.listing(problem, min(sizes.count, case.checkable), case.budget)
-            claims = Claims(
-                case.prediction,
-                {self.kind: replace(listing, complete=complete)},
-                sizes={self.kind: sizes},
-            )
-            if len(listing.sets) < sizes.count:
+            sets: Sequence[int] = ()
+            if sizes.count <= case.checkable:
+                sets = enumeration.listing(
+                    case.reduction.problem(self.kind), sizes.count, case.budget
+                ).sets
+            if len(sets) == sizes.count:
+                self._confirm(
+                    case,
+                    Claims(
+                        case.prediction,
+                        {self.kind: Listing(sets, complete)},
+                        sizes={self.kind: sizes},
+                    ),
+                )
+            else:
+                sample = Claims(case.prediction, {self.kind: Listing(case.random_sets(self.kind))})
                 case.confirm_sample(
-                    claims,
+                    sample,
                     f"{self.kind}-count",
                     f"{plural(sizes.count, KIND_NAMES[self.kind])} are too many",
                 )
-            else:
-                self._confirm(case, claims)
         return self._result(case, sizes, complete, None, {})
 
     def _note_shortfall(self, case: Case, count: int, complete: bool, *, full: bool) -> None:

@@ -12,7 +12,7 @@ from xlcverify.cli.streams import complain, prepare_streams
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
 
-_COMMANDS = ("demo", "show", "explain", "ffa", "paxp", "precision", "certify")
+_COMMANDS = ("demo", "show", "explain", "ffa", "paxp", "precision", "certify", "compare")
 _EXIT_BROKEN_PIPE = 141
 
 

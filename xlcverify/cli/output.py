@@ -12,7 +12,9 @@ from xlcverify.audit.runner import Job, run
 from xlcverify.cli.options import RowArguments
 from xlcverify.cli.streams import complain, progress, say
 from xlcverify.model.verdicts import Verdict, exit_code
-from xlcverify.results.base import Result, RowError, totals
+from xlcverify.results.base import Result, RowError
+from xlcverify.results.collection import totals
+from xlcverify.results.means import MeanFfa
 
 _COLOURS: dict[Verdict, int] = {
     "certified": 32,
@@ -29,6 +31,7 @@ def emit(
     as_json: bool = False,
     quiet: bool = False,
     noun: str = "row",
+    means: MeanFfa | None = None,
 ) -> int:
     """Write each result, then the totals, and return the exit code."""
     verdicts: Counter[Verdict] = Counter()
@@ -40,7 +43,9 @@ def emit(
             advance()
             if isinstance(result, RowError):
                 complain(f"error: {result.error}")
-            if as_json:
+            if means is not None:
+                means.add(result)
+            elif as_json:
                 say(json.dumps(result.to_dict()))
             elif isinstance(result, Result) and not (
                 quiet and not exit_code([verdict]) and not result.warnings
@@ -54,12 +59,21 @@ def emit(
                     )
                     text = title + newline + body
                 say(f"{text}\n")
+    if means is not None:
+        for line in map(json.dumps, means.records()) if as_json else means.lines():
+            say(line)
     if not as_json:
         say(totals(verdicts, noun))
     return exit_code(verdicts)
 
 
-def run_task(task: Callable[[Case], Result], shared: RowArguments, *, check: bool = True) -> int:
+def run_task(
+    task: Callable[[Case], Result],
+    shared: RowArguments,
+    *,
+    check: bool = True,
+    means: MeanFfa | None = None,
+) -> int:
     job = Job(shared.loaded, task, shared.settings(check=check))
     with closing(run(job, shared.read(), shared.jobs)) as results:
-        return emit(results, as_json=shared.json, quiet=shared.quiet)
+        return emit(results, as_json=shared.json, quiet=shared.quiet, means=means)

@@ -12,6 +12,7 @@ case. Over integers "above" is "at least one more", so both tie rules are the sa
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -22,7 +23,7 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature
 from xlcverify.model.numbers import common_integers
 from xlcverify.model.rows import Row
-from xlcverify.model.sets import Kind, mask_of
+from xlcverify.model.sets import Kind, mask_of, members, select
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,39 @@ class Threshold:
     def rest(self) -> list[int]:
         """``rest[i]`` is the sum of ``gaps[i:]``."""
         return list(accumulate(reversed(self.gaps), initial=0))[::-1]
+
+    def reached_by(self, mask: int) -> bool:
+        return sum(select(self._by_feature, mask)) >= self.need
+
+    @cached_property
+    def _by_feature(self) -> list[int]:
+        gaps = dict(zip(self.features, self.gaps, strict=True))
+        return [gaps.get(feature, 0) for feature in range(self.width)]
+
+    def first_features(self) -> dict[int, int]:
+        """The first feature with each gap."""
+        return dict(zip(reversed(self.gaps), reversed(self.features), strict=True))
+
+    def alike(self) -> dict[int, int]:
+        """Each feature's first feature with the same gap, whose counts it shares."""
+        firsts = self.first_features()
+        return {feature: firsts[gap] for gap, feature in zip(self.gaps, self.features, strict=True)}
+
+    def roles(self, seen: Iterable[int]) -> tuple[int, int, int]:
+        """The features in every minimal set, those known to be in none, and those still open.
+
+        Whether a feature is in some set is as hard as subset sum. But ``seen`` are, and so is any
+        with a gap at least as large as one of theirs.
+        """
+        if self.need <= 0:
+            return 0, (1 << self.width) - 1, 0
+        pairs = list(zip(self.gaps, self.features, strict=True))
+        least = min(self._by_feature[i] for i in (*seen, *members(self.smallest() or 0)))
+        return (
+            mask_of(feature for gap, feature in pairs if self.rest[0] - gap < self.need),
+            (1 << self.width) - 1 ^ mask_of(self.features),
+            mask_of(feature for gap, feature in pairs if gap < least),
+        )
 
     def smallest_size(self) -> int | None:
         """The shortest prefix that reaches the threshold, since no set of its size sums to more."""

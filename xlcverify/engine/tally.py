@@ -17,11 +17,15 @@ _FEW = 4096
 
 @dataclass
 class Tally:
-    """``sets[k]`` sets have size k, and ``holding[k][i]`` of them hold feature i."""
+    """``sets[k]`` sets have size k, and ``holding[k][i]`` of them hold feature i.
+
+    A feature in ``alike`` has no counts of its own, and shares those of the one it maps to.
+    """
 
     width: int
     sets: Counter[int] = field(default_factory=Counter)
     holding: defaultdict[int, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
+    alike: dict[int, int] = field(default_factory=dict)
 
     def add(self, words: Words, *, members: bool = True) -> None:
         counts = np.bitwise_count(words)
@@ -56,15 +60,14 @@ class Tally:
             for index, number in holding.items():
                 plain[index] += number
                 weighted[index] += number * (common // size)
-        return Shares(
-            count,
-            [Fraction(number, count) for number in plain],
-            [Fraction(number, count * common) for number in weighted],
-        )
+        sources = [self.alike.get(index, index) for index in range(self.width)]
+        ffa = {index: Fraction(plain[index], count) for index in set(sources)}
+        wffa = {index: Fraction(weighted[index], count * common) for index in ffa}
+        return Shares(count, [ffa[index] for index in sources], [wffa[index] for index in sources])
 
 
-def tally_of(masks: Iterable[int], width: int) -> Tally:
-    tally, masks = Tally(width), list(masks)
+def tally_of(masks: Iterable[int], width: int, onto: Tally | None = None) -> Tally:
+    tally, masks = onto or Tally(width), list(masks)
     step = max(1, (1 << 22) // width)
     for start in range(0, len(masks), step):
         tally.add(to_words(masks[start : start + step], width))

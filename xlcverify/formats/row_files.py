@@ -44,8 +44,6 @@ def _table_rows(table: Table, model: Model, options: TableOptions) -> Iterator[R
     labelled = [(feature, place) for feature, place in places if isinstance(feature, Categorical)]
     sample = (cells[place] for cells in table.sample for place in numeric if place < len(cells))
     style = DecimalStyle(sample, table.delimiter, options.decimal)
-    width = len(table.header)
-    named = max((place + 1 for place, name in enumerate(table.header) if name.strip()), default=0)
     scores_empty_rows = all(feature.missing is not None for feature in model.features)
 
     number = 0
@@ -57,11 +55,7 @@ def _table_rows(table: Table, model: Model, options: TableOptions) -> Iterator[R
         id_place = binding.id_place
         row_id = cells[id_place].strip() if id_place is not None and id_place < len(cells) else None
         try:
-            if len(cells) < named or any(map(str.strip, cells[width:])):
-                raise InputError(
-                    f"it has {len(cells)} cells and the header has {width}; complete the row, "
-                    f"or put quotes around any cell that holds {quoted(table.delimiter)}"
-                )
+            table.require_width(cells)
             for place in numeric:
                 try:
                     cells[place] = style.plain(cells[place])

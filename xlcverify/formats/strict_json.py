@@ -123,3 +123,10 @@ def number(value: object) -> Fraction:
     if not isinstance(value, str | float | Decimal):
         raise _expected("a number", value)
     return parse_number(str(value).strip())
+
+
+def row_number(value: object) -> int:
+    found = number(value)
+    if found < 1 or found.denominator != 1 or found > 1 << 62:
+        raise _expected("a row number, counting from 1", value)
+    return int(found)

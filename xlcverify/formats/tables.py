@@ -2,9 +2,11 @@
 
 The header is found, not assumed: it is the line near the top, under the delimiter, that holds
 most of the names that the caller is looking for. That passes over titles and ``sep=`` lines.
+With no names to look for, it is the first line whose cells are filled.
 """
 
 import csv
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +17,7 @@ from xlcverify.formats import files
 from xlcverify.formats.files import StrPath, display_name
 from xlcverify.model.categorical import spelling_key
 from xlcverify.model.errors import InputError
+from xlcverify.model.text import plural, quoted
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -34,6 +37,15 @@ class Table:
     header: list[str]
     sample: list[list[str]]
     records: Iterator[Record]
+
+    def require_width(self, cells: list[str]) -> None:
+        """Only cells under no name may be left off, and only empty ones added."""
+        width = len(self.header)
+        if len(cells) != width and any(map(str.strip, cells[width:] + self.header[len(cells) :])):
+            raise InputError(
+                f"it has {plural(len(cells), 'cell')} and the header has {width}; complete the row, "
+                f"or put quotes around any cell that holds {quoted(self.delimiter)}"
+            )
 
 
 def _records(lines: Iterable[str], name: str, delimiter: str, *, padded: bool) -> Iterator[Record]:
@@ -77,7 +89,7 @@ def _until_error(records: Iterator[Record]) -> Iterator[Record]:
         return
 
 
-def _delimited(lines: Iterator[str], name: str, wanted: Collection[str]) -> Table:
+def delimited(lines: Iterator[str], name: str, wanted: Collection[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), files.MAX_LINE))
     head = _first(lines)
     if any("\0" in line for line in head[:5]):
@@ -88,10 +100,12 @@ def _delimited(lines: Iterator[str], name: str, wanted: Collection[str]) -> Tabl
     for delimiter in _DELIMITERS:
         records = _until_error(_records(head, name, delimiter, padded=padded))
         for place, (line, cells) in enumerate(islice(records, _HEADER_WITHIN)):
-            found = len(keys.intersection(map(spelling_key, cells)))
+            found = (
+                len(keys.intersection(map(spelling_key, cells))) if keys else sum(map(bool, cells))
+            )
             if best is None or (found, -line, len(cells)) > best[0]:
                 best = (found, -line, len(cells)), delimiter, place
-            if found >= min(len(keys), max(2, len(cells))):
+            if found >= min(len(keys) or math.inf, max(2, len(cells) - (not keys))):
                 break
     _, delimiter, place = best or ((), ",", 0)
     sample = islice(_until_error(_records(head, name, delimiter, padded=padded)), place + 1, None)
@@ -106,4 +120,4 @@ def open_table(
     path: StrPath, wanted: Collection[str], *, encoding: str | None = None
 ) -> Iterator[Table]:
     with files.open_binary(path) as stream, files.decoded(stream, encoding) as text:
-        yield _delimited(files.lines(text, path), display_name(path), wanted)
+        yield delimited(files.lines(text, path), display_name(path), wanted)

@@ -94,10 +94,17 @@ def explanations(
     axps: Iterable[int] = (),
     cxps: Iterable[int] = (),
 ) -> Iterator[tuple[Kind, int]]:
-    """Every AXp and CXp that is not among the seeds, which must be true explanations."""
+    """Every AXp and CXp that is not among the seeds, which must be true explanations.
+
+    The solver is asked to release as little as it can. That aims at CXps, and makes AXps turn up
+    early and varied, which is what an approximation of FFA wants.
+    """
     everything = (1 << width) - 1
     with _solver(clauses(width, axps, cxps), budget) as solver:
-        while _satisfiable(solver, budget):
+        while True:
+            solver.set_phases(range(1, width + 1))
+            if not _satisfiable(solver, budget):
+                return
             # The model stops at the last variable that the solver has seen; later ones are fixed.
             released = mask_of(-literal - 1 for literal in solver.get_model() if literal < 0)
             if sufficient(everything ^ released):

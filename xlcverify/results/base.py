@@ -1,14 +1,13 @@
 """What every result has: the row, its prediction, its obligations, and so its verdict."""
 
 import html
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypedDict, TypeVar, overload
+from typing import Any, TypedDict, TypeVar
 
 from xlcverify.model.conditions import equality
-from xlcverify.model.text import escaped, literal, plural
-from xlcverify.model.verdicts import Obligation, Verdict, exit_code, verdict_of
+from xlcverify.model.text import escaped, literal
+from xlcverify.model.verdicts import Obligation, Verdict, verdict_of
 
 _ORACLE_NAMES = {
     "z3": "Z3",
@@ -148,52 +147,4 @@ class RowError(Printable):
         yield f"{_title(self.row, self.id)}: {escaped(self.error)}  [error]"
 
 
-def totals(verdicts: Mapping[Verdict, int], noun: str = "row") -> str:
-    order: Iterable[Verdict] = ("certified", "unchecked", "inconclusive", "refuted", "error")
-    parts = [f"{verdicts[verdict]:,} {verdict}" for verdict in order if verdicts.get(verdict)]
-    return f"{plural(sum(verdicts.values()), noun)}: {', '.join(parts)}"
-
-
 R = TypeVar("R", bound=Result)
-
-
-class Results(Printable, Sequence[R | RowError], Generic[R]):
-    """One result per row of a table, in its order."""
-
-    def __init__(self, results: Iterable[R | RowError]) -> None:
-        self._results = tuple(results)
-
-    @overload
-    def __getitem__(self, index: int) -> R | RowError: ...
-    @overload
-    def __getitem__(self, index: slice) -> "Results[R]": ...
-    def __getitem__(self, index: int | slice) -> "R | RowError | Results[R]":
-        return Results(self._results[index]) if isinstance(index, slice) else self._results[index]
-
-    def __len__(self) -> int:
-        return len(self._results)
-
-    @property
-    def verdicts(self) -> Counter[Verdict]:
-        """How many rows have each verdict."""
-        return Counter(result.verdict for result in self._results)
-
-    @property
-    def certified(self) -> bool:
-        """True only if there are rows, and every one is certified."""
-        return set(self.verdicts) == {"certified"}
-
-    @property
-    def exit_code(self) -> int:
-        """What the command would exit with."""
-        return exit_code(self.verdicts)
-
-    def to_dicts(self) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in self._results]
-
-    def _lines(self) -> Iterator[str]:
-        for result in self._results[:5]:
-            yield f"{result}\n"
-        if len(self) > 5:
-            yield f"... ({len(self) - 5:,} more)\n"
-        yield totals(self.verdicts)

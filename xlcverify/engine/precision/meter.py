@@ -16,7 +16,9 @@ _STAGES = (
     (1 << 14, 1 << 13),
     (1 << 17, 1 << 17),
     (1 << 20, 1 << 22),
+    (1 << 21, 0),
     (1 << 22, 0),
+    (1 << 23, 0),
     (1 << 24, 0),
 )
 _CHEAP_EXACT = 1 << 17
@@ -41,7 +43,9 @@ class Meter:
         free = select(problem.laws, problem.varying & ~fixed)
         return problem.wins_ties or not all(law.can_be_zero for law in free)
 
-    def _narrowing(self, fixed: int, *, reporting: bool) -> Iterator[Bounds]:
+    def _narrowing(self, fixed: int, delta: Fraction | None = None) -> Iterator[Bounds]:
+        """Ever narrower bounds: to compare with ``delta``, or without one, to report."""
+        reporting = delta is None
         problem = self.problem
         free, threshold = problem.varying & ~fixed, problem.threshold_with(fixed)
         laws = list(select(problem.laws, free))
@@ -55,7 +59,10 @@ class Meter:
         work = exact.work(laws) if reporting else None
         if work is None or work > _CHEAP_EXACT:
             parts = sum(len(law.atoms) + 4 * len(law.segments) for law in laws)
+            enough = 0
             for cells, exact_work in _STAGES:
+                if not exact_work and cells < min(enough, _STAGES[-1][0]):
+                    continue
                 if (
                     reporting
                     and min(parts, cells // 4) * cells > _REPORTING_WORK
@@ -65,6 +72,9 @@ class Meter:
                 low, high = self.programme.bounds(free, threshold, cells)
                 lower, upper = max(lower, low), min(upper, high)
                 yield lower, upper
+                if delta is not None and (distance := abs(lower + upper - 2 * delta)):
+                    # The truth tends to be central, which tells what grid is likely to decide.
+                    enough = int(cells * (upper - lower) / distance)
                 if (work := work or exact.work(laws)) <= exact_work:
                     break
             else:
@@ -85,7 +95,7 @@ class Meter:
         return self._decided[fixed, delta]
 
     def _decide(self, fixed: int, delta: Fraction) -> bool | None:
-        for lower, upper in self._narrowing(fixed, reporting=False):
+        for lower, upper in self._narrowing(fixed, delta):
             if lower >= delta:
                 self._passed[fixed] = lower, upper
                 return True
@@ -98,7 +108,7 @@ class Meter:
         lower, upper = self._passed.get(fixed, (_ZERO, _ONE))
         if lower < upper:
             with suppress(OutOfBudgetError):
-                for lower, upper in self._narrowing(fixed, reporting=True):
+                for lower, upper in self._narrowing(fixed):
                     if upper - lower <= _REPORTED_WIDTH:
                         break
         return lower, upper

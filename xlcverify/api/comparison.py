@@ -1,0 +1,118 @@
+"""Scoring another explainer against a reference, row by row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from xlcverify.engine import agreement
+from xlcverify.formats.attributions import Entry, read_attributions
+from xlcverify.formats.columns import Header
+from xlcverify.formats.row_files import TableOptions
+from xlcverify.model.classifier import require_distinct
+from xlcverify.model.errors import InputError, located
+from xlcverify.model.text import plural, quoted, some, suggestion
+from xlcverify.results.comparison import Comparison
+
+
+def _paired(references: list[Entry], others: list[Entry]) -> list[tuple[Entry, Entry]]:
+    """By row number if both have them, and otherwise in order."""
+    if any(entry.row is None for entry in (*references, *others)):
+        if len(references) != len(others):
+            raise InputError(
+                f"the reference has {plural(len(references), 'row')} and the attributions have "
+                f"{len(others):,}; give the same rows in the same order"
+            )
+        return list(zip(references, others, strict=True))
+    for entries in (references, others):
+        require_distinct("row number", (str(entry.row) for entry in entries))
+    by_row = {entry.row: entry for entry in others}
+    if unmatched := by_row.keys() ^ {entry.row for entry in references}:
+        raise InputError(
+            f"row {min(row or 0 for row in unmatched)} is on one side only; give both the same rows"
+        )
+    return [(entry, by_row[entry.row]) for entry in references]
+
+
+def _places(names: Sequence[str], known: Sequence[str]) -> list[int]:
+    header, places = Header(known, names), []
+    require_distinct("feature", names)
+    for name in names:
+        if (place := header.find(name)) is None:
+            raise InputError(
+                f"the reference has no feature {quoted(name)}{suggestion(name, known)}; rename or remove it"
+            )
+        places.append(place)
+    return places
+
+
+def _measures(reference: Entry, other: Entry) -> dict[str, float | None]:
+    if not reference.values:
+        raise InputError(
+            f"{reference.place}: the reference needs a value for each feature; give FFA records or a table"
+        )
+    true = agreement.normalised(reference.values)
+    with located(other.place):
+        places = list(range(len(other.values or ())))
+        if other.names is not None and reference.names is not None:
+            places = _places(other.names, reference.names)
+        elif other.values is None:
+            raise InputError(
+                "the set names features and the reference does not; give it column names"
+            )
+        if other.values is None:
+            return {
+                "error": None,
+                "kendall_tau": None,
+                "rbo": None,
+                "rbo_least_first": None,
+                "hit": agreement.hit(true, places),
+            }
+        if len(places) != len(true):
+            given = set(places)
+            lacking = [
+                name
+                for i, name in enumerate(reference.names or ())
+                if other.names and i not in given
+            ]
+            what = (
+                f"lacks {some(lacking)}"
+                if lacking
+                else f"has {len(places)} values, and the reference {len(true)}"
+            )
+            raise InputError(f"it {what}; give one value for each feature")
+    values = true.copy()
+    values[places] = agreement.normalised(other.values)
+    return {
+        "error": agreement.error(true, values),
+        "kendall_tau": agreement.kendall_tau(true, values),
+        "rbo": agreement.rbo(true, values),
+        "rbo_least_first": agreement.rbo(-true, -values),
+        "hit": agreement.hit(true, agreement.top(values)),
+    }
+
+
+def compare_with(
+    reference: Any, attributions: Any, weighted: bool, options: TableOptions
+) -> Comparison:
+    references = read_attributions(reference, "the reference", weighted=weighted, options=options)
+    names = references[0].names or ()
+    others = read_attributions(
+        attributions, "the attributions", weighted=weighted, wanted=names, options=options
+    )
+    rows = tuple(
+        {"row": ours.row or theirs.row or number} | _measures(ours, theirs)
+        for number, (ours, theirs) in enumerate(_paired(references, others), 1)
+    )
+    inexact = sum(not entry.exact for entry in references)
+    return Comparison(
+        rows, (f"the reference is not exact on {plural(inexact, 'row')}",) if inexact else ()
+    )
+
+
+def compare(reference: Any, attributions: Any, *, weighted: bool = False) -> Comparison:
+    """Error, Kendall's tau, rank-biased overlap and hit share of ``attributions`` against ``reference``.
+
+    Each may be results of ``ffa``, a file of them, a CSV file, a frame, an array, a list of dicts
+    or a ``shap.Explanation``. ``attributions`` may also be one set of feature names per row.
+    ``weighted`` takes WFFA from results of ``ffa``.
+    """
+    return compare_with(reference, attributions, weighted, TableOptions())

@@ -1,0 +1,1 @@
+"""FFA without listing the AXps: exact counts where they fit, and uniform samples where not."""

@@ -1,0 +1,35 @@
+"""Predicting the size of the search tree from a thinned copy of it. Used only to choose a method."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlcverify.engine.reduction import Threshold
+
+_PARTICLES = 2048
+_HOPELESS = 1e15
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """About how many minimal sets there are, and how many branches are open after each gap."""
+
+    sets: float
+    open: list[float]
+
+
+def forecast(problem: Threshold) -> Forecast:
+    shift = max(0, problem.rest[0].bit_length() - 900)
+    needs, weight, sets = np.array([float(problem.need >> shift)]), 1.0, 0.0
+    branches = [1.0]
+    for gap, rest in zip(problem.gaps, problem.rest[1:], strict=True):
+        taken = needs - float(gap >> shift)
+        sets += weight * np.count_nonzero(taken <= 0)
+        needs = np.concatenate([taken[taken > 0], needs[needs <= float(rest >> shift)]])
+        if len(needs) > _PARTICLES:
+            needs, weight = np.sort(needs)[len(branches) % 2 :: 2], 2 * weight
+        branches.append(weight * len(needs))
+        if branches[-1] > _HOPELESS:
+            return Forecast(math.inf, branches + [math.inf] * (len(problem.rest) - len(branches)))
+    return Forecast(sets, branches)

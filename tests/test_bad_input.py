@@ -42,6 +42,9 @@ BAD_MODELS = {
     "edges do not ascend": binned([2, 1], [0, 0, 0]),
     "need 2 weights": binned([1], [0]),
     "holds no value": binned([1.2, 1.8], [0, 1, 2], integer=True),
+    "empty category or missing": model(
+        {"name": "c", "kind": "categorical", "weights": {"": 1}, "missing": 0}
+    ),
     "no features": model(),
     "half of a Unicode pair": model(switch("\ud800", 1)),
     "over the limit of 100,000": model(*[{}] * 100_001),
@@ -108,6 +111,7 @@ def test_a_bad_row_does_not_stop_the_others(line, message):
         ("--rows 3-2", "cannot read '3-2'"),
         ("--rows 9", "the table has 3 rows"),
         ("--timeout nan", "seconds above 0"),
+        ("--jobs 99999999999", "at most 1,024"),
         ("--jobs 0", "above 0"),
         ("--limit 0", "above 0"),
         ("--limit 2 --all", "keep one"),

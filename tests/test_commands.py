@@ -70,7 +70,27 @@ def test_results_are_frozen_and_summarise_themselves():
     results = xv.certify(xv.load_model(MIXED[0]), MIXED[1])
     assert (results.certified, results.exit_code, len(results[1:])) == (True, 0, 2)
     assert not xv.ffa(xv.load_model(MIXED[0]), MIXED[1], check=False).certified
+    with pytest.raises(TypeError, match="read-only"):
+        results[0].ffa["debt"] = 7
     with pytest.raises(AttributeError):
         results[0].verdict = "refuted"
     with pytest.raises(xv.InputError, match="no rows"):
         xv.certify(xv.load_model(MIXED[0]), [])
+
+
+def test_means_do_not_hide_warnings():
+    table = "income,debt,arrears\n1,7,None\n"
+    assert (
+        "warning: row 1: debt = 7 is outside"
+        in cli("ffa", MIXED[0], "-", "--mean", stdin=table).stderr
+    )
+
+
+def test_a_large_domain_is_proved_in_parts():
+    feature = {
+        "name": "c",
+        "kind": "categorical",
+        "weights": {f"c{i}": -abs(i - 700) for i in range(1000)},
+    }
+    result = xv.certify(xv.load_model(document([feature], "1")), ["c700"])
+    assert (result.certified, result.changes) == (True, {"c": "c0"})

@@ -27,7 +27,7 @@ ENTAILMENT = PROVER.encoding
 def lemma(index, text=None):
     feature = W.features[index]
     bound = W.terms[index] if text else W.worst[index].term
-    return smtlib.lemma(feature, text and parse_rule(feature, text), bound, positive=True)
+    return "".join(smtlib.lemma(feature, text and parse_rule(feature, text), bound, positive=True))
 
 
 def dimacs(axps, cxps):

@@ -70,7 +70,7 @@ CLIPPED = [
         (binned(inputs="float64", closed="right"), "0.1", "0.09999999999999999 < x <= 5"),
         (binned(name="5"), "1", "0.1 <= 5 < 5"),
         (binned(name="5"), "0", "5 < 0.1"),
-        ({"name": "x", "kind": "piecewise", "pieces": CLIPPED}, "2", "2 <= x <= 4"),
+        ({"name": "x", "kind": "piecewise", "pieces": CLIPPED}, "2", "x >= 2"),
         ({"name": "x", "kind": "piecewise", "pieces": CLIPPED}, "6", "x >= 5"),
         (
             {"name": "a>b", "kind": "categorical", "weights": {"x\x1b": "1", "y": "0"}},

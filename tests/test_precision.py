@@ -259,3 +259,28 @@ def test_the_interval_holds_where_rounding_errors_average_out(seed):
         2**60,
     )
     assert_the_programme_holds(model, cells, [], true)
+
+
+def test_a_wide_integer_feature_is_counted_by_division_and_costs_nothing_while_fixed():
+    model = xv.load_model(document([real("a", 1, 1, 100_000, integer=True)], "-5000.5"))
+    result = xv.paxp(model, [9000], 0.95)
+    assert (result.verdict, result.explanation, result.precision_exact) == (
+        "certified",
+        (),
+        Fraction(19, 20),
+    )
+    wide = [
+        real("a", 1, 0, 10**9, integer=True),
+        real("idle", 0, 0, 10**9, integer=True),
+        switch("s", 2),
+    ]
+    result = xv.precision(xv.load_model(document(wide, "-6")), [5, 5, "on"], ["a"])
+    assert (result.verdict, result.precision_exact) == ("certified", Fraction(1, 2))
+
+
+def test_a_misspelt_category_in_the_distribution_is_reported():
+    model = xv.load_model(document([switch("s", 1) | {"other": "0"}]))
+    assert (
+        "first in row 2"
+        in xv.precision(model, ["on"], [], distribution=[["on"], ["no"]]).warnings[0]
+    )

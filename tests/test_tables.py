@@ -103,3 +103,20 @@ def test_one_hot_columns_stand_for_their_feature():
         assert spread.to_dict() == xv.certify(model, rest | {"housing": label}).to_dict()
     with pytest.raises(xv.InputError, match="2 of the one-hot columns"):
         xv.certify(model, rest | {"housing_own": 1, "housing_rent": 1})
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_one_stray_comma_does_not_turn_points_into_thousands(delimiter):
+    table = 'income|debt|arrears\n1.250|0|None\n4|"0,5"|None\n'.replace("|", delimiter)
+    assert "--decimal" in records("explain", MODEL, "-", stdin=table, code=2)[0]["error"]
+
+
+def test_float32_cells_mean_what_they_print_as_in_every_container():
+    model, cells = xv.load_model(document([real("a", 1, 0, 1)], "-0.1")), np.array([[0.1]], "f4")
+    for table in (
+        cells,
+        pd.DataFrame(cells, columns=["a"]),
+        pl.DataFrame(cells, ["a"]),
+        [pd.Series(cells[0], ["a"])],
+    ):
+        assert xv.explain(model, table)[0].prediction == "no"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from xlcverify.api.importing import from_sklearn
 from xlcverify.api.rows import certify
-from xlcverify.importers.sklearn import from_sklearn
 from xlcverify.model.classifier import Model
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results

@@ -2,9 +2,9 @@
 
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
+from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
 from xlcverify.formats.models import load_model, save_model
-from xlcverify.importers.sklearn import from_sklearn
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import Obligation
@@ -33,7 +33,9 @@ __all__ = [
     "demo",
     "explain",
     "ffa",
+    "from_scorecard",
     "from_sklearn",
+    "from_statsmodels",
     "iter_explanations",
     "load_model",
     "paxp",

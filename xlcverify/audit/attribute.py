@@ -12,7 +12,7 @@ from xlcverify.engine.counting.exact import Plan
 from xlcverify.engine.tally import Tally, tally_of
 from xlcverify.model.budget import Budget, OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing, Shares
-from xlcverify.model.errors import InputError
+from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order, select
 from xlcverify.model.text import plural
 from xlcverify.results.attribution import Attribution, Method
@@ -70,14 +70,13 @@ class Ffa:
         for name, value in (("margin", self.margin), ("confidence", self.confidence)):
             if not (isinstance(value, float) and 1e-9 < value < 1):
                 raise InputError(f"the {name} is {value!r}; give a number between 0 and 1")
-        if not isinstance(self.seed, int) or self.seed < 0:
-            raise InputError(f"the seed is {self.seed!r}; give a whole number, 0 or more")
+        object.__setattr__(self, "seed", whole_number("the seed", self.seed, 0))
         if self.limit is not None and self.method not in ("enumerate", "marco"):
             raise InputError(
                 "a limit gives a biased FFA; if that is wanted, choose the method enumerate or marco"
             )
-        if self.limit is not None and not (isinstance(self.limit, int) and self.limit > 0):
-            raise InputError(f"the limit is {self.limit!r}; give a whole number above 0")
+        if self.limit is not None:
+            object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
 
     def _enumerate(self, case: Case, budget: Budget) -> Outcome:
         tally, complete = enumeration.tally(case.reduction.axp, self.limit, budget, members=True)
@@ -175,6 +174,7 @@ class Ffa:
             conditions = case.conditions(listings["axp"].sets) if rules else None
             claims = Claims(case.prediction, listings, conditions, shares=shares)
             case.confirm(claims)
+            case.warn_of_rounding(listings)
             return claims, self._fields(case, outcome)
 
         smallest = {kind: case.reduction.problem(kind).smallest() for kind in KIND_NAMES}
@@ -184,6 +184,7 @@ class Ffa:
         claims = Claims(case.prediction, listings, case.conditions(listings["axp"].sets))
         if rules:
             case.confirm(claims)
+            case.warn_of_rounding(listings)
         if case.check:
             examples = (
                 shares.examples

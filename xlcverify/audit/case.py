@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce as fold
+from itertools import takewhile
 from operator import or_
 
 from xlcverify.engine.counting.estimate import random_sets
@@ -14,9 +15,10 @@ from xlcverify.model.claims import Claims, Listing
 from xlcverify.model.classifier import Model
 from xlcverify.model.conditions import condition
 from xlcverify.model.errors import InputError, located
+from xlcverify.model.numbers import approximate
 from xlcverify.model.rows import RawRow, read_row
-from xlcverify.model.sets import Kind, members
-from xlcverify.model.text import literal
+from xlcverify.model.sets import KIND_NAMES, Kind, members
+from xlcverify.model.text import literal, plural
 from xlcverify.model.verdicts import Obligation
 from xlcverify.results.base import Head
 
@@ -51,6 +53,12 @@ class Case:
         self.place = raw.place
         self._raw = raw
         self._obligations: list[Obligation] = []
+        self._rounding = self.row.model.rounding_error
+        if self._rounding and abs(self.reduction.score) <= self._rounding:
+            self.warnings.append(
+                f"the score is within the float model's rounding error ({approximate(self._rounding, 2)}) of the "
+                "boundary, so the original estimator may predict the other class"
+            )
         if raw.stated_class not in (None, self.prediction):
             self.warnings.append(
                 f"the instance file gives the class {literal(str(raw.stated_class))}, but the model "
@@ -63,7 +71,7 @@ class Case:
     @property
     def holdable(self) -> int:
         """How many sets one record may hold, for memory's sake."""
-        return min(_MOST_SETS, (1 << 30) // len(self.names))
+        return min(_MOST_SETS, (1 << 26) // len(self.names))
 
     @property
     def checkable(self) -> int:
@@ -80,6 +88,17 @@ class Case:
         used = members(fold(or_, axps, 0))
         return {i: condition(features[i], self.row.values[i], positive=positive) for i in used}
 
+    def warn_of_rounding(self, listings: Mapping[Kind, Listing]) -> None:
+        if not self._rounding:
+            return
+        for kind, listing in listings.items():
+            sets = takewhile(lambda _: self.budget.remaining() > 0, listing.sets)
+            if tight := sum(self.reduction.slack(kind, mask) <= self._rounding for mask in sets):
+                self.warnings.append(
+                    f"the slack of {plural(tight, KIND_NAMES[kind])} is within the float model's rounding error "
+                    f"({approximate(self._rounding, 2)}), so the original estimator may differ there"
+                )
+
     def by_name(self, conditions: dict[int, str]) -> dict[str, str]:
         return {self.names[index]: text for index, text in conditions.items()}
 
@@ -88,7 +107,11 @@ class Case:
         self._obligations.append(Obligation(claim, "unknown", None, why))
 
     def random_sets(self, kind: Kind, seed: int = 0) -> list[int]:
-        return random_sets(self.reduction.problem(kind), SAMPLE, seed, self.budget.share(0.5))
+        """A uniform sample; failing that, a smallest one."""
+        problem = self.reduction.problem(kind)
+        return random_sets(problem, SAMPLE, seed, self.budget.share(0.5)) or [
+            problem.smallest() or 0
+        ]
 
     def confirm(self, claims: Claims, *, sample: bool = False) -> None:
         """The obligations of a ``sample`` are named apart: they speak for no other explanation."""

@@ -10,7 +10,7 @@ from xlcverify.engine.counting.exact import Plan
 from xlcverify.engine.tally import Tally
 from xlcverify.model.budget import OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing, Sizes
-from xlcverify.model.errors import InputError
+from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order
 from xlcverify.model.text import plural
 from xlcverify.results.explanation import Explanation
@@ -34,8 +34,8 @@ class Explain:
         require_kind(self.kind)
         if self.all and self.limit is not None:
             raise InputError("'all' and 'limit' were both given; keep one")
-        if self.limit is not None and not (isinstance(self.limit, int) and self.limit > 0):
-            raise InputError(f"the limit is {self.limit!r}; give a whole number above 0")
+        if self.limit is not None:
+            object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
 
     def __call__(self, case: Case) -> Explanation:
         if self.summary:
@@ -58,6 +58,7 @@ class Explain:
             )
         conditions = case.conditions(listing.sets) if self.kind == "axp" else {}
         self._confirm(case, Claims(case.prediction, {self.kind: listing}, conditions or None))
+        case.warn_of_rounding({self.kind: listing})
         sizes = {mask.bit_count() for mask in listing.sets}
         found = Sizes(len(listing.sets), min(sizes, default=None), max(sizes, default=None))
         return self._result(case, found, listing.complete, listing.sets, conditions)

@@ -20,6 +20,7 @@ from xlcverify.results.probable import Paxp, Precision
 
 
 def _meter(case: Case, distribution: Distribution) -> Meter:
+    case.warnings += distribution.warnings
     return Meter(problem_of(case.row, case.reduction.positive, distribution), case.engine_budget())
 
 
@@ -33,8 +34,10 @@ def _measured(
 ) -> dict[str, Any]:
     """Measure the set, have it confirmed, and return the fields of a ``Precision``."""
     lower, upper = meter.measure(fixed)
-    if delta is None and lower < upper and meter.budget.remaining() <= 0:
-        case.leave_open("precision", "the budget ran out while the interval was being narrowed")
+    if lower < upper and meter.budget.remaining() <= 0:
+        case.leave_open(
+            "precision-width", "the budget ran out while the interval was being narrowed"
+        )
     conditions = case.conditions([fixed])
     case.confirm(
         Claims(

@@ -7,7 +7,7 @@ from typing import Generic
 from xlcverify.audit.case import Case, Settings
 from xlcverify.audit.workers import in_processes
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
+from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R, RowError
 
@@ -34,6 +34,5 @@ class Job(Generic[R]):
 
 
 def run(job: Job[R], rows: Iterable[RawRow], jobs: int = 1) -> Generator[R | RowError, None, None]:
-    if not isinstance(jobs, int) or jobs < 1:
-        raise InputError(f"the number of jobs is {jobs!r}; give a whole number above 0")
+    jobs = whole_number("the number of jobs", jobs, 1, 1024)
     return (job(raw) for raw in rows) if jobs == 1 else in_processes(job, rows, jobs)

@@ -18,4 +18,5 @@ from xlcverify.model.claims import Minimality
 def command(delta: str | None, minimal: Minimality, distribution: str | None, **shared: Any) -> int:
     """Find and confirm every AXp and CXp of each row, with FFA."""
     arguments = options.RowArguments(**shared)
-    return run_task(certify_task(delta, minimal, arguments.distribution(distribution)), arguments)
+    task = certify_task(delta, minimal, arguments.distribution(distribution))
+    return run_task(task, arguments, shares="ffa")

@@ -28,11 +28,12 @@ def command(
     id_column: str | None,
     decimal: Mark | None,
     encoding: str | None,
+    sheet: str | None,
     json: bool,
 ) -> int:
     """Score another explainer's attributions or feature sets against a reference."""
     comparison = compare_with(
-        reference, attributions, weighted, TableOptions(id_column, decimal, encoding)
+        reference, attributions, weighted, TableOptions(id_column, decimal, encoding, sheet)
     )
     say("\n".join(map(dumps, (*comparison.rows, comparison.to_dict()))) if json else comparison)
     return 0

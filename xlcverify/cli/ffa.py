@@ -48,4 +48,10 @@ def command(
     """Give each feature's share of a row's AXps."""
     task = Ffa(weighted, method, seed, margin, confidence, limit)
     means = MeanFfa(weighted=weighted) if mean else None
-    return run_task(task, options.RowArguments(**shared), check=not no_check, means=means)
+    return run_task(
+        task,
+        options.RowArguments(**shared),
+        check=not no_check,
+        means=means,
+        shares="wffa" if weighted else "ffa",
+    )

@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from importlib import import_module
+from keyword import iskeyword
 
 import click
 
@@ -12,7 +13,7 @@ from xlcverify.cli.streams import complain, prepare_streams
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
 
-_COMMANDS = ("demo", "show", "explain", "ffa", "paxp", "precision", "certify", "compare")
+_COMMANDS = ("demo", "import", "show", "explain", "ffa", "paxp", "precision", "certify", "compare")
 _EXIT_BROKEN_PIPE = 141
 
 
@@ -28,7 +29,11 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"xlcverify.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+        return (
+            import_module(f"xlcverify.cli.{cmd_name}{'_' * iskeyword(cmd_name)}").command
+            if cmd_name in _COMMANDS
+            else None
+        )
 
     def invoke(self, ctx: click.Context) -> None:
         """Python and Click both exit 1 on trouble, and 1 means "refuted"."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import click
@@ -56,6 +57,7 @@ distribution = click.option(
     help="Let free features vary as in this table, not uniformly.",
 )
 table_options = together(
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet, if several fit."),
     click.option(
         "--decimal",
         type=click.Choice([".", ","]),
@@ -84,9 +86,18 @@ row_arguments = together(
     flag("--strict-domain", help="Make a number beyond its bounds an error."),
     table_options,
     as_json,
+    click.option(
+        "--export", metavar="FILE", help="Also write one line per row to a .csv or .xlsx file."
+    ),
     flag("--quiet", "-q", help="Show only the totals and the rows that need attention."),
 )
 ROWS_HELP = "MODEL is a JSON, .xlc or .cnbc file. ROWS is a table, an .inst file, or - for stdin."
+
+
+def require_apart(output: str, *inputs: str | None) -> None:
+    for path in filter(None, inputs):
+        if Path(path).exists() and Path(output).exists() and Path(output).samefile(path):
+            raise InputError(f"{display_name(output)} is also an input; write to another file")
 
 
 def parse_bounds(texts: tuple[str, ...]) -> dict[str, tuple[str, str]]:
@@ -129,6 +140,8 @@ class RowArguments(ModelArguments):
     strict_domain: bool
     decimal: Mark | None
     encoding: str | None
+    sheet: str | None
+    export: str | None
     json: bool
     quiet: bool
 
@@ -136,7 +149,7 @@ class RowArguments(ModelArguments):
         return Settings(check, self.timeout, self.strict_domain)
 
     def table_options(self) -> TableOptions:
-        return TableOptions(self.id_column, self.decimal, self.encoding)
+        return TableOptions(self.id_column, self.decimal, self.encoding, self.sheet)
 
     def distribution(self, path: str | None) -> Distribution:
         return distribution_of(path, self.loaded, TableOptions(None, self.decimal, self.encoding))

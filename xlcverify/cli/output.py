@@ -4,12 +4,12 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
 from xlcverify.audit.case import Case
 from xlcverify.audit.runner import Job, run
-from xlcverify.cli.options import RowArguments
+from xlcverify.cli.options import RowArguments, require_apart
 from xlcverify.cli.streams import complain, progress, say
 from xlcverify.model.verdicts import Verdict, exit_code
 from xlcverify.results.base import Result, RowError
@@ -45,6 +45,8 @@ def emit(
                 complain(f"error: {result.error}")
             if means is not None:
                 means.add(result)
+                for warning in result.warnings if isinstance(result, Result) else ():
+                    complain(f"warning: row {result.row}: {warning}")
             elif as_json:
                 say(json.dumps(result.to_dict()))
             elif isinstance(result, Result) and not (
@@ -67,13 +69,35 @@ def emit(
     return exit_code(verdicts)
 
 
+def _exported(
+    results: Iterable[Result | RowError], shared: RowArguments, shares: str | None
+) -> Generator[Result | RowError, None, None]:
+    if shared.export is None:
+        yield from results
+        return
+    from xlcverify.formats.export import table_writer
+    from xlcverify.results import flat
+
+    require_apart(shared.export, shared.model, shared.table)
+    with table_writer(shared.export) as write:
+        write(flat.header(shared.loaded.feature_names, shares))
+        for result in results:
+            write(flat.line(result, shares))
+            yield result
+
+
 def run_task(
     task: Callable[[Case], Result],
     shared: RowArguments,
     *,
     check: bool = True,
     means: MeanFfa | None = None,
+    shares: str | None = None,
 ) -> int:
+    """``shares`` names the attribution, if any, that an export has a column per feature for."""
     job = Job(shared.loaded, task, shared.settings(check=check))
-    with closing(run(job, shared.read(), shared.jobs)) as results:
-        return emit(results, as_json=shared.json, quiet=shared.quiet, means=means)
+    with (
+        closing(run(job, shared.read(), shared.jobs)) as results,
+        closing(_exported(results, shared, shares)) as exported,
+    ):
+        return emit(exported, as_json=shared.json, quiet=shared.quiet, means=means)

@@ -45,10 +45,10 @@ class Threshold:
         return list(accumulate(reversed(self.gaps), initial=0))[::-1]
 
     def reached_by(self, mask: int) -> bool:
-        return sum(select(self._by_feature, mask)) >= self.need
+        return sum(select(self.by_feature, mask)) >= self.need
 
     @cached_property
-    def _by_feature(self) -> list[int]:
+    def by_feature(self) -> list[int]:
         gaps = dict(zip(self.features, self.gaps, strict=True))
         return [gaps.get(feature, 0) for feature in range(self.width)]
 
@@ -70,7 +70,7 @@ class Threshold:
         if self.need <= 0:
             return 0, (1 << self.width) - 1, 0
         pairs = list(zip(self.gaps, self.features, strict=True))
-        least = min(self._by_feature[i] for i in (*seen, *members(self.smallest() or 0)))
+        least = min(self.by_feature[i] for i in (*seen, *members(self.smallest() or 0)))
         return (
             mask_of(feature for gap, feature in pairs if self.rest[0] - gap < self.need),
             (1 << self.width) - 1 ^ mask_of(self.features),
@@ -97,6 +97,14 @@ class Reduction:
     scale: int
     axp: Threshold
     cxp: Threshold
+
+    def slack(self, kind: Kind, mask: int) -> Fraction:
+        """How far from 0 the nearest of the scores is that make this set an AXp or a CXp."""
+        gaps = list(select(self.axp.by_feature, mask))
+        lead = abs(self.score) * self.scale
+        boundary = int(lead if kind == "cxp" else self.axp.rest[0] - lead)
+        totals = (sum(gaps), sum(gaps) - min(gaps, default=0))
+        return Fraction(min(abs(total - boundary) for total in totals), self.scale)
 
     def problem(self, kind: Kind) -> Threshold:
         return self.axp if kind == "axp" else self.cxp
@@ -125,7 +133,7 @@ def term_range(feature: Feature) -> tuple[Fraction, Fraction]:
 def reduce(row: Row) -> Reduction:
     model, score = row.model, row.model.score
     width = len(score.features)
-    terms = [feature.term(value) for feature, value in zip(score.features, row.values, strict=True)]
+    terms = row.terms
     integers, scale = common_integers([*terms, score.bias])
     exact_score = Fraction(sum(integers), scale)
     positive = model.is_positive(exact_score)

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from xlcverify.formats import files, json_lines, strict_json
 from xlcverify.formats.decimals import DecimalStyle
 from xlcverify.formats.frames import named_rows
 from xlcverify.formats.row_files import TableOptions
-from xlcverify.formats.tables import delimited
+from xlcverify.formats.tables import table_in
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.text import quoted
 
@@ -92,14 +93,15 @@ def _from_file(
             b"{",
             b"[",
         )
-        with files.decoded(stream, options.encoding) as text:
-            if is_json:
+        if is_json:
+            with files.decoded(stream, options.encoding) as text:
                 yield from (
                     _from_record(place, record, key)
                     for place, record in json_lines.records(text, path)
                 )
-                return
-            table = delimited(files.lines(text, path), files.display_name(path), wanted)
+            return
+        with ExitStack() as stack:
+            table = table_in(stream, path, wanted, options.encoding, options.sheet, stack)
             style = DecimalStyle(
                 (c for cells in table.sample for c in cells), table.delimiter, options.decimal
             )
@@ -173,7 +175,11 @@ def read_attributions(
         )
     elif hasattr(source, "base_values"):
         entries = _from_shap(source, label)
-    elif hasattr(source, "verdict") or isinstance(source, set | frozenset):
+    elif (
+        hasattr(source, "verdict")
+        or isinstance(source, set | frozenset)
+        or (isinstance(source, Mapping) and "verdict" in source)
+    ):
         entries = [_from_object(label, source, key)]
     elif isinstance(source, Sequence) and not any(
         isinstance(item, int | float) for item in source[:1]

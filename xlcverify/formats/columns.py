@@ -96,10 +96,12 @@ class Binding:
         header = Header(names, column_names(model))
         sources = [self._source(header, feature) for feature in model.features]
         if lacking := [
-            f.name for f, source in zip(model.features, sources, strict=True) if source is None
+            f.name
+            for f, source in zip(model.features, sources, strict=True)
+            if source is None and not (isinstance(f, Categorical) and f.is_unused)
         ]:
             raise header.lacking(lacking)
-        self.sources = [source for source in sources if source is not None]
+        self.sources = sources
         self.id_place = None if id_column is None else Header(names, ()).require(id_column)
 
     @staticmethod
@@ -117,5 +119,6 @@ class Binding:
 
     def cells(self, row: Sequence[object]) -> list[object]:
         return [
-            row[source] if isinstance(source, int) else source.cell(row) for source in self.sources
+            row[source] if isinstance(source, int) else source and source.cell(row)
+            for source in self.sources
         ]

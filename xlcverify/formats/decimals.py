@@ -5,6 +5,7 @@ the table's other numbers show, or by the user's word, and is otherwise refused.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -38,19 +39,26 @@ def _readings(cell: str) -> dict[Mark, str]:
     }
 
 
+class Plain(str):
+    """The text of a cell that was stored as a number, and so has no style."""
+
+
 class DecimalStyle:
     def __init__(self, sample: Iterable[str], delimiter: str, stated: Mark | None = None) -> None:
-        shown = {next(iter(found)) for found in map(_readings, sample) if len(found) == 1}
+        sample = (cell for cell in sample if not isinstance(cell, Plain))
+        shown = Counter(next(iter(found)) for found in map(_readings, sample) if len(found) == 1)
         self._stated = stated
         self._mark = stated or (next(iter(shown)) if len(shown) == 1 else None)
+        # One stray comma must not turn 1.250 into 1250, nor may any number of them between commas.
+        self._points_group = stated == "," or (delimiter != "," and shown[","] > 1)
         self._point_is_usual = delimiter != ";" and "," not in shown
 
     def plain(self, cell: str) -> str:
         """The cell in plain notation. What is no number comes back as it was."""
-        if self._stated != "," and _PLAIN.fullmatch(cell):
+        if isinstance(cell, Plain) or (self._stated != "," and _PLAIN.fullmatch(cell)):
             return cell
         readings = _readings(cell)
-        if self._mark in readings:
+        if self._mark in readings and (self._mark == "." or "," in cell or self._points_group):
             return readings[self._mark]
         if readings and self._stated:
             raise InputError(

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from xlcverify.formats.columns import Binding, column_names
 from xlcverify.formats.row_files import TableOptions, read_rows
 from xlcverify.model.categorical import Categorical, label_of
@@ -38,11 +40,23 @@ def is_one_row(data: Any) -> bool:
     return isinstance(data, Sequence) and len(data) > 0 and not _is_container(data[0])
 
 
+def _is_narrow(dtype: object) -> bool:
+    return str(dtype).lower().startswith("float32")
+
+
+def _narrowed(cell: object, narrow: bool) -> object:
+    """A Python float would print a float32's noise digits, which decimal inputs would then read."""
+    return np.float32(cell) if narrow and isinstance(cell, float) else cell
+
+
 def _dense(row: Any) -> Sequence[object]:
     values = row.toarray().ravel() if hasattr(row, "toarray") else row
-    narrow = getattr(getattr(values, "dtype", None), "name", "") in ("float32", "float16")
-    # A Python float would print a float32's noise digits, which decimal inputs would then read.
-    return list(values) if narrow or not hasattr(values, "tolist") else values.tolist()
+    cells = values.tolist() if hasattr(values, "tolist") else list(values)
+    return (
+        [_narrowed(cell, True) for cell in cells]
+        if _is_narrow(getattr(values, "dtype", ""))
+        else cells
+    )
 
 
 def named_rows(data: Any) -> Iterator[tuple[Sequence[object] | None, Sequence[object]]]:
@@ -62,7 +76,10 @@ def named_rows(data: Any) -> Iterator[tuple[Sequence[object] | None, Sequence[ob
             if hasattr(data, "iter_rows")
             else data.itertuples(index=False, name=None)
         )
-        yield from ((names, row) for row in cells)
+        narrow = [_is_narrow(dtype) for dtype in data.dtypes]
+        yield from (
+            (names, list(map(_narrowed, row, narrow)) if any(narrow) else row) for row in cells
+        )
         return
     elif hasattr(data, "tocsr"):
         matrix = data.tocsr()
@@ -73,7 +90,7 @@ def named_rows(data: Any) -> Iterator[tuple[Sequence[object] | None, Sequence[ob
         )
     for row in data:
         if hasattr(row, "keys"):
-            yield list(row.keys()), [cell for _, cell in row.items()]
+            yield list(row.keys()), _dense(row) if hasattr(row, "dtype") else list(row.values())
         elif _is_container(row):
             yield getattr(row, "_fields", None), _dense(row)
         else:
@@ -84,7 +101,7 @@ def named_rows(data: Any) -> Iterator[tuple[Sequence[object] | None, Sequence[ob
 
 def _positional_names(model: Model, width: int) -> list[str]:
     """Unnamed cells are one per feature, or, with one-hot groups, one per column in feature order."""
-    spread = [
+    spread = list(model.columns or ()) or [
         name
         for f in model.features
         for name in (f.columns.values() if isinstance(f, Categorical) and f.columns else [f.name])

@@ -155,7 +155,7 @@ def model_from_document(value: object) -> Model:
     document = js.record(
         value,
         ("format", "version", "classes", "bias", "features"),
-        ("tie", "inputs", "rounding_error"),
+        ("tie", "inputs", "rounding_error", "columns"),
     )
     classes = _get(document, "classes", _items(js.text))
     entries = _get(document, "features", js.sequence)
@@ -173,4 +173,5 @@ def model_from_document(value: object) -> Model:
         tuple(_score(document, weight) for weight in weights),
         _optional(document, "tie", _one_of(Tie), "negative"),
         _optional(document, "rounding_error", js.number, None),
+        _optional(document, "columns", _items(js.text), None),
     )

@@ -77,6 +77,8 @@ def model_document(model: Model) -> dict[str, Any]:
     head["inputs"] = inputs
     if model.rounding_error is not None:
         head["rounding_error"] = format_number(model.rounding_error)
+    if model.columns is not None:
+        head["columns"] = model.columns
     per_feature = zip(*(score.features for score in model.scores), strict=True)
     return head | {"features": [_merged([_entry(f, inputs) for f in same]) for same in per_feature]}
 

@@ -22,6 +22,7 @@ class TableOptions:
     id_column: str | None = None
     decimal: Mark | None = None
     encoding: str | None = None
+    sheet: str | None = None
 
 
 def read_rows(path: StrPath, model: Model, options: TableOptions) -> Iterator[RawRow]:
@@ -30,7 +31,9 @@ def read_rows(path: StrPath, model: Model, options: TableOptions) -> Iterator[Ra
             raise InputError("an instance file has no id column; leave out --id")
         yield read_instance(path, model)
         return
-    with open_table(path, column_names(model), encoding=options.encoding) as table:
+    with open_table(
+        path, column_names(model), encoding=options.encoding, sheet=options.sheet
+    ) as table:
         yield from _table_rows(table, model, options)
 
 
@@ -62,16 +65,17 @@ def _table_rows(table: Table, model: Model, options: TableOptions) -> Iterator[R
                 except InputError as error:
                     raise InputError(f"column {quoted(table.header[place])}: {error}") from None
             for feature, place in labelled:
-                if cells[place] not in feature.weights and "," in cells[place]:
-                    cells[place] = _numbered_category(feature, cells[place], style)
+                cells[place] = category_cell(feature, cells[place], style)
             row = RawRow(number, binding.cells(cells), where, row_id)
         except InputError as error:
             row = RawRow(number, (), where, row_id, error=str(error))
         yield row
 
 
-def _numbered_category(feature: Categorical, cell: str, style: DecimalStyle) -> str:
+def category_cell(feature: Categorical, cell: str, style: DecimalStyle) -> str:
     """``1,5`` for the category ``1.5``."""
+    if cell in feature.weights or "," not in cell:
+        return cell
     try:
         label = feature.read(style.plain(cell))
     except InputError:

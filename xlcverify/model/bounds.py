@@ -1,14 +1,15 @@
 """Bounds that the user gives for real features."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from xlcverify.model.classifier import Feature, Model
+from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid
-from xlcverify.model.numeric import Piecewise, Real, number_of
+from xlcverify.model.numeric import ZERO, Numeric, Piecewise, Real, number_of
 from xlcverify.model.text import quoted, suggestion
 
 
@@ -34,12 +35,36 @@ def _bounded(feature: Feature, lower: Fraction, upper: Fraction) -> Feature:
         lower, upper = feature.grid.rounded(lower), feature.grid.rounded(upper)
         if isinstance(feature, Real):
             return replace(feature, lower=lower, upper=upper)
-        segments = tuple(
-            replace(s, lower=max(s.lower, lower), upper=min(s.upper, upper))
-            for s in feature.covering(lower).covering(upper).segments
-            if s.lower <= upper and s.upper >= lower
-        )
-        return replace(feature, segments=segments)
+        # A row beyond the bounds extends the outer piece, so that piece must stay.
+        if lower > feature.segments[0].upper or upper < feature.segments[-1].lower:
+            inner = " and ".join(
+                map(feature.grid.text, (feature.segments[0].upper, feature.segments[-1].lower))
+            )
+            raise InputError(
+                f"they would cut off a whole piece of the term; let them reach {inner}"
+            )
+        segments = [replace(feature.segments[0], lower=lower), *feature.segments[1:]]
+        return replace(feature, segments=(*segments[:-1], replace(segments[-1], upper=upper)))
+
+
+def _reach(feature: Numeric) -> Fraction:
+    return max(
+        -(feature.pieces[0].interval.lower or ZERO),
+        feature.pieces[-1].interval.upper or ZERO,
+        ZERO,
+    )
+
+
+def with_scores(model: Model, scores: tuple[Score, ...]) -> Model:
+    """The model over other bounds. Its rounding error grows at most as its inputs do."""
+    growth = Fraction(1)
+    for before, after in zip(model.features, scores[0].features, strict=True):
+        if before is not after and isinstance(before, Numeric) and isinstance(after, Numeric):
+            growth = max(
+                growth, _reach(after) / _reach(before) if _reach(before) else 1 + _reach(after)
+            )
+    error = model.rounding_error and model.rounding_error * math.ceil(growth)
+    return replace(model, scores=scores, rounding_error=error)
 
 
 def with_bounds(model: Model, bounds: Mapping[str, tuple[Fraction, Fraction]]) -> Model:
@@ -59,4 +84,4 @@ def with_bounds(model: Model, bounds: Mapping[str, tuple[Fraction, Fraction]]) -
         )
         for s in model.scores
     )
-    return replace(model, scores=tuple(scores))
+    return with_scores(model, tuple(scores))

@@ -61,6 +61,10 @@ class Categorical:
     def __post_init__(self) -> None:
         if not self.weights:
             raise InputError("there are no categories; give at least one weight")
+        if self.missing is not None and self.weights.get("", self.missing) != self.missing:
+            raise InputError(
+                "an empty cell could be the empty category or missing; give them one weight, or drop one"
+            )
         for key, labels in (("types", self.types), ("columns", self.columns)):
             if unknown := [label for label in labels if label not in self.weights]:
                 raise InputError(
@@ -102,6 +106,13 @@ class Categorical:
         return None if value is None else str(value)
 
     @cached_property
+    def is_unused(self) -> bool:
+        """Does it take any value at all, and give them all the same weight?"""
+        return {self.other, self.missing} == set(
+            self.weights.values()
+        ) and self.other == self.missing
+
+    @cached_property
     def unlisted_label(self) -> str:
         """A label that gets the ``other`` weight."""
         label = "(other)"
@@ -114,4 +125,7 @@ class Categorical:
         groups: dict[str | Decimal, list[str]] = {}
         for label in self.weights:
             groups.setdefault(spelling_key(label), []).append(label)
+        for label, kind in self.types.items():
+            if kind == "bool":
+                groups.setdefault(Decimal(label == "True"), [label])
         return groups

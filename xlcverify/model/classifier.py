@@ -68,6 +68,7 @@ class Model:
     Two classes, (negative, positive), share one score: above 0 is positive, below is negative,
     and ``tie`` decides at 0. More classes have one score each, and the first maximum wins.
     ``rounding_error`` bounds how far the float model that this came from can be from a score.
+    ``columns`` names an array's columns, where they are not one per feature in order.
 
     Public: ``classes``, ``feature_names`` and ``tie``.
     """
@@ -76,11 +77,13 @@ class Model:
     scores: tuple[Score, ...]
     tie: Tie = "negative"
     rounding_error: Fraction | None = None
+    columns: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
             raise InputError("'classes' needs at least two labels: [negative, positive]")
         require_distinct("class", self.classes)
+        require_distinct("column", self.columns or ())
         if self.rounding_error is not None and self.rounding_error < 0:
             raise InputError("'rounding_error' is negative; give a bound of 0 or more")
 
@@ -99,7 +102,9 @@ class Model:
 
     def set_of(self, names: Iterable[str]) -> int:
         """The named features as a bit set."""
-        names = [names] if isinstance(names, str) else list(names)
+        names = (
+            list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        )
         for name in names:
             if name not in self._places:
                 hint = suggestion(str(name), self.feature_names)

@@ -1,16 +1,18 @@
 """The text of a rule's conditions. ``oracles/rules.py`` reads it back, and confirms what it read.
 
-A number's condition is the widest interval, within its piece, on which the term supports the
+A number's condition is its bin, or else the widest interval on which the term supports the
 prediction at least as well as the row's value does. The model's own bounds are left unsaid.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import takewhile
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import Interval, Numeric
+from xlcverify.model.numeric import Interval, Numeric, Piece, Piecewise
 from xlcverify.model.text import literal
 
 
@@ -34,6 +36,13 @@ def inequality(feature: Numeric, interval: Interval, excluded: Iterable[Fraction
     return f"{text} (not {codes})" if codes else text
 
 
+def _no_worse(piece: Piece, own: Fraction, sign: int) -> bool:
+    return all(
+        sign * piece.at(end or Fraction(0)) >= sign * own
+        for end in (piece.interval.lower, piece.interval.upper)
+    )
+
+
 def condition(feature: Feature, value: Value, *, positive: bool) -> str:
     """What a rule for the positive, or the negative, class asks of this feature."""
     if (
@@ -44,14 +53,23 @@ def condition(feature: Feature, value: Value, *, positive: bool) -> str:
         return equality(feature.name, feature.write(value))
     sign = 1 if positive else -1
     piece = feature.piece_at(value)
+    own = piece.at(value)
     interval = piece.interval
-    if piece is feature.pieces[0]:
+    if isinstance(feature, Piecewise):
+        place = feature.pieces.index(piece)
+        lowest, highest = (
+            [piece, *takewhile(partial(_no_worse, own=own, sign=sign), others)][-1]
+            for others in (reversed(feature.pieces[:place]), feature.pieces[place + 1 :])
+        )
+        interval = Interval(lowest.interval.lower, highest.interval.upper)
+    else:
+        lowest = highest = piece
+    if lowest is feature.pieces[0]:
         interval = replace(interval, lower=None)
-    if piece is feature.pieces[-1]:
+    if highest is feature.pieces[-1]:
         interval = replace(interval, upper=None)
     if piece.weight:
         rising = sign * piece.weight > 0
         interval = replace(interval, lower=value) if rising else replace(interval, upper=value)
-    own = piece.at(value)
     worse = [code for code, weight in feature.special.items() if sign * weight < sign * own]
     return inequality(feature, interval, worse)

@@ -13,7 +13,7 @@ from xlcverify.model.errors import InputError
 from xlcverify.model.numbers import Grid, format_ratio
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import RawRow, read_row
-from xlcverify.model.text import quoted
+from xlcverify.model.text import plural, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Distribution:
 
     name: str = "uniform"
     counts: tuple[Mapping[Value, int], ...] | None = None
+    warnings: tuple[str, ...] = ()
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -49,12 +50,19 @@ UNIFORM = Distribution()
 def marginals(model: Model, rows: Iterable[RawRow], source: str) -> Distribution:
     """Any row that the model cannot score is an error, since skipping it would skew the rest."""
     counts: tuple[Counter[Value], ...] = tuple(Counter() for _ in model.features)
+    warned, first = 0, ""
     for raw in rows:
-        for counter, value in zip(counts, read_row(model, raw).values, strict=True):
+        row = read_row(model, raw)
+        if len(row.warnings) > len(row.widened):  # A value beyond the bounds is scored as it is.
+            warned, first = warned + 1, first or f"row {raw.number}"
+        for counter, value in zip(counts, row.values, strict=True):
             counter[value] += 1
     if not counts[0]:
         raise InputError(f"{source}: there are no rows to take a distribution from; add some")
-    return Distribution(f"marginals of {source}", counts)
+    note = (
+        f"{source} has unlisted or respelt categories in {plural(warned, 'row')}, first in {first}"
+    )
+    return Distribution(f"marginals of {source}", counts, (note,) if warned else ())
 
 
 def exact_delta(delta: object) -> Fraction:

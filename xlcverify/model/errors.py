@@ -1,5 +1,7 @@
 """The errors that callers can act on."""
 
+import math
+import numbers
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,3 +17,16 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def whole_number(what: str, value: object, least: int, most: float = math.inf) -> int:
+    if (
+        not isinstance(value, numbers.Integral)
+        or isinstance(value, bool)
+        or not least <= int(value) <= most
+    ):
+        upto = "" if math.isinf(most) else f" and at most {most:,}"
+        raise InputError(
+            f"{what} is {value!r}; give a whole number {'above 0' if least else 'of 0 or more'}{upto}"
+        )
+    return int(value)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from xlcverify.model.errors import InputError
@@ -133,6 +134,7 @@ class Grid:
     def discrete(self) -> bool:
         return self.integer or self.inputs != "decimal"
 
+    @lru_cache(maxsize=1024)  # noqa: B019
     def beside(self, value: Fraction, direction: int, *, strictly: bool) -> Fraction:
         """The nearest value of a discrete grid above (direction 1) or below (-1) ``value``."""
         if direction < 0:
@@ -152,6 +154,7 @@ class Grid:
             )
         return Fraction(above)
 
+    @lru_cache(maxsize=1024)  # noqa: B019 - there are only six grids
     def text(self, value: Fraction) -> str:
         """The shortest text that is read back as ``value``, which must be on the grid."""
         if self.inputs == "decimal":

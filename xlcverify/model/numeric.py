@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import ClassVar, Literal, Self
 
@@ -19,7 +19,7 @@ from xlcverify.model.numbers import Grid, approximate, format_number, parse_numb
 from xlcverify.model.text import quoted
 
 ZERO = Fraction(0)
-_MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?"})
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?"})
 _TRUTH_WORDS = {"true": Fraction(1), "false": ZERO}
 
 
@@ -61,7 +61,7 @@ def number_of(cell: object, grid: Grid) -> Fraction | None:
     """
     if isinstance(cell, str):
         word = cell.strip().lower()
-        if word in _MISSING_WORDS:
+        if word in MISSING_WORDS:
             return None
         value = _TRUTH_WORDS[word] if word in _TRUTH_WORDS else parse_number(cell.strip())
     elif cell is None:
@@ -76,6 +76,9 @@ def number_of(cell: object, grid: Grid) -> Fraction | None:
     if grid.integer and value.denominator != 1:
         raise InputError(f"{quoted(cell)} is not a whole number; this feature takes only integers")
     return value
+
+
+_recent_number_of = lru_cache(maxsize=4096, typed=True)(number_of)  # Tables repeat themselves.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -112,6 +115,8 @@ class Numeric:
         return self.piece_at(value).at(value)
 
     def read(self, cell: object) -> Fraction | None:
+        if type(cell) in (int, float) or (type(cell) is str and len(cell) < 40):
+            return _recent_number_of(cell, self.grid)
         return number_of(cell, self.grid)
 
     def write(self, value: str | Fraction | None) -> str | None:

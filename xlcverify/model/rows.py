@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.errors import InputError
@@ -29,6 +30,7 @@ class Row:
 
     model: Model
     values: tuple[Value, ...]
+    terms: tuple[Fraction, ...]
     warnings: tuple[str, ...] = ()
     widened: tuple[int, ...] = ()
 
@@ -48,6 +50,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     if raw.error is not None:
         raise InputError(f"{raw.place}: {raw.error}")
     values: list[Value] = []
+    terms: list[Fraction] = []
     warnings: list[str] = []
     widened: list[int] = []
     for index, (feature, cell) in enumerate(zip(model.features, raw.cells, strict=True)):
@@ -59,14 +62,14 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
             elif isinstance(value, Fraction) and feature.covering(value) is not feature:
                 warnings.append(_widening_warning(feature, value, strict_domain))
                 widened.append(index)
-            feature.term(value)
+            terms.append(feature.term(value))
         except InputError as error:
             raise InputError(f"{raw.place}, column {quoted(feature.name)}: {error}") from None
         values.append(value)
     if widened:
         scores = [replace(s, features=_covering(s.features, values)) for s in model.scores]
-        model = replace(model, scores=tuple(scores))
-    return Row(model, tuple(values), tuple(warnings), tuple(widened))
+        model = with_scores(model, tuple(scores))
+    return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
 
 
 def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Feature, ...]:
@@ -89,7 +92,7 @@ def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) ->
 def _category_warnings(feature: Categorical, cell: object, value: Value) -> list[str]:
     """Where unlisted labels have a weight, a misspelling would change the score silently."""
     label = label_of(cell)
-    if feature.other is None or not value or not label:
+    if feature.other is None or feature.is_unused or not value or not label:
         return []
     name = literal(feature.name)
     if value not in feature.weights:

@@ -72,8 +72,8 @@ def _sorted_sums(
     counts: NDArray[np.int64] = np.ones(1, weights)
     for axis in axes:
         budget.check()
-        sums = np.concatenate([sums + term for term, _ in axis.points])
-        counts = np.concatenate([counts * weight for _, weight in axis.points])
+        sums = np.add.outer(np.array([term for term, _ in axis.points], terms), sums).ravel()
+        counts = np.outer(np.array([weight for _, weight in axis.points], weights), counts).ravel()
         order = np.argsort(sums, kind="stable")
         sums, counts = sums[order], counts[order]
         firsts = np.flatnonzero(np.concatenate([[True], sums[1:] != sums[:-1]]))

@@ -65,11 +65,16 @@ class Prover:
             for index, rule, bound in lemmas
             if (rule, bound, positive) not in _proved.get(features[index], ())
         ]
-        queries = (
-            smtlib.lemma(features[i], rule, bound, positive=positive) for i, rule, bound in todo
-        )
-        if (failure := self._first_failure("", queries)) is not None:
-            return todo[failure][0]
+        owners: list[int] = []
+
+        def queries() -> Iterator[str]:
+            for index, rule, bound in todo:
+                for query in smtlib.lemma(features[index], rule, bound, positive=positive):
+                    owners.append(index)
+                    yield query
+
+        if (failure := self._first_failure("", queries())) is not None:
+            return owners[failure]
         for index, rule, bound in todo:
             known = _proved.setdefault(features[index], set())
             if len(known) < _LEMMAS_PER_FEATURE or rule is None:

@@ -3,7 +3,7 @@
 Features and categories appear by number only, so no text of the user's reaches a solver.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from xlcverify.model.categorical import Categorical
@@ -12,6 +12,8 @@ from xlcverify.model.numbers import digits
 from xlcverify.model.numeric import Interval, Numeric
 from xlcverify.model.sets import select
 from xlcverify.oracles.rules import Rule
+
+_CASES = 200
 
 
 def numeral(value: Fraction | int) -> str:
@@ -53,7 +55,7 @@ def _numeric_cases(feature: Numeric) -> list[tuple[list[str], str]]:
     return cases
 
 
-def _domain(feature: Feature) -> str:
+def _domain(feature: Feature) -> list[str]:
     if isinstance(feature, Categorical):
         weights = [*feature.weights.values(), feature.other]
         cases = [(_category(code), numeral(w)) for code, w in enumerate(weights) if w is not None]
@@ -61,9 +63,7 @@ def _domain(feature: Feature) -> str:
         cases = _numeric_cases(feature)
     if feature.missing is not None:
         cases.append((["missing"], numeral(feature.missing)))
-    return _apply(
-        "or", (f"\n  (and {' '.join(when)} (= term {term}))" for when, term in cases), "false"
-    )
+    return [f"\n  (and {' '.join(when)} (= term {term}))" for when, term in cases]
 
 
 def _allowed(feature: Feature, rule: Rule) -> str:
@@ -76,14 +76,19 @@ def _allowed(feature: Feature, rule: Rule) -> str:
     return _apply("or", (_apply("and", case, "true") for case in cases), "false")
 
 
-def lemma(feature: Feature, rule: Rule | None, bound: Fraction, *, positive: bool) -> str:
-    """Can the term be worse than ``bound`` somewhere in the domain, where the rule allows?"""
-    return (
-        "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"
-        f"(assert {_domain(feature)})\n"
-        + ("" if rule is None else f"(assert {_allowed(feature, rule)})\n")
-        + f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
-    )
+def lemma(feature: Feature, rule: Rule | None, bound: Fraction, *, positive: bool) -> Iterator[str]:
+    """Can the term be worse than ``bound`` somewhere in the domain, where the rule allows?
+
+    A large domain is asked about in parts, since one huge disjunction cannot be interrupted.
+    """
+    cases = _domain(feature)
+    allowed = "" if rule is None else f"(assert {_allowed(feature, rule)})\n"
+    for start in range(0, len(cases), _CASES):
+        yield (
+            "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"
+            f"(assert {_apply('or', cases[start : start + _CASES], 'false')})\n{allowed}"
+            f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
+        )
 
 
 class Entailment:
@@ -125,7 +130,8 @@ def too_few(start: int, changes: Sequence[int], most: int, *, strictly: bool) ->
         for i, c in enumerate(map(numeral, changes))
     ]
     excesses = " ".join(f"e{i}" for i in range(len(changes)))
-    reached = f"(- (+ {numeral(start)} (* {price} size)) {excesses})"
+    # One sum, not a long subtraction: Z3 nests that, in quadratic time and past interrupts.
+    reached = f"(- (+ {numeral(start)} (* {price} size)) (+ 0 {excesses}))"
     return (
         "".join(lines) + f"(declare-const size Real) (assert (<= size {most}))\n"
         f"(assert ({'>' if strictly else '>='} {reached} 0))\n(check-sat)\n"

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar
+from typing import Any, NoReturn, TypedDict, TypeVar
 
 from xlcverify.model.conditions import equality
 from xlcverify.model.text import escaped, literal
@@ -38,6 +38,18 @@ def _title(row: int, row_id: str | None) -> str:
     return f"Row {row}" if row_id is None else f"Row {row} (id {literal(row_id)})"
 
 
+class ReadOnly(dict[str, Any]):
+    """A dict that cannot be changed, so that a result keeps saying what was confirmed."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("results are read-only; copy this with dict(...) to change it")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ReadOnly, (dict(self),)
+
+
 class Head(TypedDict):
     """The arguments of :class:`Result`."""
 
@@ -62,9 +74,18 @@ class Result(Printable):
     bounds: Mapping[str, tuple[str, str]]
     checked: bool
 
+    def __post_init__(self) -> None:
+        vars(self).update(
+            {key: ReadOnly(value) for key, value in vars(self).items() if type(value) is dict}
+        )
+
     @property
     def verdict(self) -> Verdict:
         return verdict_of(self.obligations, checked=self.checked)
+
+    @property
+    def certified(self) -> bool:
+        return self.verdict == "certified"
 
     def _fields(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -137,6 +158,10 @@ class RowError(Printable):
     @property
     def verdict(self) -> Verdict:
         return "error"
+
+    @property
+    def certified(self) -> bool:
+        return False
 
     def to_dict(self) -> dict[str, Any]:
         return (

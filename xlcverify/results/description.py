@@ -30,6 +30,8 @@ def _linear(piece: Piece) -> str:
 
 
 def _heading(feature: Feature) -> str:
+    if isinstance(feature, Categorical) and feature.is_unused:
+        return f"{literal(feature.name)}  (has no effect; its column may be left out)"
     facts = [feature.kind]
     if isinstance(feature, Categorical):
         facts += (
@@ -45,6 +47,8 @@ def _heading(feature: Feature) -> str:
 
 
 def _cases(feature: Feature) -> list[tuple[str, str]]:
+    if isinstance(feature, Categorical) and feature.is_unused:
+        return [("any value", _number(feature.term(None)))]
     if isinstance(feature, Categorical):
         cases = [(literal(label), _number(weight)) for label, weight in feature.weights.items()]
         cases += [] if feature.other is None else [("(any other)", _number(feature.other))]

@@ -42,8 +42,11 @@ def _tables(laws: Sequence[Law]) -> tuple[list[Law], list[Law]]:
 
 def work(laws: Sequence[Law]) -> float:
     """About how many dictionary updates an exact answer takes."""
-    if any(law.blur for law in laws):
-        return math.inf
+    if runs := [law for law in laws if law.blur]:
+        rest = [law for law in laws if not law.blur]
+        if len(runs) > 1 or any(law.segments for law in rest):
+            return math.inf
+        return min(_size(rest) * (4 + len(runs[0].segments) + len(runs[0].atoms)), 1 << 100)
     total = 0
     for table in filter(None, _tables(laws)):
         size, parts = _size(table), [len(law.atoms) + 2 * len(law.segments) for law in table]
@@ -72,7 +75,25 @@ def _distribution(laws: Sequence[Law], budget: Budget) -> tuple[_Terms, int]:
     return terms, denominator
 
 
+def _beside_integers(run: Law, rest: Sequence[Law], least: int, budget: Budget) -> Fraction:
+    """One feature has too many whole values to list, and they are counted by division."""
+    terms, total = _distribution(rest, budget)
+    kept = 0
+    for (start, _), ways in terms.items():
+        budget.check()
+        kept += ways * sum(mass for value, mass in run.atoms if start + value >= least)
+        for low, high, count in run.segments:
+            kept += ways * min(
+                count, max(0, (start + high - least) * (count - 1) // (high - low) + 1)
+            )
+    return Fraction(kept, total * run.mass)
+
+
 def precision(laws: Sequence[Law], threshold: int, budget: Budget, *, wins_ties: bool) -> Fraction:
+    if run := next((law for law in laws if law.blur), None):
+        return _beside_integers(
+            run, [law for law in laws if law is not run], threshold + (not wins_ties), budget
+        )
     (first, first_total), (second, second_total) = (_distribution(t, budget) for t in _tables(laws))
     ordered = sorted(second)
     starts = [start for start, _ in ordered]

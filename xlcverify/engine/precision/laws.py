@@ -20,7 +20,7 @@ from xlcverify.model.numeric import Binned, Numeric
 from xlcverify.model.rows import Row
 from xlcverify.model.sets import mask_of, select
 
-_LISTED_INTEGERS = 1 << 16
+_LISTED_INTEGERS = 1 << 12
 _FINE = 1 << 32  # Lets a grid be finer than the weights' own unit, which intervals need.
 
 
@@ -88,7 +88,8 @@ _known: WeakKeyDictionary[Distribution, WeakKeyDictionary[Feature, _Terms]] = We
 class Law:
     """Points with a mass, and intervals with a mass spread evenly; ``own`` is the row's value.
 
-    If ``blur`` is not 0 the intervals stand for many integers, each within that distance.
+    If ``blur`` is not 0 the intervals stand for many integers, each within that distance,
+    and an interval's mass is how many.
     """
 
     atoms: list[tuple[int, int]]

@@ -1,0 +1,142 @@
+from collections import defaultdict
+from typing import Any
+
+import click
+
+from xlcverify.api.importing import from_sklearn, from_statsmodels, scorecard_with
+from xlcverify.cli import options
+from xlcverify.cli.streams import say
+from xlcverify.formats.estimators import load_estimator
+from xlcverify.formats.models import format_suffix, save_model
+from xlcverify.formats.row_files import TableOptions
+from xlcverify.formats.typed_tables import read_frame
+from xlcverify.importers.scikit import Pipeline
+from xlcverify.model.errors import InputError
+from xlcverify.model.text import escaped, literal, plural, quoted
+
+
+def _groups(texts: tuple[str, ...]) -> dict[str, list[str]]:
+    groups = {}
+    for text in texts:
+        name, _, columns = text.partition("=")
+        if not (name and columns) or name in groups:
+            raise InputError(
+                f"--group: cannot use {quoted(text)}; give each once, as in home=home_own,home_rent"
+            )
+        groups[name] = [column.strip() for column in columns.split(",")]
+    return groups
+
+
+def _frame(pipeline: Pipeline, data: str, table: TableOptions, target: str | None) -> Any:
+    categories: defaultdict[int, dict[object, None]] = defaultdict(dict)
+    for output in {id(output): output for output in pipeline.outputs}.values():
+        categories[output.source] |= dict.fromkeys(output.categories)
+    numeric = {output.source for output in pipeline.outputs if not categories[output.source]}
+    frame = read_frame(
+        data,
+        pipeline.names,
+        {i: list(found) for i, found in categories.items()},
+        numeric,
+        table,
+        target,
+    )
+    if frame.shape[1] != pipeline.width:
+        raise InputError(
+            f"the estimator takes {pipeline.width} unnamed columns and the table has {frame.shape[1]}; "
+            "give just those, in order, or name the label's column with --target"
+        )
+    return frame.astype({frame.columns[i]: "float32" for i in numeric if pipeline.is_float32})
+
+
+@click.command(
+    "import", epilog="ESTIMATOR is a skops file, a pickle or joblib file, or a table of points."
+)
+@click.argument("estimator")
+@click.option(
+    "--data", metavar="TABLE", help="Rows like those that it was fitted on. They give the bounds."
+)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="Predict the second class from this probability up.",
+)
+@click.option(
+    "--cutoff",
+    metavar="POINTS",
+    help="For a scorecard: the least total that gets the second class.",
+)
+@click.option(
+    "--classes", default="declined,approved", metavar="A,B", help="For a scorecard: the labels."
+)
+@options.bounds
+@click.option(
+    "--group",
+    multiple=True,
+    metavar="NAME=COL,COL",
+    help="One-hot columns that are one feature. Repeatable.",
+)
+@options.flag("--no-unseen", help="Leave categories that were never seen out of the domain.")
+@click.option(
+    "--target", metavar="COLUMN", help="A column to skip, if the estimator has no column names."
+)
+@options.flag("--allow-pickle", help="Load a pickle or joblib file, which runs any code in it.")
+@click.option(
+    "--trust", multiple=True, metavar="TYPE", help="A type that a skops file may hold. Repeatable."
+)
+@options.table_options
+def command(
+    estimator: str, data: str | None, output: str, cutoff: str | None, no_unseen: bool, **given: Any
+) -> int:
+    """Turn a fitted estimator or a scorecard into an exact model, and check it."""
+    table = TableOptions(None, given["decimal"], given["encoding"], given["sheet"])
+    options.require_apart(output, estimator, data)
+    is_table = format_suffix(estimator) in (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+    source = (
+        estimator
+        if is_table
+        else load_estimator(estimator, allow_pickle=given["allow_pickle"], trust=given["trust"])
+    )
+    shared = {
+        "threshold": given["threshold"],
+        "bounds": options.parse_bounds(given["bounds"]),
+        "groups": _groups(given["group"]),
+    }
+    if (is_table or type(source).__name__ == "Scorecard") != (cutoff is not None):
+        raise InputError(
+            "a scorecard needs --cutoff, and any other estimator takes --threshold instead"
+        )
+    if cutoff is not None:
+        if shared["threshold"] is not None or shared["bounds"] or shared["groups"]:
+            raise InputError(
+                "--threshold, --bounds and --group do not apply to a scorecard; leave them out"
+            )
+        model = scorecard_with(
+            source, cutoff, None, given["classes"].split(","), not no_unseen, table
+        )
+        checked = (
+            "Read from the table"
+            if is_table
+            else "It agrees with the scorecard on probes of every bin"
+        )
+    elif type(source).__module__.startswith("statsmodels."):
+        model = from_statsmodels(source, **shared)
+        checked = "It agrees with the estimator on the data stored in it, and on probes"
+    else:
+        pipeline = Pipeline(source, given["threshold"])
+        if data is None:
+            raise InputError("the bounds come from the data; give --data TABLE")
+        frame = _frame(pipeline, data, table, given["target"])
+        model = from_sklearn(source, frame, unseen=not no_unseen, **shared)
+        checked, data = (
+            f"It agrees with the estimator on {plural(len(frame), 'row')}, and on probes",
+            None,
+        )
+    save_model(model, output)
+    classes = " or ".join(map(literal, model.classes))
+    say(f"Wrote {escaped(output)}: {plural(len(model.features), 'feature')}, {classes}.")
+    say(
+        f"{checked}.{' --data was not needed.' if data else ''} 'xlcverify show' prints its domains."
+    )
+    return 0

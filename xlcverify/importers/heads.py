@@ -1,0 +1,239 @@
+"""The last step of a scikit-learn classifier as exact weights, with its own tie rule and threshold."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xlcverify.importers.steps import kind_of, refusal, require_fitted
+from xlcverify.model.classifier import Tie
+from xlcverify.model.errors import InputError
+
+_LINEAR = frozenset(
+    {
+        "LogisticRegression", "LogisticRegressionCV", "LinearSVC", "SVC", "NuSVC", "SGDClassifier",
+        "RidgeClassifier", "RidgeClassifierCV", "Perceptron", "PassiveAggressiveClassifier",
+        "LinearDiscriminantAnalysis",
+    }
+)  # fmt: skip
+_BAYES = frozenset({"CategoricalNB", "BernoulliNB", "MultinomialNB", "ComplementNB"})
+_THRESHOLDS = frozenset({"FixedThresholdClassifier", "TunedThresholdClassifierCV"})
+_LOGISTIC = _BAYES | {"LogisticRegression", "LogisticRegressionCV", "LinearDiscriminantAnalysis"}
+
+
+@dataclass(frozen=True)
+class Head:
+    """``score = bias + weights . z``, where z is the steps' output after ``binarize`` or ``codes``.
+
+    ``sizes`` and ``bias_size`` are the magnitudes that the estimator's own sums pass through, and
+    ``roundings`` how many more roundings it makes than there are weights. ``cut`` is the part of
+    the bias that comes from a threshold.
+    """
+
+    estimator: Any
+    weights: Sequence[Fraction]
+    bias: Fraction
+    sizes: Sequence[float]
+    bias_size: float
+    tie: Tie = "negative"
+    binarize: float | None = None
+    codes: Sequence[int] | None = None
+    roundings: int = 0
+    cut: float = 0.0
+
+    def expand(self, outputs: Any) -> Any:
+        from scipy import sparse
+        from sklearn.preprocessing import binarize
+
+        if self.binarize is not None:
+            return binarize(outputs, threshold=self.binarize)
+        if self.codes is None:
+            return outputs
+        values = np.asarray(outputs.toarray() if sparse.issparse(outputs) else outputs, float)
+        if not ((values >= 0) & (values < self.codes)).all():
+            raise ValueError("CategoricalNB has not seen a code that the steps give")
+        places = (values.astype(int) + np.cumsum([0, *self.codes[:-1]])).ravel()
+        starts = np.arange(len(values) + 1) * len(self.codes)
+        return sparse.csr_matrix(
+            (np.ones(len(places)), places, starts), (len(values), sum(self.codes))
+        )
+
+    def own_scores(self, outputs: Any) -> Any:
+        """The estimator's own score, less the threshold's cut."""
+        if kind_of(self.estimator) in _BAYES:
+            logs = self.estimator.predict_joint_log_proba(outputs)
+            return logs[:, 1] - logs[:, 0] - self.cut
+        return np.asarray(self.estimator.decision_function(outputs), float) - self.cut
+
+
+def _exact(values: Any, estimator: Any) -> list[Fraction]:
+    flat = np.asarray(values.toarray() if hasattr(values, "toarray") else values, float).ravel()
+    if not np.isfinite(flat).all():
+        raise refusal(
+            estimator,
+            "it has infinite or NaN weights",
+            "fit it again, with alpha above 0 if it has one",
+        )
+    return [Fraction(value) for value in flat.tolist()]
+
+
+def _linear(estimator: Any) -> Head:
+    pairwise = kind_of(estimator) in ("SVC", "NuSVC")
+    if pairwise and estimator.kernel != "linear":
+        raise refusal(
+            estimator, f"its {estimator.kernel!r} kernel is not additive", "use kernel='linear'"
+        )
+    weights, (bias,) = _exact(estimator.coef_, estimator), _exact(estimator.intercept_, estimator)
+    head = Head(estimator, weights, bias, [abs(float(w)) for w in weights], abs(float(bias)))
+    if not pairwise:
+        return head
+    sizes = _exact(abs(estimator.dual_coef_) @ abs(estimator.support_vectors_), estimator)
+    return replace(
+        head, tie="positive", sizes=[float(s) for s in sizes], roundings=len(estimator.support_)
+    )
+
+
+def _logs(stored: Any, counts: Any, totals: Any) -> Any:
+    """Log probabilities from the ratios themselves, so that equal probabilities get equal logs.
+
+    scikit-learn subtracts two logs, which can leave a neutral word a weight of 1e-16.
+    """
+    with np.errstate(all="ignore"):
+        logs = np.log(np.asarray(counts, float) / totals)
+    return logs if np.allclose(logs, stored, rtol=0, atol=1e-6) else stored
+
+
+def _bayes(estimator: Any) -> Head:
+    kind, alpha, stored = (
+        kind_of(estimator),
+        np.asarray(estimator.alpha, float),
+        estimator.feature_log_prob_,
+    )
+    constants = estimator.class_log_prior_[:, None] * (kind != "ComplementNB")
+    binarize = codes = None
+    if kind == "CategoricalNB":
+        codes = [table.shape[1] for table in stored]
+        counts = [table + alpha for table in estimator.category_count_]
+        logs = np.hstack(
+            [_logs(s, c, c.sum(axis=1, keepdims=True)) for s, c in zip(stored, counts, strict=True)]
+        )
+    elif kind == "BernoulliNB":
+        rows, counts = estimator.class_count_[:, None], estimator.feature_count_
+        logs, binarize = _logs(stored, counts + alpha, rows + 2 * alpha), estimator.binarize
+        with np.errstate(all="ignore"):
+            absent = _logs(np.log(1 - np.exp(stored)), rows - counts + alpha, rows + 2 * alpha)
+        constants = np.hstack([constants, absent])
+    else:
+        counts = estimator.feature_count_[:: -1 if kind == "ComplementNB" else 1] + alpha
+        sign = -1 if kind == "ComplementNB" else 1
+        logs = sign * _logs(sign * stored, counts, counts.sum(axis=1, keepdims=True))
+
+    def difference(per_class: Any) -> list[Fraction]:
+        return [
+            b - a for a, b in zip(*(_exact(line, estimator) for line in per_class), strict=True)
+        ]
+
+    weights, offsets = difference(logs), difference(constants)
+    # Each stored log is a difference of two logs of counts, and has the error of their size.
+    noise = 4 * math.log(
+        2 + float(np.sum(getattr(estimator, "feature_count_", 0)) + estimator.class_count_.sum())
+    )
+    sizes, bias_size = np.abs(logs).sum(axis=0) + noise, float(np.abs(constants).sum()) + noise
+    if kind == "BernoulliNB":
+        weights = [weight - offset for weight, offset in zip(weights, offsets[1:], strict=True)]
+        # 1 - exp(log p) loses more, the nearer p is to 1.
+        lost = np.abs(absent).sum(axis=0) + noise * np.exp(-absent).sum(axis=0)
+        sizes, bias_size = sizes + lost, bias_size + float(lost.sum())
+    return Head(
+        estimator,
+        weights,
+        sum(offsets, Fraction(0)),
+        sizes.tolist(),
+        bias_size,
+        binarize=binarize,
+        codes=codes,
+    )
+
+
+def logit(probability: object) -> float:
+    if not isinstance(probability, float | np.floating) or not 0 < probability < 1:
+        raise InputError(
+            f"the threshold is {probability!r}; give a probability above 0 and below 1"
+        )
+    return math.log(float(probability) / (1 - float(probability)))
+
+
+def _with_threshold(head: Head, threshold: float, *, probability: bool, positive: bool) -> Head:
+    """The chosen class wins when its probability or score is at least the threshold."""
+    cut, error = float(threshold), abs(float(threshold))
+    if probability:
+        loss = getattr(head.estimator, "loss", None)
+        cut, error = logit(threshold), abs(logit(threshold)) + 1 / (threshold * (1 - threshold))
+        if loss == "modified_huber":
+            cut = 2 * threshold - 1
+        elif kind_of(head.estimator) not in _LOGISTIC and loss != "log_loss":
+            raise refusal(
+                head.estimator,
+                "it has no probability that is a plain function of its score",
+                "set the threshold on decision_function",
+            )
+    cut = cut if positive else -cut
+    tie: Tie = "positive" if positive else "negative"
+    return replace(
+        head, bias=head.bias - Fraction(cut), cut=cut, tie=tie, bias_size=head.bias_size + error
+    )
+
+
+def _wrapped_threshold(wrapper: Any, head: Head) -> Head:
+    if kind_of(wrapper) == "TunedThresholdClassifierCV":
+        threshold, label = wrapper.best_threshold_, wrapper._curve_scorer._get_pos_label()
+    else:
+        threshold, label = wrapper.threshold, wrapper.pos_label
+    probability = wrapper.response_method == "predict_proba" or (
+        wrapper.response_method == "auto" and hasattr(head.estimator, "predict_proba")
+    )
+    threshold = (0.5 if probability else 0.0) if isinstance(threshold, str) else float(threshold)
+    return _with_threshold(
+        head,
+        threshold,
+        probability=probability,
+        positive=label is None or label == head.estimator.classes_[1],
+    )
+
+
+def unwrap(estimator: Any, threshold: float | None) -> tuple[list[Any], Head]:
+    """The transformers in order, and the head."""
+    steps: list[Any] = []
+    adjust: Callable[[Head], Head] | None = None
+    if threshold is not None:
+        adjust = partial(_with_threshold, threshold=threshold, probability=True, positive=True)
+    while (kind := kind_of(estimator)) not in _LINEAR | _BAYES:
+        if kind == "Pipeline":
+            *before, estimator = (step for _, step in estimator.steps)
+            steps += [step for step in before if step not in (None, "passthrough")]
+        elif kind == "FrozenEstimator":
+            estimator = estimator.estimator
+        elif kind in _THRESHOLDS:
+            if kind == "TunedThresholdClassifierCV":
+                require_fitted(estimator)
+            adjust = adjust or partial(_wrapped_threshold, estimator)
+            estimator = getattr(estimator, "estimator_", estimator.estimator)
+        elif kind.endswith("SearchCV"):
+            if not hasattr(estimator, "best_estimator_"):
+                raise refusal(estimator, "it has no best_estimator_", "fit it, with refit=True")
+            estimator = estimator.best_estimator_
+        else:
+            raise refusal(
+                estimator,
+                "it is not a linear or discrete naive Bayes classifier",
+                "use one that docs/importing.md lists",
+            )
+    require_fitted(estimator)
+    if len(estimator.classes_) != 2:
+        raise refusal(estimator, f"it has {len(estimator.classes_)} classes", "fit it on two")
+    head = _bayes(estimator) if kind in _BAYES else _linear(estimator)
+    return steps, adjust(head) if adjust else head

@@ -1,0 +1,228 @@
+"""One exact feature for each input column, from its traced outputs and what probing found."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from xlcverify.importers.probing import Reading, Staircase
+from xlcverify.importers.sample import Column, is_absent
+from xlcverify.importers.steps import Output
+from xlcverify.model.categorical import Categorical, CategoryType, label_of
+from xlcverify.model.classifier import require_distinct
+from xlcverify.model.errors import InputError
+from xlcverify.model.numbers import Grid
+from xlcverify.model.numeric import ZERO, Binned, Numeric, Piecewise, Real, Segment
+
+_TYPES: dict[type, CategoryType] = {bool: "bool", int: "int", float: "float"}
+
+
+def unused(name: str) -> Categorical:
+    """A column that the estimator ignores."""
+    return Categorical(name, {"(any)": ZERO}, other=ZERO, missing=ZERO)
+
+
+def categorical(
+    name: str,
+    values: Sequence[object],
+    terms: Sequence[Fraction],
+    other: Fraction | None,
+    missing: Fraction | None,
+) -> Categorical:
+    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    labels = [str(label_of(value)) for value in values]
+    require_distinct("category", labels)
+    missing = (
+        None if "" in labels else missing
+    )  # In a table an empty cell can mean only one of them.
+    types = {
+        label: _TYPES[type(v)] for label, v in zip(labels, values, strict=True) if type(v) in _TYPES
+    }
+    return Categorical(name, dict(zip(labels, terms, strict=True)), other, missing, types)
+
+
+@dataclass
+class Term:
+    """A column on its way to being a feature. ``size`` grows to bound the sums that it goes into."""
+
+    name: str
+    data: Column
+    outputs: Mapping[int, Output]
+    weights: Sequence[Fraction]
+    sizes: Sequence[float]
+    size: float = 0.0
+    shift: Fraction = field(default=ZERO)
+
+    def __post_init__(self) -> None:
+        """Only the distinct values and the extremes are needed, so the column is not kept."""
+        absent = is_absent(self.data)
+        self.absent: list[object] = [None] if any(v is None for v in self.data[absent]) else []
+        self.absent += [math.nan] if any(v is not None for v in self.data[absent]) else []
+        self.data = self.data[~absent]
+        if self.data.dtype != object:
+            self.data = np.unique(self.data)
+
+    @cached_property
+    def is_categorical(self) -> bool:
+        if (
+            any(output.form == "coded" for output in self.outputs.values())
+            or self.data.dtype == bool
+        ):
+            return True
+        return self.data.dtype == object and not any(
+            o.form == "linear" or o.edges for o in self.outputs.values()
+        )
+
+    @cached_property
+    def grid(self) -> Grid:
+        flag = self.data.dtype.kind in "iu" and self.data.tolist() == [0, 1]
+        return Grid(
+            "float32" if self.data.dtype == np.float32 else "float64", flag and bool(self._linear)
+        )
+
+    @cached_property
+    def codes(self) -> list[Any]:
+        return list(
+            dict.fromkeys(code for output in self.outputs.values() for code in output.codes)
+        )
+
+    @cached_property
+    def _linear(self) -> dict[int, Output]:
+        return {place: output for place, output in self.outputs.items() if output.form == "linear"}
+
+    @cached_property
+    def categories(self) -> list[object]:
+        known = [
+            value
+            for output in {id(o): o for o in self.outputs.values()}.values()
+            for value in output.categories
+        ]
+        if self.data.dtype == bool:
+            return [value for value in (False, True) if value in known or not known]
+        present = (value for value in (*known, *self.codes) if label_of(value) is not None)
+        return list(dict.fromkeys(present)) or list(dict.fromkeys(self.data.tolist()))
+
+    def unseen(self) -> object:
+        """A value of the column's type that is none of its categories."""
+        numbers = [value for value in self.categories if isinstance(value, int | float)]
+        return (
+            2 * max(map(abs, numbers)) + 1
+            if len(numbers) == len(self.categories)
+            else "\N{REPLACEMENT CHARACTER}unseen"
+        )
+
+    def value(self, reading: Reading) -> Fraction:
+        self.size = max(self.size, sum(self.sizes[place] * abs(z) for place, z in reading.items()))
+        return sum(
+            (
+                self.weights[p] if z == 1 else self.weights[p] * Fraction(z)
+                for p, z in reading.items()
+            ),
+            ZERO,
+        )
+
+    def staircase(self) -> Staircase | None:
+        stepped = {
+            place: output for place, output in self.outputs.items() if output.form == "stepped"
+        }
+        edges = sorted({edge for output in stepped.values() for edge in output.edges})
+        return Staircase(edges, set(stepped), set(self.codes), self.grid) if edges else None
+
+    def _bounds(self) -> tuple[Fraction, Fraction]:
+        try:
+            values = self.data.astype(float)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"the estimator takes numbers here ({error}); correct the data"
+            ) from None
+        values = values[~np.isin(values, self.codes)] if self.codes else values
+        if not len(values) or not np.isfinite(values).all():
+            raise InputError(
+                "the data has no values, or infinite ones, to take bounds from; correct it"
+            )
+        return Fraction(values.min()), Fraction(values.max())
+
+    def _line_at(self, x: Fraction) -> tuple[Fraction, Fraction]:
+        """The slope and offset of the linear outputs at x."""
+        slope = offset = ZERO
+        for place, output in self._linear.items():
+            z = output.slope * x + output.offset
+            level = (
+                output.low
+                if output.low is not None and z <= output.low
+                else output.high
+                if output.high is not None and z >= output.high
+                else None
+            )
+            slope += self.weights[place] * output.slope if level is None else 0
+            offset += self.weights[place] * (output.offset if level is None else level)
+        return slope, offset
+
+    def _segments(
+        self, lower: Fraction, upper: Fraction, starts: list[Fraction], levels: list[Fraction]
+    ) -> list[Segment]:
+        """Every bin and every clipped stretch gets a piece, so that widening a bound stays true."""
+        grid, cuts = Grid(self.grid.inputs), set(starts)
+        for output in self._linear.values():
+            if output.low is not None and output.high is not None and output.slope:
+                first, last = sorted(
+                    (end - output.offset) / output.slope for end in (output.low, output.high)
+                )
+                cuts |= {grid.beside(first, 1, strictly=True), grid.beside(last, 1, strictly=False)}
+        before = [grid.beside(cut, -1, strictly=True) for cut in sorted(cuts)]
+        lowers, uppers = [min(lower, before[0]), *sorted(cuts)], [*before, max(upper, *cuts)]
+        segments = []
+        for low, high in zip(lowers, uppers, strict=True):
+            slope, offset = self._line_at(low)
+            segments.append(Segment(low, high, slope, offset + levels[bisect_right(starts, low)]))
+        return segments
+
+    def numeric(
+        self,
+        stairs: Staircase | None,
+        missing: Reading | None,
+        coded: Sequence[Reading],
+        constant: Reading,
+    ) -> Numeric:
+        """``constant`` is the column's reading at any ordinary value, for its outputs that never change."""
+        steady = {place: z for place, z in constant.items() if place not in self._linear}
+        changes, readings = stairs.bins() if stairs else ([], [steady])
+        levels = [self.value(reading) for reading in readings]
+        common: dict[str, Any] = {"name": self.name, "grid": self.grid}
+        is_plain = not changes and all(
+            o.low is None and o.high is None for o in self._linear.values()
+        )
+        if self._linear and is_plain:
+            self.shift = self._line_at(ZERO)[1] + levels[0]
+        common["missing"] = None if missing is None else self.value(missing) - self.shift
+        common["special"] = {
+            self.grid.rounded(Fraction(code)): self.value(reading) - self.shift
+            for code, reading in zip(self.codes, coded, strict=True)
+        }
+        if not self._linear:
+            # Either side of a change describes it; the shorter number is the one that people meant.
+            right = sum(len(repr(low)) - len(repr(high)) for low, high in changes) < 0
+            edges = tuple(Fraction(change[not right]) for change in changes)
+            return Binned(
+                edges=edges, weights=tuple(levels), closed="right" if right else "left", **common
+            )
+        lower, upper = self._bounds()
+        if is_plain:
+            feature: Numeric = Real(
+                weight=self._line_at(ZERO)[0], lower=lower, upper=upper, **common
+            )
+        else:
+            segments = self._segments(lower, upper, [Fraction(high) for _, high in changes], levels)
+            common["grid"] = Grid(self.grid.inputs)
+            feature = Piecewise(segments=tuple(segments), **common)
+            lower, upper = segments[0].lower, segments[-1].upper
+        reach = float(max(-lower, upper))
+        self.size += sum(
+            self.sizes[p] * (abs(float(o.slope)) * reach + o.size) for p, o in self._linear.items()
+        )
+        return feature

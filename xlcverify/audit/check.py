@@ -1,0 +1,450 @@
+"""Exit 0 proves, in exact arithmetic, every claim in an xlcverify bundle's results.jsonl. What stays
+trusted is this file, Python, and that the bundle's model and rows are yours (see --model, --rows).
+"""
+
+# ruff: noqa: T201, B905
+from __future__ import annotations
+
+import argparse
+import csv
+import hashlib
+import json
+import re
+from collections import Counter
+from decimal import Decimal
+from fractions import Fraction as Q
+from functools import lru_cache
+from itertools import combinations, product, zip_longest
+from math import ceil, comb, factorial, inf, lcm, prod
+from pathlib import Path
+from typing import Any
+
+FALSE, BAD, UNSURE, LABELS = 1, 2, 3, {1: "false", 2: "malformed", 3: "unconfirmed"}
+HALF, WORK = 2**19, 2 * 10**7  # Limits on a recount: the sums in a half, and the steps for a row.
+STREAMS = ["rows.jsonl", "results.jsonl", "certificates.jsonl"]
+PAXP = "explanation precision precision_exact delta delta_exact minimal proved_minimal distribution"
+KNOWN = f"""row id prediction bounds axps cxps complete conditions changes count ffa_exact wffa_exact
+    ffa wffa exact necessary irrelevant undecided verdict method warnings obligations count_estimate
+    margin confidence samples seed distribution_sha256 {PAXP}"""
+KINDS = {"real": "weight lower upper", "binned": "edges weights closed", "piecewise": "pieces"}
+FLOATS = {"decimal": [], "float64": [(53, 1024)], "float32": [(53, 1024), (24, 128)]}
+NUMBER = re.compile(r"([+-]?\d+)/(\d+)|[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([+-]?\d+))?", re.ASCII)
+WORD = r'("(?:[^"\\]|\\.)*"|[^"<>={}]+)'
+RANGE = rf"(?:(\S+) (<=?) (?=.*<))?{WORD} (?:(=|[<>]=?) (\S+)|is a number)(?: \(not (.+)\))?"
+
+
+class Finding(Exception):
+    """An exit code and its reason. Any other exception means that the input is malformed."""
+
+
+def need(holds: object, reason: str, code: int = FALSE) -> None:
+    if not holds:
+        raise Finding(code, reason)
+
+
+def typed(value: Any, *kinds: type) -> Any:
+    need(type(value) in kinds, f"a value should be of type {kinds[0].__name__}", BAD)
+    return value
+
+
+def only(value: Any, keys: str, code: int = BAD) -> None:
+    need(not (unknown := value.keys() - keys.split()), f"unknown keys: {sorted(unknown)}", code)
+
+
+def unique(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    need(len(found := dict(pairs)) == len(pairs), "a key or name is repeated", BAD)
+    return found
+
+
+def parse(data: bytes, **hooks: Any) -> Any:
+    return json.loads(data.decode("utf-8-sig"), object_pairs_hook=unique, parse_constant=Q, **hooks)
+
+
+def number(text: str) -> Q:
+    match: Any = len(typed(text, str)) <= 100_000 and NUMBER.fullmatch(text)
+    need(match and abs(Decimal(match[3] or 0)) <= 5000, f"{text[:40]} is no usable number", BAD)
+    return Q(int(Decimal(match[1])), int(Decimal(match[2]))) if match[2] else Q(Decimal(text))
+
+
+def ratio(x: Q) -> str:
+    return f"{Decimal(x.numerator)}/{Decimal(x.denominator)}"  # Decimal has no limit on digits.
+
+
+def canonical(value: Any) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), default=ratio).encode()
+
+
+def whole(values: Any, scale: int) -> dict[Any, int]:
+    return {key: x.numerator * (scale // x.denominator) for key, x in values.items()}
+
+
+def float_spacing(x: Q, bits: int, top: int) -> Q:
+    power = x.numerator.bit_length() - x.denominator.bit_length()
+    return Q(2) ** (max(power + (abs(x) >= Q(2) ** power) if x else -top, 3 - top) - bits)
+
+
+class Feature:
+    """A piece is [lower, upper, weight, offset]. An end is (x, 0), or (x, ±1) for just beside x."""
+
+    def __init__(self, spec: Any, inputs: str) -> None:
+        self.name, self.kind, self.pieces = typed(spec["name"], str), spec["kind"], list[Any]()
+        extras = ["missing", "other"] if self.kind == "categorical" else ["missing"]
+        form: Any = {key: number(spec[key]) if key in spec else None for key in extras}
+        self.form, self.extras = form, [form[key] for key in extras if key in spec]
+        form |= {"name": self.name, "kind": self.kind}
+        if self.kind == "categorical":
+            only(spec, "name kind weights missing other types columns")
+            self.table = form["weights"] = {k: number(w) for k, w in spec["weights"].items()}
+            return
+        only(spec, "name kind missing special inputs integer " + KINDS[self.kind])
+        self.table = unique([(number(k), number(w)) for k, w in spec.get("special", {}).items()])
+        form["special"] = {ratio(code): w for code, w in self.table.items()}
+        form |= {"inputs": spec.get("inputs", inputs), "integer": spec.get("integer", False)}
+        self.floats, self.integer, ends = FLOATS[form["inputs"]], typed(form["integer"], bool), []
+        if self.kind == "binned":
+            form |= {k: [number(x) for x in typed(spec[k], list)] for k in ("edges", "weights")}
+            side = {"left": 0, "right": 1}[form.setdefault("closed", spec.get("closed", "left"))]
+            need(len(form["weights"]) == len(form["edges"]) + 1, "a bin needs one weight", BAD)
+            top = min((Q(2**t - 2 ** (t - bits)) for bits, t in self.floats), default=inf)
+            lows, highs = ([(x, beside) for x in form["edges"]] for beside in (side, side - 1))
+            bins = zip([(-top, 0), *lows], [*highs, (top, 0)], form["weights"])
+            self.pieces = [[low, high, 0, weight] for low, high, weight in bins]
+        else:
+            keys = ["lower", "upper", "weight", *(["offset"] if self.kind == "piecewise" else [])]
+            parts = [{key: number(p[key]) for key in keys} for p in spec.get("pieces", [spec])]
+            need(all(len(p) == 4 for p in spec.get("pieces", [])), "unknown keys in a piece", BAD)
+            form |= parts[0] if self.kind == "real" else {"pieces": parts}
+            for p in parts:
+                ends += [a := p["lower"], b := p["upper"]]
+                self.pieces.append([(a, 0), (b, 0), p["weight"], p.get("offset", 0)])
+        valid = self.pieces and all(self.terms([p], p[0], p[1]) for p in self.pieces)
+        apart = all(a[1] < b[0] for a, b in zip(self.pieces, self.pieces[1:]))
+        taken = all(self.read(ratio(x)) == x for x in [*ends, *self.table])
+        need(valid and apart and taken and not self.table.keys() & ends, "a bad bound or code", BAD)
+
+    def rounded(self, text: str) -> Q:
+        x = number(text)
+        for bits, top in self.floats:
+            x = round(x / (step := float_spacing(x, bits, top))) * step
+            need(abs(x) < 2**top, f"{self.name}: a number overflows its float", BAD)
+        return x
+
+    def read(self, cell: Any) -> Any:
+        if cell is None or self.kind == "categorical":
+            return typed(cell, str, type(None))
+        need((x := self.rounded(cell)) % 1 == 0 or not self.integer, f"{self.name}: not whole", BAD)
+        return x
+
+    def inward(self, end: Any, way: int) -> Any:
+        """The first value from an end, up (1) or down (-1), that is no code and can be taken."""
+        if abs(x := end[0]) == inf or not (self.floats or self.integer):
+            return (x, way) if x in self.table else end
+        while True:
+            step = max(float_spacing(x, *self.floats[-1]) if self.floats else 0, Q(self.integer))
+            if (x := way * ceil(way * x / step) * step) not in self.table and (x, way) != end:
+                return x, 0
+            x += Q(way, 2**1100)  # Less than the space between any two floats.
+
+    def terms(self, pieces: list[Any], low: Any, high: Any) -> list[Q]:
+        """Each piece's extreme terms from low to high."""
+        cut = [(max(a, low), min(b, high), w, c) for a, b, w, c in pieces]
+        cut = [(self.inward(a, 1), self.inward(b, -1), w, c) for a, b, w, c in cut]
+        return [w * x + c if w else Q(c) for a, b, w, c in cut if a <= b for x, _ in (a, b)]
+
+    def term(self, x: Any, pieces: list[Any]) -> Any:
+        found = self.form["missing"] if x is None else self.table.get(x, self.form.get("other"))
+        if found is None and isinstance(x, Q):
+            found = next((w * x + c for a, b, w, c in pieces if a <= (x, 0) <= b), None)
+        need(found is not None, f"{self.name}: a cell or change is outside the domain")
+        return found
+
+
+@lru_cache(maxsize=2**14)
+def place(f: Feature, cell: str | None) -> tuple[Any, list[Any], Q, dict[int, Q]]:
+    """A cell's value, the pieces widened to it, its term, and its gap for each sign of the score."""
+    x, pieces = f.read(cell), f.pieces
+    if isinstance(x, Q) and x not in f.table and not pieces[0][0] <= (x, 0) <= pieces[-1][1]:
+        pieces = [list(piece) for piece in pieces]
+        pieces[0][0], pieces[-1][1] = min(pieces[0][0], (x, 0)), max(pieces[-1][1], (x, 0))
+    terms = [*f.table.values(), *f.extras, *f.terms(pieces, (-inf, 0), (inf, 0))]
+    return x, pieces, (own := f.term(x, pieces)), {1: own - min(terms), -1: max(terms) - own}
+
+
+@lru_cache(maxsize=2**14)
+def holds(f: Feature, cell: str | None, sign: int, condition: str) -> bool:
+    x, pieces, own, _ = place(f, cell)
+    form = f"{WORD} is missing" if x is None else RANGE if f.pieces else f"{WORD} = {WORD}"
+    match = re.fullmatch(form, condition, re.DOTALL)
+    words = [json.loads(w) if w and w[0] == '"' else w for w in (match.groups() if match else [])]
+    if not match or not isinstance(x, Q):
+        return words == ([f.name] if x is None else [f.name, x])
+    first, before, _, after, last, codes = match.groups()
+    low: Any = (f.rounded(first), int(before == "<")) if first else (-inf, 0)
+    high: Any = (f.rounded(last), -(after == "<")) if after in ("=", "<", "<=") else (inf, 0)
+    low = max(low, (f.rounded(last), int(after == ">"))) if after in ("=", ">", ">=") else low
+    barred = [f.rounded(code) for code in codes.split(", ")] if codes else []
+    terms = [w for code, w in f.table.items() if low <= (code, 0) <= high and code not in barred]
+    met = words[2] == f.name and low <= (x, 0) <= high and x not in barred
+    return met and all(sign * t >= sign * own for t in terms + f.terms(pieces, low, high))
+
+
+def load_model(path: Path) -> dict[str, Any]:
+    spec = parse(path.read_bytes(), parse_int=str, parse_float=str)
+    only(spec, "format version classes bias tie inputs columns rounding_error features")
+    form = {"classes": typed(spec["classes"], list), "tie": spec.get("tie", "negative")}
+    valid = len(form["classes"]) == len(set(form["classes"])) == 2 and spec["version"] == "1"
+    valid &= spec["format"] == "xlcverify-model" and form["tie"] in ("negative", "positive")
+    need(valid, "not a binary model of version 1", BAD)
+    features = [Feature(f, spec.get("inputs", "decimal")) for f in typed(spec["features"], list)]
+    form |= {"bias": number(spec["bias"]), "features": [f.form for f in features]}
+    form["fingerprint"] = hashlib.sha256(canonical(form)).hexdigest()
+    return form | {"features": unique([(f.name, f) for f in features])}
+
+
+def uniform(f: Feature, pieces: list[Any]) -> list[tuple[Any, Any, Any]]:
+    """The distribution of a term, as (one end, the other end, relative probability)."""
+    if f.kind in ("categorical", "binned"):
+        return [(t, t, 1) for t in [*f.table.values(), *f.extras, *(p[3] for p in pieces)]]
+    spans = [(a, b, w, c) for (a, _), (b, _), w, c in pieces]
+    if not f.integer and any(a < b for a, b, _, _ in spans):
+        return [(w * a + c, w * b + c, b - a) for a, b, w, c in spans if a < b]
+    need(sum(b - a for a, b, _, _ in spans) < HALF, "precision: too large to recount", UNSURE)
+    points = [(a + k, w, c) for a, b, w, c in spans for k in range(int(b - a) + 1)]
+    return [(t := w * x + c, t, 1) for x, w, c in points if x not in f.table]
+
+
+def share(axes: list[Any], limit: int, ties: bool, work: list[int]) -> Q:
+    """The probability that independent losses sum to under `limit`, or to it if `ties`.
+
+    An axis is ({(d, a): c}, total), whose distribution function is the sum of c (t - a)^d / d! over
+    a <= t, divided by total. Adding two losses adds their d and their a, and multiplies their c.
+    """
+    halves: list[Any] = [{(0, 0): 1}, {(0, 0): 1}]
+    cost = (2 + sum(max(axis)[0] for axis, _ in axes)) ** 2 // 4
+    for axis, _ in sorted(axes, key=lambda pair: -len(pair[0])):
+        small, large = sorted(halves, key=len)
+        work[0] += 20 + cost * (size := len(small) * len(axis))
+        need(work[0] < WORK and size <= HALF, "precision: too large to recount", UNSURE)
+        halves = [new := dict[Any, int](), large]
+        for ((d, a), c), ((e, b), k) in product(small.items(), axis.items()):
+            new[d + e, a + b] = new.get((d + e, a + b), 0) + c * k
+    total, (left, right) = Q(0), [sorted(half.items(), reverse=True) for half in halves]
+    for d, e in product(*({degree for degree, _ in half} for half in halves)):
+        rest, moments, found = [(b, c) for (k, b), c in right if k == e], [0] * (d + e + 1), 0
+        for t, weight in [(limit - a, c) for (k, a), c in left if k == d]:
+            while rest and rest[-1][0] < t + ties:
+                b, c = rest.pop()
+                moments = [m + c * (-b) ** k for k, m in enumerate(moments)]
+            found += weight * sum(comb(d + e, k) * t**k * m for k, m in enumerate(moments[::-1]))
+        total += Q(found, factorial(d + e))
+    return Q(total, prod(size for _, size in axes))
+
+
+def check_paxp(result: Any, losses: Any, slack: Q, ties: bool) -> None:
+    fixed, delta, work, axes = result["explanation"], number(result["delta_exact"]), [0], {}
+    need(0 < delta <= 1 and typed(result["delta"], float, int) == float(delta), "delta: wrong")
+    scale = lcm(slack.denominator, *(x.denominator for v in losses.values() for p in v for x in p))
+    for name, parts in losses.items():
+        axis: Any = Counter()
+        for a, b, p in [(int(a * scale), int(b * scale), p) for a, b, p in parts]:
+            axis.update({(0, a): p} if a == b else {(1, a): Q(p, b - a), (1, b): Q(p, a - b)})
+        unit = lcm(*(c.denominator for c in axis.values()))
+        axes[name] = whole(axis, unit), unit * sum(p for _, _, p in parts)
+    found = share([axes[n] for n in axes if n not in fixed], int(slack * scale), ties, work)
+    need(found >= delta, "explanation: its precision is below delta")
+    low, high = (typed(x, float, int) for x in result["precision"])
+    need(low <= found <= high, f"precision: it is about {float(found)}")
+    need(result["precision_exact"] in (None, ratio(found)), "precision_exact: a recount differs")
+    pool = {None: [], "local": fixed, "subset": fixed, "smallest": axes}[kind := result["minimal"]]
+    sizes = range(len(fixed) if kind else 0)[-1 if kind == "local" else 0 :]
+    for rival in (rival for size in sizes for rival in combinations(pool, size)):
+        found = share([axes[n] for n in axes if n not in rival], int(slack * scale), ties, work)
+        need(found < delta, f"minimal: {list(rival)} reaches delta too")
+
+
+def check_tree(certificate: Any, width: int, axps: set[int], cxps: set[int]) -> None:
+    order = [typed(i, int) for i in certificate["order"]]
+    need(len(set(order)) == len(order) and all(0 <= i < width for i in order), "order: not valid")
+    stack, bits = [(0, 0, 0)], (b for x in bytes.fromhex(certificate["tree"]) for b in f"{x:08b}")
+    while stack:
+        (depth, fixed, released), bit = stack.pop(), next(bits, None)
+        if bit == "1" and depth < len(order):
+            mask = 1 << order[depth]
+            stack += [(depth + 1, fixed, released | mask), (depth + 1, fixed | mask, released)]
+        else:
+            need(bit == "0" and (fixed in axps or released in cxps), "complete: the proof fails")
+    need("".join(bits) in "0000000", "tree: bits are left over")
+
+
+def check_ffa(result: Any, names: Any, axps: list[list[str]]) -> None:
+    need(result["count"] in (None, str(len(axps))), f"count: there are {len(axps)} AXps")
+    unit, weighted = lcm(*{len(axp) or 1 for axp in axps}), dict.fromkeys(names, 0)
+    plain = Counter(n for axp in axps for n in axp)
+    for (name, size), times in Counter((n, len(axp)) for axp in axps for n in axp).items():
+        weighted[name] += times * unit // size
+    for key, sums, total in ("ffa", plain, len(axps)), ("wffa", weighted, len(axps) * unit):
+        true = {n: ratio(Q(sums[n], total)) for n in names}
+        need(result[key + "_exact"] in (None, true), f"{key}_exact: a recount differs")
+        given = result["exact"] and {n: typed(x, float, int) for n, x in result[key].items()}
+        need(given in (False, {n: sums[n] / total for n in names}), f"{key}: a recount differs")
+    for key, times in ("necessary", len(axps)), ("irrelevant", 0), ("undecided", -1):
+        listed = sorted(n for n in names if plain[n] == times)
+        need(not result["exact"] or sorted(typed(result[key], list)) == listed, f"{key}: wrong")
+
+
+def check_sets(key: str, sets: Any, gaps: dict[str, int], goal: int) -> set[int]:
+    """AXps and CXps are each the minimal sets whose gaps reach a goal. Returns their bit masks."""
+    index, ranked = {name: i for i, name in enumerate(gaps)}, sorted(gaps.values(), reverse=True)
+    for names in typed(sets, list):
+        spare = sum(own := [gaps[name] for name in typed(names, list)]) - goal
+        if len(set(names)) < len(own) or spare < 0 or (own and spare >= min(own)):
+            raise Finding(FALSE, f"{key}: {names} is not one")
+    masks = {sum([1 << index[name] for name in names]) for names in sets}
+    need(len(masks) == len(sets), f"{key}: a set is repeated")
+    shorter = ranked[: len(sets[0]) - 1] if sets else ranked
+    need(sum(shorter) < goal or sets == [[]], f"{key}: it does not start with a smallest")
+    return masks
+
+
+def check_row(model: Any, table: Any, row: Any, result: Any, certificate: Any) -> None:
+    features, cells = model["features"], dict(zip(model["features"], row["cells"]))
+    need(canonical(result.get("id")) == canonical(row.get("id")), "id: it is not the row's")
+    placed = {name: place(f, cells[name]) for name, f in features.items()}
+    score = sum((p[2] for p in placed.values()), model["bias"])
+    positive = score > 0 or (score == 0 and model["tie"] == "positive")
+    sign, ties = 1 if positive else -1, positive == (model["tie"] == "positive")
+    need(result["prediction"] == model["classes"][positive], "prediction: it is the other class")
+    wide = {n: p[1] for n, p in placed.items() if p[1] != features[n].pieces}
+    given = {n: [*map(features[n].rounded, v)] for n, v in result.get("bounds", {}).items()}
+    need(given == {n: [p[0][0][0], p[-1][1][0]] for n, p in wide.items()}, "bounds: wrong")
+
+    gaps: Any = {n: p[3][sign] for n, p in placed.items()}
+    moves: Any = {n: features[n].read(cell) for n, cell in result["changes"].items()}
+    moves = {n: placed[n][2] - features[n].term(x, placed[n][1]) for n, x in moves.items()}
+    scale = lcm(*(x.denominator for x in [score, *gaps.values(), *moves.values()]))
+    gaps, moves = whole(gaps, scale), whole(moves, sign * scale)
+    flip = int(sign * score * scale) + ties  # The least loss that changes the prediction.
+    axps = check_sets("axps", result["axps"], gaps, sum(gaps.values()) - flip + 1)
+    cxps = check_sets("cxps", result["cxps"], gaps, flip)
+    need(not moves or moves.keys() >= set().union(*result["cxps"]), "changes: one is absent")
+    flips = (sum([moves[name] for name in names]) >= flip for names in result["cxps"])
+    need(not moves or all(flips), "changes: a CXp's do not change the prediction")
+
+    fixed, conditions = typed(result.get("explanation", []), list), result["conditions"]
+    need(len(set(fixed)) == len(fixed), "explanation: a feature is repeated")
+    need(conditions.keys() >= set(fixed).union(*result["axps"]), "conditions: one is absent")
+    for name, text in conditions.items():
+        need(holds(features[name], cells[name], sign, text), f"conditions: {text} does not hold")
+    done = typed(result["complete"], bool) & typed(result["exact"], bool)
+    done &= all(o["status"] == "confirmed" for o in typed(result["obligations"], list))
+    done &= result.get("proved_minimal", True) is True
+    need(done or result["verdict"] != "certified", "verdict: certified, with work undone")
+    if result["complete"]:
+        check_tree(certificate, len(features), axps, cxps)
+        check_ffa(result, features, result["axps"])
+    if result.keys() & PAXP.split():
+        even, losses = typed(result["distribution"], str) == "uniform", {}
+        need(even or table, "distribution.json is not in the manifest", BAD)
+        for n, (_, pieces, term, _) in placed.items():
+            parts = uniform(features[n], pieces) if even else table[n]
+            losses[n] = [(sign * (term - a), sign * (term - b), p) for a, b, p in parts]
+        check_paxp(result, losses, sign * score, ties)
+    need(result["complete"], "complete: false, so count and FFA were not recounted", UNSURE)
+    need(result["verdict"] == "certified", f"verdict: {result['verdict']}", UNSURE)
+    for record, keys in (row, "row id cells"), (result, KNOWN), (certificate, "row id order tree"):
+        only(record, keys, UNSURE)
+
+
+def lines(path: Path, mode: str = "rb", **options: str) -> Any:
+    with path.open(mode, **options) as file:  # type: ignore[call-overload]
+        yield from file
+
+
+def audit(args: argparse.Namespace, say: Any, at: list[str]) -> None:
+    """Reports through `say`, and keeps in `at` the place that is being checked."""
+    need(((folder := args.folder.resolve()) / "manifest.json").is_file(), "absent", BAD)
+    manifest = parse((folder / "manifest.json").read_bytes())
+    files, total = manifest["files"], typed(manifest["rows"], int)
+    valid = (manifest["format"], typed(manifest["version"], int)) == ("xlcverify-bundle", 1)
+    need(valid and total > 0, "not a bundle of version 1 with rows", BAD)
+    need(files.keys() >= {"model.json", *STREAMS}, "a required file is not listed", BAD)
+    for at[0], expected in files.items():
+        path, digest = (folder / at[0]).resolve(), hashlib.sha256()
+        need(folder in path.parents and not Path(at[0]).anchor, "outside the bundle", BAD)
+        need(path.is_file() and path.stat().st_size, "absent or empty", BAD)
+        for block in lines(path):
+            digest.update(block)
+        if digest.hexdigest() != expected:
+            say(Finding(BAD, "its hash differs from the manifest's"))
+    at[0] = "model.json"
+    print("model fingerprint:", (model := load_model(folder / "model.json"))["fingerprint"])
+    features, table, at[0] = model["features"], {}, "distribution.json"
+    if at[0] in files:
+        for n, pairs in zip_longest(features, parse((folder / at[0]).read_bytes())["counts"]):
+            table[n] = [(t := place(features[n], cell)[2], t, typed(k, int)) for cell, k in pairs]
+            need(min(k for _, k in pairs) >= 0 < sum(k for _, k in pairs), "bad counts", BAD)
+    at[0] = "--model"
+    need(not args.model or load_model(args.model)["fingerprint"] == model["fingerprint"], "differs")
+    at[0], text = "--rows", lines(args.rows, "r", encoding="utf-8-sig", newline="")
+    own: Any = enumerate(filter(None, csv.reader(text)) if args.rows else [list(features)])
+    header, last, count, digest = next(own, (0, [""]))[1], 0, 0, hashlib.sha256()
+    need(all(header.count(n) == 1 for n in features), "each feature needs one column", BAD)
+    for count, three in enumerate(zip_longest(*(lines(folder / name) for name in STREAMS)), 1):
+        records = []
+        for at[0], line in zip((f"{name}, line {count}" for name in STREAMS), three):
+            need(line and line.endswith(b"\n"), "cut short", BAD)
+            records.append(parse(line))
+        row, at[0] = records[0], f"row {records[0]['row']}"
+        need(len({(typed(r["row"], int), "error" in r) for r in records}) == 1, "files disagree")
+        need(last < (last := row["row"]), "the row numbers do not ascend", BAD)
+        try:
+            need("error" not in row, f"error: {row.get('error')}", BAD)
+            need(len(typed(row["cells"], list)) == len(features), "cells: not one a feature", BAD)
+            values = [place(f, cell)[0] for f, cell in zip(features.values(), row["cells"])]
+            digest.update(canonical([f"{last}/1", values]) + b"\n")
+            if args.rows:
+                mine: Any = next((line for k, line in own if k == last), [])
+                need(len(mine) == len(header), "--rows: the file has no such row, or a ragged one")
+                for f, x in zip(features.values(), values):
+                    cell = mine[header.index(f.name)].strip(None if f.pieces else "") or None
+                    read = f.rounded(cell) if f.pieces and cell and NUMBER.fullmatch(cell) else cell
+                    need(read == (None if x == "" else x), f"--rows: {f.name} differs")
+            check_row(model, table, *records)
+        except Exception as error:  # noqa: BLE001
+            say(error)
+    print(f"rows fingerprint: {digest.hexdigest()}\nrows checked: {count}")
+    if args.rows:
+        at[0], text = "--rows", lines(args.rows, "r", encoding="utf-8-sig", newline="")
+        print(f"the bundle has {count} rows, of {sum(map(bool, csv.reader(text))) - 1} in the file")
+    at[0] = "manifest.json"
+    need(count == total, f"rows: it says {total}, and the files have {count}", BAD)
+    only(manifest, "format version rows files versions options report_version", UNSURE)
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", metavar="DIR", type=Path)
+    parser.add_argument("--model", metavar="FILE", type=Path, help="your own JSON model")
+    parser.add_argument("--rows", metavar="FILE", type=Path, help="your own CSV of rows")
+    args, at, found = parser.parse_args(argv), ["manifest.json"], Counter[int]()
+
+    def say(error: Exception) -> None:
+        reason = f"{error} is absent or unknown" if isinstance(error, KeyError) else error
+        code, reason = error.args if isinstance(error, Finding) else (BAD, reason)
+        found[code] += 1
+        if found[code] <= 20:
+            print(ascii(f"{LABELS[code]}: {at[0]}: {reason}"[:400])[1:-1])
+
+    try:
+        audit(args, say, at)
+    except Exception as error:  # noqa: BLE001
+        say(error)
+    except KeyboardInterrupt:
+        return 130
+    tally = ", ".join(f"{found[code]} {LABELS[code]}" for code in sorted(found))
+    print(f"NOT ACCEPTED: {tally}" if found else "ACCEPTED: every claim is confirmed")
+    return min(found, default=0)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

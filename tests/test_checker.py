@@ -1,0 +1,390 @@
+"""The standalone checker accepts true bundles, and rejects false ones whose hashes were mended."""
+
+import ast
+import copy
+import hashlib
+import json
+import math
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import models_and_rows
+from support import CASES, ROOT, case, cli, document, real, switch
+
+from xlcverify.audit import check
+
+NAMES = sorted(path.name for path in CASES.iterdir() if path.is_dir())
+STREAMS = ("rows", "results", "certificates")
+STORED = ROOT / "tests" / "stored" / "model-v1.json"
+STORED_ROWS = """housing,cards,age,income,debt
+own,1,41,60000,0.25
+boat,0,,-999,3
+,1,95,20000,0
+
+rent,0,18,50000.5,12
+own,1,90,1e9,0.1
+"""
+
+
+def run(folder, *options):
+    return check.main([str(folder), *map(str, options)])
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+class Bundle:
+    """A bundle in memory. `verdict` writes it with fresh hashes, and checks it."""
+
+    def __init__(self, folder, model, rows, *options, code=0):
+        if isinstance(model, dict):
+            model = write(folder / "own.json", json.dumps(model))
+        if "\n" in str(rows):
+            rows = write(folder / "own.csv", rows)
+        self.folder = folder / "bundle"
+        result = cli("certify", model, rows, "-o", self.folder, *options)
+        assert result.exit_code == code, result.output
+        self.model = json.loads((self.folder / "model.json").read_bytes())
+        self.manifest = json.loads((self.folder / "manifest.json").read_bytes())
+        for name in STREAMS:
+            lines = (self.folder / f"{name}.jsonl").read_bytes().splitlines()
+            setattr(self, name, [json.loads(line) for line in lines])
+
+    def rehash(self, *names):
+        for name in names:
+            digest = hashlib.sha256((self.folder / name).read_bytes()).hexdigest()
+            self.manifest["files"][name] = digest
+        write(self.folder / "manifest.json", json.dumps(self.manifest))
+
+    def verdict(self, **changed):
+        write(self.folder / "model.json", json.dumps(changed.get("model", self.model)))
+        for name in STREAMS:
+            records = changed.get(name, getattr(self, name))
+            write(self.folder / f"{name}.jsonl", "".join(json.dumps(r) + "\n" for r in records))
+        self.rehash("model.json", *(f"{name}.jsonl" for name in STREAMS))
+        return run(self.folder)
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    return Bundle(tmp_path, *case("mixed"), "--delta", "0.8")
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("kind", [None, "local", "subset", "smallest", "table"])
+def test_every_case_is_accepted(tmp_path, name, kind):
+    model, rows = case(name)
+    extra = ["--distribution", rows] if kind == "table" else ["--minimal", kind]
+    bundle = Bundle(tmp_path, model, rows, *(["--delta", "0.8", *extra] if kind else []))
+    assert run(bundle.folder, "--model", model, "--rows", rows) == 0
+
+
+def test_every_kind_of_feature_is_accepted(tmp_path):
+    bundle = Bundle(tmp_path, STORED, STORED_ROWS, "--delta", "0.9")
+    assert run(bundle.folder, "--model", STORED, "--rows", tmp_path / "own.csv") == 0
+
+
+@settings(max_examples=80)
+@given(models_and_rows(), st.sampled_from(["decimal", "float64", "float32"]), st.booleans())
+def test_drawn_models_are_accepted(drawn, inputs, paxp):
+    model, row = drawn
+    cells = ",".join(f'"{cell or ""}"' for cell in row.values())
+    with tempfile.TemporaryDirectory() as name:
+        folder, options = Path(name), ["--delta", "0.75", "--minimal", "smallest"] * paxp
+        bundle = Bundle(folder, model | {"inputs": inputs}, f"{','.join(row)}\n{cells}\n", *options)
+        assert run(bundle.folder, "--model", folder / "own.json", "--rows", folder / "own.csv") == 0
+
+
+def test_the_bundles_copy_runs_with_no_packages(mixed):
+    command = [sys.executable, "-I", "-S", "check.py", "."]
+    done = subprocess.run(command, cwd=mixed.folder, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1].startswith("ACCEPTED")
+    assert "model fingerprint: " in done.stdout
+    assert "rows fingerprint: " in done.stdout
+
+
+def false_results(model, row, result, draw):
+    """(key, changes to the record), each false by the definitions alone."""
+    features = {f["name"]: f for f in model["features"]}
+    cells = dict(zip(features, row["cells"], strict=True))
+    hair = Fraction(1, 10**40)
+
+    def ratio(x):
+        return f"{x.numerator}/{x.denominator}"
+
+    def toggled(names, name):
+        return [n for n in names if n != name] if name in names else [*names, name]
+
+    yield "row", result["row"] + 1
+    yield "id", "someone else"
+    yield "prediction", next(c for c in model["classes"] if c != result["prediction"])
+    yield "count", str(int(result["count"]) + draw.choice([-1, 1]))
+    yield "complete", False
+    yield "exact", False
+    yield "proved_minimal", False
+    yield "obligations", [*result["obligations"], {"claim": "ffa", "status": "unknown"}]
+    yield "bounds", {draw.choice(list(features)): ["0", "1"]}
+    for key in "axps", "cxps":
+        sets = result[key]
+        for i in draw.sample(range(len(sets)), min(3, len(sets))):
+            yield key, sets[:i] + sets[i + 1 :]
+            yield key, [*sets, sets[i][::-1]]
+            yield key, [*sets[:i], toggled(sets[i], draw.choice(list(features))), *sets[i + 1 :]]
+        if sets and len(longest := max(sets, key=len)) > len(sets[0]):
+            yield key, [longest, *(s for s in sets if s != longest)]
+    for name in draw.sample(list(features), 2):
+        for key in "ffa", "wffa":
+            yield key, result[key] | {name: math.nextafter(result[key][name], 2)}
+            exact = result[key + "_exact"]
+            yield key + "_exact", exact | {name: ratio(Fraction(exact[name]) + hair)}
+        for key in "necessary", "irrelevant", "undecided":
+            yield key, toggled(result[key], name)
+    for name in result["axps"][0][:2]:
+        yield "conditions", {n: c for n, c in result["conditions"].items() if n != name}
+        other = next(c for c in features[name]["weights"] if c != cells[name])
+        yield "conditions", result["conditions"] | {name: f"{name} = {other}"}
+        yield "conditions", result["conditions"] | {name: f"{name} is missing"}
+    for name in sorted(set().union(*result["cxps"]))[:2]:
+        yield "changes", result["changes"] | {name: cells[name]}
+        yield "changes", result["changes"] | {name: "unlisted"}
+    fixed, delta = result["explanation"], Fraction(result["delta_exact"])
+    true = reference.precision(model, cells, fixed)
+    yield "delta", math.nextafter(result["delta"], 0)
+    yield "delta_exact", ratio(true + hair)
+    yield "precision_exact", ratio(true - hair)
+    yield "precision", [math.nextafter(float(true), 2), 2]
+    yield "precision", [0, math.nextafter(float(true), 0)]
+    yield "distribution", "table.csv"
+    for name in fixed:
+        assert reference.precision(model, cells, toggled(fixed, name)) < delta
+        yield "explanation", toggled(fixed, name)
+
+
+def false_certificates(certificate, draw):
+    tree, order = certificate["tree"], certificate["order"]
+    for bit in draw.sample(range(4 * len(tree)), 4):
+        yield "tree", f"{int(tree, 16) ^ 1 << bit:0{len(tree)}x}"
+    yield from [("tree", tree[:-2]), ("tree", tree + "00"), ("tree", None), ("order", [*order, 99])]
+    if order:
+        yield from [("order", []), ("order", [order[0], *order])]
+
+
+def test_a_thousand_false_claims_are_rejected(tmp_path):
+    tried = Counter()
+    for seed in range(8):
+        draw = random.Random(seed)
+        features = [switch(f"f{i}", *draw.sample(range(-9, 10), 2)) for i in range(6)]
+        middle = Fraction(sum(int(w) for f in features for w in f["weights"].values()), 2)
+        model = document(features, str(-middle), tie=draw.choice(["negative", "positive"]))
+        lines = [[f["name"] for f in features], *(draw.choices(["on", "off"], k=6) for _ in "abc")]
+        (folder := tmp_path / str(seed)).mkdir()
+        text = "".join(",".join(line) + "\n" for line in lines)
+        bundle = Bundle(folder, model, text, "--delta", "0.8")
+        assert bundle.verdict() == 0
+        for i, (row, result) in enumerate(zip(bundle.rows, bundle.results, strict=True)):
+            changes = [("results", *c) for c in false_results(model, row, result, draw)]
+            changes += [
+                ("certificates", *c) for c in false_certificates(bundle.certificates[i], draw)
+            ]
+            for name, key, value in changes:
+                records = list(getattr(bundle, name))
+                records[i] = records[i] | {key: value}
+                assert bundle.verdict(**{name: records}) in (1, 2), (seed, i, key, value)
+                tried[key] += 1
+            assert bundle.verdict(results=bundle.results[:i] + bundle.results[i + 1 :]) in (1, 2)
+            tried["dropped"] += 1
+    assert tried.total() >= 1000
+    assert len(tried) == 29
+    print(f"tamperings: {tried.total()}")
+
+
+def test_a_consistent_record_without_an_axp_fails_on_its_certificate(mixed, capsys):
+    result = mixed.results[0]
+    result |= {"axps": [["income", "debt"]], "count": "1", "irrelevant": ["arrears"]}
+    result |= {"necessary": ["income", "debt"], "ffa_exact": None, "wffa_exact": None}
+    result["ffa"] = {"income": 1.0, "debt": 1.0, "arrears": 0.0}
+    result["wffa"] = {"income": 0.5, "debt": 0.5, "arrears": 0.0}
+    assert mixed.verdict() == 1
+    assert "row 1: complete" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("kind", "code"), [(None, 0), ("local", 1), ("subset", 1), ("smallest", 1)]
+)
+def test_a_padded_paxp_is_not_minimal(mixed, kind, code):
+    padded = {"explanation": ["income", "debt"], "precision": [1, 1], "precision_exact": "1/1"}
+    mixed.results[0] |= padded | {"minimal": kind}
+    assert mixed.verdict() == code
+
+
+def test_a_paxp_with_no_subset_to_spare_may_not_be_smallest(tmp_path):
+    model = document([switch("a", 3), switch("b", 1), switch("c", 1)], "-1.5")
+    bundle = Bundle(tmp_path, model, "a,b,c\non,on,on\n", "--delta", "1")
+    for kind, code in ("subset", 0), ("smallest", 1):
+        bundle.results[0] |= {"explanation": ["b", "c"], "minimal": kind}
+        assert bundle.verdict() == code
+
+
+BINS = {"name": "x", "kind": "binned", "edges": ["0.1"], "weights": ["-1", "1"]}
+CODED = real("x", 1, -9, 9, special={"7": "-5"}, missing="-1")
+
+
+@pytest.mark.parametrize(
+    ("feature", "condition", "code"),
+    [
+        (BINS, "x >= 0.1", 0),
+        (BINS, '"x" > 0.1', 0),
+        (BINS, "x > 0.0999999999999999999999", 1),
+        (BINS, "x is a number", 1),
+        (BINS, "x > 5", 1),
+        (BINS, "0.1 <= x < 5", 1),
+        (BINS, "y >= 0.1", 1),
+        (BINS | {"closed": "right"}, "x >= 0.1", 1),
+        (BINS | {"inputs": "float64"}, "x > 0.09999999999999999", 0),
+        (BINS | {"inputs": "float64"}, "x >= 0.09999999999999999", 1),
+        (BINS | {"inputs": "float32"}, "x >= 0.0999999999", 0),
+        (BINS | {"integer": True}, "x > 0", 0),
+        (BINS | {"integer": True}, "x >= 0", 1),
+        (CODED, "x >= 5 (not 7)", 0),
+        (CODED, "5 <= x < 7", 0),
+        (CODED, "5 <= x <= 7", 1),
+        (CODED, "x >= 5", 1),
+        (CODED, "x >= 5 (not 5, 7)", 1),
+        (CODED, "x > 4.99 (not 7)", 1),
+        (CODED, "x is missing", 1),
+    ],
+)
+def test_conditions(tmp_path, feature, condition, code):
+    bundle = Bundle(tmp_path, document([feature]), "x\n5\n")
+    bundle.results[0]["conditions"] = {"x": condition}
+    assert bundle.verdict() == code
+
+
+def test_bounds_and_changes_stay_in_the_widened_domain(tmp_path):
+    bundle = Bundle(tmp_path, document([real("x", 1, -1, 1)]), "x\n5\n")
+    (result,) = bundle.results
+    assert bundle.verdict() == 0
+    for wrong in {"bounds": {}}, {"bounds": {"x": ["-1", "6"]}}, {"changes": {"x": "-2"}}:
+        assert bundle.verdict(results=[result | wrong]) == 1
+
+
+def test_the_smallest_step_over_the_boundary_is_rejected(tmp_path):
+    bundle = Bundle(tmp_path, *case("tie"))
+    hair = Fraction(1, 10**40)
+    assert bundle.verdict(model=bundle.model | {"bias": str(-2 + hair)}) == 1
+    assert bundle.verdict(model=bundle.model | {"tie": "positive"}) == 1
+    heavier = copy.deepcopy(bundle.model)
+    heavier["features"][1]["weights"]["on"] = str(2 + hair)
+    assert bundle.verdict(model=heavier) == 1
+    assert bundle.verdict() == 0
+
+
+def test_empty_truncated_and_absent_files_are_rejected(tmp_path):
+    model, rows = case("mixed")
+    bundle = Bundle(tmp_path, model, rows, "--delta", "0.8", "--distribution", rows)
+    for name in [*bundle.manifest["files"], "manifest.json"]:
+        path = bundle.folder / name
+        data = path.read_bytes()
+        first = data[: data.find(b"\n") + 1] if name.endswith("jsonl") else data[:1]
+        for cut in b"", first, data[: len(data) // 2], data.rstrip()[:-1]:
+            path.write_bytes(cut)
+            assert run(bundle.folder) == 2, name
+            if name != "manifest.json" and (not cut or ".json" in name):
+                bundle.rehash(name)
+                assert run(bundle.folder) == 2, name
+        path.unlink()
+        assert run(bundle.folder) == 2, name
+        path.write_bytes(data)
+        bundle.rehash(*bundle.manifest["files"])
+        assert run(bundle.folder) == 0
+
+
+def test_the_manifest_lists_the_required_files_and_no_outside_one(mixed, capsys):
+    write(mixed.folder.parent / "beside", "text")
+    mixed.rehash("../beside")
+    assert run(mixed.folder) == 2
+    assert "outside the bundle" in capsys.readouterr().out
+    del mixed.manifest["files"]["../beside"], mixed.manifest["files"]["results.jsonl"]
+    mixed.rehash()
+    assert run(mixed.folder) == 2
+
+
+@pytest.mark.parametrize("bias", ["1e999999999", "1/0", "nan", "", None, [], "1e-5001"])
+def test_a_bad_number_gets_one_line(mixed, capsys, bias):
+    assert mixed.verdict(model=mixed.model | {"bias": bias}) == 2
+    assert len(capsys.readouterr().out.splitlines()) == 2  # The reason, and the verdict.
+
+
+def test_numbers_may_have_more_digits_than_int_reads(mixed):
+    assert mixed.verdict(model=mixed.model | {"bias": f"-{'7' * 5000}/{'7' * 5000}"}) == 0
+
+
+def test_own_model_and_rows(mixed, tmp_path, capsys):
+    model, rows = (Path(path).read_text() for path in case("mixed"))
+    own = tmp_path / "own"
+    assert run(mixed.folder, "--model", write(own, model.replace('"0.00005"', "5e-5"))) == 0
+    assert run(mixed.folder, "--model", write(own, model.replace("0.00005", "0.00006"))) == 1
+    assert (
+        run(mixed.folder, "--rows", write(own, rows.replace("0.2", "0.20") + "\n1,0,None\n")) == 0
+    )
+    assert "3 rows, of 4" in capsys.readouterr().out
+    for old, new in ("0.2", "0.21"), ("0.2", ""), ("None", "Some"), ("40000,0,Some", ""):
+        assert run(mixed.folder, "--rows", write(own, rows.replace(old, new))) == 1
+    assert run(mixed.folder, "--rows", tmp_path / "absent") == 2
+
+
+def test_a_paxp_too_large_to_recount_is_unconfirmed(tmp_path, capsys):
+    draw = random.Random(0)
+    features = [
+        switch("big", 10**15),
+        *(switch(f"f{i}", draw.randrange(10**12)) for i in range(60)),
+    ]
+    text = ",".join(f["name"] for f in features) + "\n" + ",".join(["on"] * 61) + "\n"
+    bundle = Bundle(tmp_path, document(features, str(-(10**14))), text)
+    bundle.results[0] |= {"explanation": ["big"], "delta": 0.75, "delta_exact": "3/4"}
+    bundle.results[0] |= {"precision": [1, 1], "precision_exact": None, "minimal": "local"}
+    bundle.results[0] |= {"distribution": "uniform"}
+    assert bundle.verdict() == 3
+    assert "row 1: precision: too large to recount" in capsys.readouterr().out
+
+
+def test_exit_codes_rank_and_text_is_escaped(mixed, capsys):
+    mixed.results[0]["verdict"] = "unchecked\x1b[2J"
+    mixed.results[1]["new"] = 1
+    assert mixed.verdict() == 3
+    out = capsys.readouterr().out
+    assert "\x1b" not in out
+    assert "2 unconfirmed" in out
+    for name in STREAMS:
+        getattr(mixed, name)[1] = {"row": 2, "error": "unreadable"}
+    assert mixed.verdict() == 2
+    mixed.results[2]["count"] = "99"
+    assert mixed.verdict() == 1
+
+
+def test_ctrl_c(mixed, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(check, "check_row", interrupt)
+    assert run(mixed.folder) == 130
+
+
+def test_it_is_short_and_imports_only_the_standard_library():
+    source = Path(check.__file__).read_text(encoding="utf-8")
+    assert len(source.splitlines()) <= 450
+    for node in ast.walk(ast.parse(source, feature_version=(3, 9))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            modules = [node.module] if hasattr(node, "module") else [a.name for a in node.names]
+            assert set(modules) <= sys.stdlib_module_names

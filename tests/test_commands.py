@@ -58,8 +58,9 @@ def test_an_ascii_terminal_gets_plain_bars():
     assert b"1.000  ####" in done.stdout
 
 
-def test_demo():
-    result = cli("demo")
+def test_demo(tmp_path):
+    result = cli("demo", "-o", tmp_path)
+    assert xv.recheck(tmp_path).certified
     assert result.exit_code == 0
     assert "3 rows: 3 certified" in result.stdout
     assert "IF   mean " in result.stdout

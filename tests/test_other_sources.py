@@ -126,7 +126,9 @@ def test_bad_points_tables(tmp_path, old, new, message):
         xv.from_scorecard(tmp_path / "card.csv", 100)
 
 
-@pytest.mark.parametrize(("steps", "head"), zip(STEPS, ("search", "tuned", "svc"), strict=True))
+@pytest.mark.parametrize(
+    ("steps", "head"), list(zip(STEPS, ("search", "tuned", "svc"), strict=True))
+)
 def test_the_command_gives_the_model_that_python_does(tmp_path, steps, head):
     estimator = make_pipeline(STEPS[steps](), LINEAR[head]()).fit(X, Y)
     skops.io.dump(estimator, tmp_path / "e.skops")

@@ -1,8 +1,8 @@
 """Explains linear and naive Bayes classifiers, and proves the explanations right.
 
 The names that ``xlcverify.api.public`` lists are the public interface, and are imported from
-here. They load on first use, so that a command pays only for what it runs. Submodules are
-private and may change.
+here. They load on first use, so that a command pays only for what it runs. Submodules other
+than ``testing`` are private and may change.
 """
 
 from importlib import import_module

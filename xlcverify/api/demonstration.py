@@ -4,6 +4,7 @@ from typing import Any
 
 from xlcverify.api.importing import from_sklearn
 from xlcverify.api.rows import certify
+from xlcverify.formats.files import StrPath
 from xlcverify.model.classifier import Model
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results
@@ -30,7 +31,10 @@ def demo_model() -> tuple[Model, list[dict[str, Any]]]:
     return from_sklearn(pipeline, train, feature_names=names), rows
 
 
-def demo() -> Results[Certificate]:
-    """Fit a model on data that scikit-learn ships, and certify three of its decisions."""
-    results: Results[Certificate] = certify(*demo_model())
+def demo(*, output: StrPath | None = None) -> Results[Certificate]:
+    """Fit a model on data that scikit-learn ships, and certify three of its decisions.
+
+    ``output`` is a folder to write their bundle to.
+    """
+    results: Results[Certificate] = certify(*demo_model(), output=output)
     return results

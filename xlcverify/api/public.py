@@ -3,7 +3,10 @@
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
 from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels
+from xlcverify.api.plotting import plot
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
+from xlcverify.api.verification import verify
+from xlcverify.audit.recheck import Recheck, recheck
 from xlcverify.formats.models import load_model, save_model
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
@@ -15,6 +18,7 @@ from xlcverify.results.collection import Results
 from xlcverify.results.comparison import Comparison
 from xlcverify.results.explanation import Explanation
 from xlcverify.results.probable import Paxp, Precision
+from xlcverify.results.verification import Verification, Verifications
 
 __all__ = [
     "Attribution",
@@ -26,8 +30,11 @@ __all__ = [
     "Obligation",
     "Paxp",
     "Precision",
+    "Recheck",
     "Results",
     "RowError",
+    "Verification",
+    "Verifications",
     "certify",
     "compare",
     "demo",
@@ -39,7 +46,10 @@ __all__ = [
     "iter_explanations",
     "load_model",
     "paxp",
+    "plot",
     "precision",
+    "recheck",
     "save_model",
     "show",
+    "verify",
 ]

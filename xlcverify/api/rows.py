@@ -12,12 +12,15 @@ from fractions import Fraction
 from typing import Any
 
 from xlcverify.audit.attribute import Ffa
+from xlcverify.audit.bundle import Bundle
 from xlcverify.audit.case import DEFAULT_TIMEOUT, Case, Settings
-from xlcverify.audit.certify import certify_task
+from xlcverify.audit.certify import Certify, paxp_task
 from xlcverify.audit.explain import Explain, require_kind
+from xlcverify.audit.gate import Gate
 from xlcverify.audit.probable import FindPaxp, precision_task
 from xlcverify.audit.runner import Job, run
 from xlcverify.engine.enumeration import minimal_sets
+from xlcverify.formats.files import StrPath
 from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
 from xlcverify.model.claims import Minimality
 from xlcverify.model.classifier import Model
@@ -36,6 +39,10 @@ def require_model(model: object) -> None:
         )
 
 
+def settings_of(check: bool, timeout: float | None, strict_domain: bool) -> Settings:
+    return Settings(check, math.inf if timeout is None else timeout, strict_domain)
+
+
 def apply(
     task: Callable[[Case], R],
     model: Model,
@@ -47,7 +54,7 @@ def apply(
     id_column: str | None,
 ) -> R | Results[R]:
     require_model(model)
-    job = Job(model, task, Settings(check, math.inf if timeout is None else timeout, strict_domain))
+    job = Job(model, task, settings_of(check, timeout, strict_domain))
     raws = rows_of(rows, model, id_column)
     if is_one_row(rows):
         return job.strictly(next(raws))
@@ -164,6 +171,9 @@ def certify(
     delta: float | str | Fraction | None = None,
     minimal: Minimality = "local",
     distribution: Any = None,
+    output: StrPath | None = None,
+    overwrite: bool = False,
+    export_proofs: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
     jobs: int = 1,
@@ -171,11 +181,24 @@ def certify(
 ) -> Any:
     """Every AXp and CXp, with FFA and WFFA, and a PAXp if ``delta`` is given, all confirmed.
 
-    Returns a ``Certificate``, or ``Results`` of them for a table.
+    ``output`` is a folder to write an audit bundle to. Returns a ``Certificate``,
+    or ``Results`` of them for a table.
     """
     require_model(model)
-    task = certify_task(delta, minimal, distribution_of(distribution, model))
-    return apply(task, model, rows, True, timeout, strict_domain, jobs, id_column)
+    task = Certify(
+        paxp_task(delta, minimal, distribution_of(distribution, model)),
+        output is not None,
+        export_proofs,
+    )
+    if output is None:
+        return apply(task, model, rows, True, timeout, strict_domain, jobs, id_column)
+    job = Job(model, task, settings_of(True, timeout, strict_domain))
+    bundle = Bundle(output, job, Gate(), {})
+    raws = bundle.start(rows_of(rows, model, id_column), overwrite=overwrite, resume=False)
+    results = Results(
+        bundle.recording(run(job if not is_one_row(rows) else job.strictly, raws, jobs))
+    )
+    return results[0] if is_one_row(rows) else results
 
 
 def iter_explanations(model: Model, row: Any, *, kind: Kind = "axp") -> Iterator[tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce as fold
 from itertools import takewhile
@@ -19,7 +19,8 @@ from xlcverify.model.numbers import approximate
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.model.sets import KIND_NAMES, Kind, members
 from xlcverify.model.text import literal, plural
-from xlcverify.model.verdicts import Obligation
+from xlcverify.model.verdicts import Obligation, verdict_of
+from xlcverify.oracles.findings import Findings
 from xlcverify.results.base import Head
 
 DEFAULT_TIMEOUT = 60.0
@@ -127,6 +128,20 @@ class Case:
                 if found not in self._obligations:
                     self._obligations.append(found)
             self.changes |= findings.changes
+
+    def establish(self, claims: Claims) -> bool:
+        """Have the oracles confirm facts that other claims will be compared with."""
+        from xlcverify.oracles.confirm import confirm
+
+        return (
+            verdict_of(confirm(self.row, claims, self.budget).obligations, checked=True)
+            == "certified"
+        )
+
+    def settle(self, claim: str, oracle: str, check: Callable[[], str]) -> None:
+        findings = Findings()
+        findings.settle(claim, oracle, check)
+        self._obligations += findings.obligations
 
     def confirm_sample(self, claims: Claims, claim: str, why: str) -> None:
         """Confirm a few of the listed sets, where confirming everything would only burn the budget."""

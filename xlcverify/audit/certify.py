@@ -1,23 +1,59 @@
 """The ``certify`` task."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from xlcverify.audit.attribute import Ffa
 from xlcverify.audit.case import Case
 from xlcverify.audit.probable import FindPaxp
-from xlcverify.model.claims import Minimality
+from xlcverify.engine.tree import tree_of
+from xlcverify.model.budget import OutOfBudgetError
+from xlcverify.model.claims import Claims, Minimality
 from xlcverify.model.distribution import UNIFORM, Distribution, exact_delta
 from xlcverify.model.errors import InputError
-from xlcverify.results.certificate import Certificate
+from xlcverify.model.numbers import format_number
+from xlcverify.results.certificate import Certificate, Evidence
 
 
 @dataclass(frozen=True)
 class Certify:
     paxp: FindPaxp | None = None
+    for_bundle: bool = False
+    export_proofs: bool = False
+
+    def __post_init__(self) -> None:
+        if self.export_proofs and not self.for_bundle:
+            raise InputError("proofs are written into a bundle; give its folder as well")
+
+    def options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"export_proofs": self.export_proofs}
+        if paxp := self.paxp:
+            options |= {"delta": format_number(paxp.delta), "minimal": paxp.minimal}
+            options |= {
+                "distribution": paxp.distribution.name,
+                "distribution_sha256": paxp.distribution.fingerprint,
+            }
+        return options
+
+    def _evidence(self, case: Case, claims: Claims) -> Evidence:
+        proofs = {}
+        if self.export_proofs:
+            from xlcverify.oracles.proofs import proof_files
+
+            try:
+                proofs = proof_files(case.row, claims, case.budget)
+            except OutOfBudgetError as error:
+                case.leave_open("proofs", f"no proof was exported: {error}")
+        if not claims.listings["axp"].complete:
+            return Evidence(case.row.cells(), None, None, proofs)
+        return Evidence(
+            case.row.cells(), case.reduction.axp.features, tree_of(case.reduction), proofs
+        )
 
     def __call__(self, case: Case) -> Certificate:
         claims, fields = Ffa().settle(case, rules=True)
         paxp = self.paxp(case) if self.paxp else None
+        evidence = self._evidence(case, claims) if self.for_bundle else None
         return Certificate(
             **case.head(),
             **fields,
@@ -29,12 +65,13 @@ class Certify:
             _names=case.names,
             _axps=claims.listings["axp"].sets,
             _cxps=claims.listings["cxp"].sets,
+            _evidence=evidence,
         )
 
 
-def certify_task(delta: object, minimal: Minimality, distribution: Distribution) -> Certify:
+def paxp_task(delta: object, minimal: Minimality, distribution: Distribution) -> FindPaxp | None:
     if delta is not None:
-        return Certify(FindPaxp(exact_delta(delta), minimal, distribution))
+        return FindPaxp(exact_delta(delta), minimal, distribution)
     if minimal != "local" or distribution is not UNIFORM:
         raise InputError("'minimal' and 'distribution' are for a PAXp; give a delta as well")
-    return Certify()
+    return None

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, TypeVar
 
 from xlcverify.audit.case import Case, Settings
-from xlcverify.audit.workers import in_processes
+from xlcverify.audit.workers import in_processes, on_dask
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R, RowError
+
+_T = TypeVar("_T")
+_U = TypeVar("_U")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Job(Generic[R]):
             return RowError(row=raw.number, id=raw.id, error=str(error))
 
 
-def run(job: Job[R], rows: Iterable[RawRow], jobs: int = 1) -> Generator[R | RowError, None, None]:
+def run(
+    job: Callable[[_T], _U], items: Iterable[_T], jobs: int = 1, scheduler: str | None = None
+) -> Generator[_U, None, None]:
     jobs = whole_number("the number of jobs", jobs, 1, 1024)
-    return (job(raw) for raw in rows) if jobs == 1 else in_processes(job, rows, jobs)
+    if scheduler is not None:
+        return on_dask(job, items, scheduler)
+    return (job(item) for item in items) if jobs == 1 else in_processes(job, items, jobs)

@@ -1,12 +1,22 @@
+import tempfile
+from pathlib import Path
+
 import click
 
 from xlcverify.api.demonstration import INTRODUCTION, demo
-from xlcverify.cli.output import emit
+from xlcverify.cli.output import Output
 from xlcverify.cli.streams import say
+from xlcverify.model.text import escaped
 
 
 @click.command("demo")
-def command() -> int:
-    """Fit a model on bundled data and certify a few rows."""
+@click.option(
+    "-o", "--output", metavar="BUNDLE", help="The bundle's folder. By default, a new temporary one."
+)
+def command(output: str | None) -> int:
+    """Fit a model on bundled data, certify a few rows and write a report."""
+    folder = Path(output or tempfile.mkdtemp(prefix="xlcverify-demo-"))
     say(f"{INTRODUCTION}\n")
-    return emit(demo())
+    code = Output().emit(demo(output=folder))
+    say(f"Report: {escaped(str(folder / 'report.html'))}")
+    return code

@@ -13,7 +13,19 @@ from xlcverify.cli.streams import complain, prepare_streams
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
 
-_COMMANDS = ("demo", "import", "show", "explain", "ffa", "paxp", "precision", "certify", "compare")
+_COMMANDS = (
+    "demo",
+    "import",
+    "show",
+    "explain",
+    "ffa",
+    "paxp",
+    "precision",
+    "certify",
+    "recheck",
+    "verify",
+    "compare",
+)
 _EXIT_BROKEN_PIPE = 141
 
 
@@ -57,6 +69,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             _drop_output()
             code = _EXIT_BROKEN_PIPE
+        except ChildProcessError as error:
+            complain(f"error: {error}; finished rows are kept, and --resume completes a bundle")
+            code = EXIT_FAULT
         except OSError as error:
             complain(f"error: {error}; check the free space and where the output goes")
             _drop_output()
@@ -68,6 +83,14 @@ class _Commands(click.Group):
         ctx.exit(code)
 
 
+def _version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from xlcverify.audit.bundle import CHECKER, sha256
+
+        click.echo(f"xlcverify {__version__}\ncheck.py SHA-256 {sha256(CHECKER)}")
+        ctx.exit()
+
+
 @click.group(
     "xlcverify",
     cls=_Commands,
@@ -77,7 +100,14 @@ class _Commands(click.Group):
         "show_default": True,
     },
 )
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_version,
+    help="Show the version, and the checker's SHA-256.",
+)
 def group() -> None:
     """Explain a linear or naive Bayes classifier's decisions, and prove the explanations right.
 

@@ -56,6 +56,7 @@ distribution = click.option(
     metavar="TABLE",
     help="Let free features vary as in this table, not uniformly.",
 )
+junit = click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
 table_options = together(
     click.option("--sheet", metavar="NAME", help="The workbook's sheet, if several fit."),
     click.option(
@@ -80,6 +81,9 @@ row_arguments = together(
     click.option("--rows", metavar="1-10,25", help="Only these rows; the first is 1."),
     click.option("--id", "id_column", metavar="COLUMN", help="Copy this column into each record."),
     click.option("--jobs", default=1, metavar="N", help="Worker processes."),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."
+    ),
     click.option(
         "--timeout", default=DEFAULT_TIMEOUT, metavar="SECONDS", help="The budget for each row."
     ),
@@ -136,6 +140,7 @@ class RowArguments(ModelArguments):
     rows: str | None
     id_column: str | None
     jobs: int
+    scheduler: str | None
     timeout: float
     strict_domain: bool
     decimal: Mark | None

@@ -4,100 +4,137 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, Self
 
+from xlcverify.audit import gate as gates
 from xlcverify.audit.case import Case
 from xlcverify.audit.runner import Job, run
 from xlcverify.cli.options import RowArguments, require_apart
 from xlcverify.cli.streams import complain, progress, say
+from xlcverify.model.text import plural
 from xlcverify.model.verdicts import Verdict, exit_code
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import totals
 from xlcverify.results.means import MeanFfa
 
-_COLOURS: dict[Verdict, int] = {
-    "certified": 32,
-    "unchecked": 36,
-    "inconclusive": 33,
-    "refuted": 31,
-    "error": 31,
-}
+_COLOURS = {"certified": 32, "unchecked": 36, "inconclusive": 33, "refuted": 31}
 
 
-def emit(
-    results: Iterable[Result | RowError],
-    *,
-    as_json: bool = False,
-    quiet: bool = False,
-    noun: str = "row",
-    means: MeanFfa | None = None,
-) -> int:
-    """Write each result, then the totals, and return the exit code."""
-    verdicts: Counter[Verdict] = Counter()
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    with progress(f"{noun}s") as advance:
-        for result in results:
-            verdict = result.verdict
-            verdicts[verdict] += 1
-            advance()
-            if isinstance(result, RowError):
-                complain(f"error: {result.error}")
-            if means is not None:
-                means.add(result)
-                for warning in result.warnings if isinstance(result, Result) else ():
-                    complain(f"warning: row {result.row}: {warning}")
-            elif as_json:
-                say(json.dumps(result.to_dict()))
-            elif isinstance(result, Result) and not (
-                quiet and not exit_code([verdict]) and not result.warnings
+def _text(result: Result, more: Iterable[str]) -> str:
+    title, *body = str(result).split("\n")
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        mark = f"[{result.verdict}]"
+        title = f"{title.removesuffix(mark)}\x1b[1;{_COLOURS[result.verdict]}m{mark}\x1b[0m"
+    return "\n".join([title, *body, *(f"  {line}" for line in more), ""])
+
+
+def _record(result: Result | RowError, *, whole: bool) -> dict[str, Any]:
+    """Listing every explanation by name is dear, and plain text needs only the verdict."""
+    if whole or isinstance(result, RowError):
+        return result.to_dict()
+    return {"row": result.row, "verdict": result.verdict}
+
+
+@dataclass
+class Output:
+    """``shares`` names the attribution, if any, that an export has a column per feature for."""
+
+    as_json: bool = False
+    quiet: bool = False
+    noun: str = "row"
+    names: Sequence[str] = ()
+    export: str | None = None
+    shares: str | None = None
+    junit: str | None = None
+    means: MeanFfa | None = None
+    gate: gates.Gate = field(default_factory=gates.Gate)
+
+    @classmethod
+    def of(cls, shared: RowArguments, **more: Any) -> Self:
+        for path in filter(None, (shared.export, more.get("junit"))):
+            require_apart(path, shared.model, shared.table)
+        return cls(
+            shared.json,
+            shared.quiet,
+            names=shared.loaded.feature_names,
+            export=shared.export,
+            **more,
+        )
+
+    def _show(self, result: Result | RowError | None, record: dict[str, Any]) -> None:
+        """A row that an earlier run finished has a record and no result."""
+        if "error" in record:
+            complain(f"error: {record['error']}")
+        if self.means is not None:
+            self.means.add(result)
+            for warning in result.warnings if isinstance(result, Result) else ():
+                complain(f"warning: row {record['row']}: {warning}")
+        elif self.as_json:
+            say(json.dumps(record))
+        elif isinstance(result, Result):
+            if not self.quiet or result.warnings or exit_code([gates.standing(record)]):
+                say(_text(result, gates.policy_lines(record)))
+        elif result is None and "error" not in record and (lines := gates.problems(record)):
+            say("\n  ".join([f"Row {record['row']}  [{record['verdict']}]", *lines]) + "\n")
+
+    def emit(
+        self, results: Iterable[Result | RowError], earlier: Iterable[dict[str, Any]] = ()
+    ) -> int:
+        """Write each result, then the totals, and return the exit code."""
+        verdicts: Counter[Verdict] = Counter()
+        standings: set[Verdict] = set()
+        policies: Counter[str] = Counter()
+        has_policies = self.gate != gates.Gate()
+        whole = bool(self.as_json or self.junit or has_policies)
+        with ExitStack() as stack:
+            if self.export:
+                from xlcverify.formats.export import table_writer
+                from xlcverify.results import flat
+
+                write = stack.enter_context(table_writer(self.export))
+                write(flat.header(self.names, self.shares))
+            if self.junit:
+                from xlcverify.formats.junit import junit_writer
+
+                report = stack.enter_context(junit_writer(self.junit))
+            advance = stack.enter_context(progress(f"{self.noun}s"))
+            fresh = ((result, _record(result, whole=whole)) for result in results)
+            for result, record in chain(((None, record) for record in earlier), fresh):
+                if has_policies and "error" not in record:
+                    record["policies"] = self.gate.rulings(record)
+                    policies.update({ruling["status"] for ruling in record["policies"]})
+                verdicts[record.get("verdict", "error")] += 1
+                standings.add(standing := gates.standing(record))
+                if self.export and result is not None:
+                    write(flat.line(result, self.shares))
+                if self.junit:
+                    report(record, standing, gates.problems(record))
+                advance()
+                self._show(result, record)
+        if self.means is not None:
+            for line in (
+                map(json.dumps, self.means.records()) if self.as_json else self.means.lines()
             ):
-                text = str(result)
-                if coloured:
-                    title, newline, body = text.partition("\n")
-                    title = (
-                        title.removesuffix(f"[{verdict}]")
-                        + f"\x1b[1;{_COLOURS[verdict]}m[{verdict}]\x1b[0m"
-                    )
-                    text = title + newline + body
-                say(f"{text}\n")
-    if means is not None:
-        for line in map(json.dumps, means.records()) if as_json else means.lines():
-            say(line)
-    if not as_json:
-        say(totals(verdicts, noun))
-    return exit_code(verdicts)
-
-
-def _exported(
-    results: Iterable[Result | RowError], shared: RowArguments, shares: str | None
-) -> Generator[Result | RowError, None, None]:
-    if shared.export is None:
-        yield from results
-        return
-    from xlcverify.formats.export import table_writer
-    from xlcverify.results import flat
-
-    require_apart(shared.export, shared.model, shared.table)
-    with table_writer(shared.export) as write:
-        write(flat.header(shared.loaded.feature_names, shares))
-        for result in results:
-            write(flat.line(result, shares))
-            yield result
+                say(line)
+        if not self.as_json:
+            say(totals(verdicts, self.noun))
+            if has_policies:
+                failed = [
+                    f"{status} on {plural(policies[status], 'row')}"
+                    for status in ("breached", "undecided")
+                    if policies[status]
+                ]
+                say(f"Policies: {', '.join(failed) or 'kept on every row that was read'}")
+        return exit_code(standings)
 
 
 def run_task(
-    task: Callable[[Case], Result],
-    shared: RowArguments,
-    *,
-    check: bool = True,
-    means: MeanFfa | None = None,
-    shares: str | None = None,
+    task: Callable[[Case], Result], shared: RowArguments, *, check: bool = True, **more: Any
 ) -> int:
-    """``shares`` names the attribution, if any, that an export has a column per feature for."""
     job = Job(shared.loaded, task, shared.settings(check=check))
-    with (
-        closing(run(job, shared.read(), shared.jobs)) as results,
-        closing(_exported(results, shared, shares)) as exported,
-    ):
-        return emit(exported, as_json=shared.json, quiet=shared.quiet, means=means)
+    with closing(run(job, shared.read(), shared.jobs, shared.scheduler)) as results:
+        return Output.of(shared, **more).emit(results)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import Any, TextIO
+from typing import Any
 
 from xlcverify.formats import strict_json
 from xlcverify.formats.files import StrPath, display_name, file_errors
 from xlcverify.model.errors import located
 
 
-def records(text: TextIO, path: StrPath) -> Iterator[tuple[str, Mapping[str, Any]]]:
+def records(text: Iterator[str], path: StrPath) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """Each record, after the words that name its place."""
     name = display_name(path)
     with file_errors(path):

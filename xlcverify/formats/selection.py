@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from xlcverify.model.errors import InputError
 from xlcverify.model.rows import RawRow
@@ -35,3 +36,12 @@ class Selection:
             raise InputError(
                 f"--rows asks for row {min(beyond)}, and the table has {plural(seen, 'row')}; lower it"
             )
+
+
+def as_ranges(numbers: Iterable[int]) -> str:
+    """Ascending row numbers, as a selection would spell them."""
+    runs = (
+        [n for _, n in run]
+        for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    )
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)

@@ -34,6 +34,13 @@ class Row:
     warnings: tuple[str, ...] = ()
     widened: tuple[int, ...] = ()
 
+    def cells(self) -> list[str | None]:
+        """The row as text that reads back as the same point."""
+        return [
+            feature.write(value)
+            for feature, value in zip(self.model.features, self.values, strict=True)
+        ]
+
     def bounds(self) -> dict[str, tuple[str, str]]:
         """The bounds that differ from the model's, by feature name."""
         features = (self.model.features[index] for index in self.widened)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from xlcverify.model.budget import Budget
+from xlcverify.model.budget import Budget, OutOfBudgetError
 from xlcverify.model.sets import Kind, mask_of, members, select
 
 _SLICE_PROPAGATIONS = 20_000
@@ -26,10 +26,10 @@ def clauses(width: int, axps: Iterable[int], cxps: Iterable[int]) -> Iterator[li
     return chain((list(select(released, s)) for s in axps), (list(select(fixed, s)) for s in cxps))
 
 
-def _solver(formula: Iterable[list[int]], budget: Budget) -> Any:
+def _solver(formula: Iterable[list[int]], budget: Budget, *, with_proof: bool = False) -> Any:
     from pysat.solvers import Glucose4
 
-    solver = Glucose4()
+    solver = Glucose4(with_proof=with_proof)
     for number, clause in enumerate(formula):
         solver.add_clause(clause)
         if number % 1024 == 1023:
@@ -76,6 +76,14 @@ def covers(order: Sequence[int], axps: Sequence[int], cxps: Sequence[int], budge
             if _satisfiable(solver, budget):
                 return False
     return True
+
+
+def refutation(formula: Iterable[list[int]], budget: Budget) -> list[str]:
+    """A DRUP proof of the whole formula, without deletions. The solver may omit the last, empty clause."""
+    with _solver(formula, budget, with_proof=True) as solver:
+        if _satisfiable(solver, budget):
+            raise OutOfBudgetError("the lists are not complete")
+        return [*(line for line in solver.get_proof() or () if line[0] not in "d0"), "0"]
 
 
 def _shrunk(mask: int, holds: Callable[[int], bool], budget: Budget) -> int:

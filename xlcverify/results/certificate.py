@@ -13,6 +13,16 @@ from xlcverify.results.probable import Paxp
 from xlcverify.results.rules import change_lines, rule_lines
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """What a bundle stores beside the record. ``proofs`` is text by file suffix."""
+
+    cells: Sequence[str | None]
+    order: Sequence[int] | None
+    tree: str | None
+    proofs: Mapping[str, str]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Certificate(Attribution):
     """An attribution with the AXps and CXps behind it, smallest first.
@@ -29,6 +39,7 @@ class Certificate(Attribution):
     _names: Sequence[str]
     _axps: Sequence[int]
     _cxps: Sequence[int]
+    _evidence: Evidence | None
 
     @cached_property
     def axps(self) -> Named:

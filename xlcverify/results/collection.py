@@ -19,6 +19,8 @@ def totals(verdicts: Mapping[Verdict, int], noun: str = "row") -> str:
 class Results(Printable, Sequence[R | RowError], Generic[R]):
     """One result per row of a table, in its order."""
 
+    _noun = "row"
+
     def __init__(self, results: Iterable[R | RowError]) -> None:
         self._results = tuple(results)
 
@@ -62,4 +64,4 @@ class Results(Printable, Sequence[R | RowError], Generic[R]):
             yield f"{result}\n"
         if len(self) > 5:
             yield f"... ({len(self) - 5:,} more)\n"
-        yield totals(self.verdicts)
+        yield totals(self.verdicts, self._noun)

@@ -1,0 +1,82 @@
+"""Bundles at scale: jobs, memory, the standalone checker, and the share of rows certified."""
+
+import json
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from common import Setup, child, main, table, xlcverify
+
+
+def jobs(setup: Setup) -> None:
+    """certify -o on every adult row, and check.py on that bundle"""
+    with tempfile.TemporaryDirectory() as folder:
+        command = (
+            "certify",
+            *setup.nbc_files("adult"),
+            "-o",
+            folder,
+            "--overwrite",
+            "--quiet",
+            "--jobs",
+        )
+        one, two = xlcverify(*command, 1), xlcverify(*command, 2)
+        check = child(sys.executable, "-I", Path(folder) / "check.py", folder)
+    runs = {"certify, one job": one, "certify, two jobs": two, "check.py": check}
+    table(
+        [one.output.splitlines()[0], "seconds", "times as fast", "peak MB", "exit"],
+        [
+            [name, run.seconds, one.seconds / run.seconds, run.megabytes, run.code]
+            for name, run in runs.items()
+        ],
+    )
+
+
+def memory(setup: Setup) -> None:
+    """certify -o --jobs 2 on the titanic rows, repeated; the largest process"""
+    model, source = setup.nbc_files("titanic")
+    header, *rows = source.read_text().splitlines()
+    lines = []
+    for size in (10_000, 100_000):
+        with tempfile.TemporaryDirectory() as name:
+            table_path, bundle = Path(name) / "rows.csv", Path(name) / "bundle"
+            table_path.write_text("\n".join([header, *(rows[n % len(rows)] for n in range(size))]))
+            run = xlcverify("certify", model, table_path, "-o", bundle, "--quiet", "--jobs", 2)
+            check = child(sys.executable, "-I", bundle / "check.py", bundle)
+        lines.append([size, run.seconds, run.megabytes, check.megabytes, max(run.code, check.code)])
+    table(["rows", "seconds", "peak MB", "check.py's peak MB", "exit"], lines)
+
+
+def classifiers(setup: Setup) -> None:
+    """certify at 5 s a row, on 20 seeded rows of each classifier"""
+    lines = []
+    for name in setup.nbc_names():
+        total = len(setup.nbc(name)[1])
+        chosen = ",".join(map(str, random.Random(0).sample(range(1, total + 1), min(20, total))))
+        run = xlcverify(
+            "certify",
+            *setup.nbc_files(name),
+            "--rows",
+            chosen,
+            "--timeout",
+            5,
+            "--jobs",
+            2,
+            "--json",
+        )
+        found = [json.loads(line) for line in run.output.splitlines()]
+        certified, exact = (
+            sum(r["verdict"] == "certified" for r in found),
+            sum(r["exact"] for r in found),
+        )
+        lines.append([name, f"{certified / len(found):.0%}", f"{exact / len(found):.0%}"])
+    partly = [line for line in lines if line[1] != "100%"]
+    table(
+        ["classifier", "certified", "exact FFA"],
+        [*partly, [f"each of the other {len(lines) - len(partly)}", "100%", "100%"]],
+    )
+
+
+if __name__ == "__main__":
+    main(jobs, memory, classifiers)

@@ -1,0 +1,37 @@
+"""Checking another tool's explanations."""
+
+from fractions import Fraction
+from typing import Any
+
+from xlcverify.api.rows import require_model, settings_of
+from xlcverify.audit.case import DEFAULT_TIMEOUT
+from xlcverify.audit.runner import run
+from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
+from xlcverify.formats.claims import read_claims
+from xlcverify.formats.frames import distribution_of, rows_of
+from xlcverify.model.classifier import Model
+from xlcverify.results.verification import Verifications
+
+
+def verify(
+    model: Model,
+    rows: Any,
+    claims: Any,
+    *,
+    tolerance: float | str | Fraction = DEFAULT_TOLERANCE,
+    distribution: Any = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Verifications:
+    """Put claims to the oracles: a file's path, records as dicts, or this library's own results."""
+    require_model(model)
+    job = verify_job(
+        model,
+        settings_of(True, timeout, strict_domain),
+        tolerance,
+        distribution_of(distribution, model),
+    )
+    pairs, unclaimed = paired(read_claims(claims, model), rows_of(rows, model, id_column))
+    return Verifications(run(job, pairs, jobs), unclaimed)

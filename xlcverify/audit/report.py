@@ -1,0 +1,107 @@
+"""The report: a fixed page, with the bundle's data in it as JSON that the page shows as text.
+
+``recheck`` builds it again and compares bytes. So a released report version must keep giving the
+same bytes, and a change to the page or to the data here needs a new version beside the old.
+"""
+
+import hashlib
+import heapq
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from xlcverify.audit.gate import Gate
+
+VERSION = 1
+_SETS, _MEMBERS, _BARS, _FEATURES = 3, 30, 12, 2000
+
+
+def _script(value: object) -> bytes:
+    """No text can end the script element, because no < is left in it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c").encode()
+
+
+def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
+    keys = (
+        "row",
+        "id",
+        "error",
+        "prediction",
+        "verdict",
+        "complete",
+        "exact",
+        "count",
+        "count_estimate",
+        "margin",
+    )
+    row = {
+        key: record[key]
+        for key in (*keys, "warnings", "precision", "delta", "minimal")
+        if key in record
+    }
+    if "error" in record:
+        return row | {"verdict": "error"}
+    conditions, changes = record["conditions"], record["changes"]
+
+    def rule(names: list[str]) -> list[Any]:
+        return [len(names), [conditions[name] for name in names[:_MEMBERS]]]
+
+    shares = heapq.nlargest(_BARS, (record["ffa"] or {}).items(), key=lambda item: item[1])
+    return row | {
+        "axps": [rule(axp) for axp in record["axps"][:_SETS]],
+        "cxps": [
+            [len(cxp), [[n, changes[n]] if n in changes else [n] for n in cxp[:_MEMBERS]]]
+            for cxp in record["cxps"][:_SETS]
+        ],
+        "cxp_count": len(record["cxps"]),
+        "paxp": rule(record["explanation"]) if "explanation" in record else None,
+        "ffa": [[name, round(value, 4)] for name, value in shares if value],
+        "policies": [
+            [r["policy"], r["status"]] for r in gate.rulings(record) if r["status"] != "kept"
+        ],
+        "open": [o for o in record["obligations"] if o["status"] != "confirmed"],
+    }
+
+
+def pieces(
+    folder: Path, manifest: Mapping[str, Any], records: Iterable[Mapping[str, Any]]
+) -> Iterator[bytes]:
+    page = Path(__file__).with_name(f"report-{VERSION}.html").read_bytes().replace(b"\r\n", b"\n")
+    before, after = page.split(b"/*DATA*/")
+    yield before + b'{"rows":['
+    gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])
+    means: dict[str, list[Any]] = {}
+    for place, record in enumerate(records):
+        yield (b",\n" if place else b"\n") + _script(_row(record, gate))
+        if record.get("ffa"):
+            entry = means.setdefault(
+                record["prediction"], [0, 0, dict.fromkeys(record["ffa"], 0.0)]
+            )
+            entry[0], entry[1] = entry[0] + 1, entry[1] + (not record["exact"])
+            for name, value in record["ffa"].items():
+                entry[2][name] += value
+    stored = (folder / "model.json").read_bytes()
+    model = json.loads(stored)
+    summary = {
+        "model": model
+        | {"features": model["features"][:_FEATURES], "width": len(model["features"])},
+        "model_sha256": hashlib.sha256(stored).hexdigest(),
+        "policies": gate.names(),
+        "options": manifest["options"],
+        "versions": manifest["versions"],
+        "means": [
+            [
+                label,
+                rows,
+                inexact,
+                [
+                    [n, round(v / rows, 4)]
+                    for n, v in heapq.nlargest(20, sums.items(), key=lambda i: i[1])
+                    if v
+                ],
+            ]
+            for label, (rows, inexact, sums) in sorted(means.items())
+        ],
+    }
+    yield b'],\n"summary":' + _script(summary) + b"}" + after

@@ -1,0 +1,55 @@
+from contextlib import closing
+from typing import Any
+
+import click
+
+from xlcverify.audit.runner import run
+from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
+from xlcverify.cli import options
+from xlcverify.cli.output import Output
+from xlcverify.cli.streams import complain, say
+from xlcverify.formats.claims import read_claims
+from xlcverify.formats.selection import as_ranges
+from xlcverify.model.text import plural
+from xlcverify.model.verdicts import EXIT_INCONCLUSIVE
+
+
+@click.command(
+    "verify", epilog=f"{options.ROWS_HELP} CLAIMS is JSON Lines of records, or xpxlc's output."
+)
+@click.option(
+    "--tolerance",
+    default=DEFAULT_TOLERANCE,
+    metavar="T",
+    help="How far a stated FFA or precision may be off.",
+)
+@options.flag("--require-all", help="Exit 3 if a row has no claim.")
+@options.distribution
+@options.junit
+@options.row_arguments
+@click.argument("claims")
+def command(
+    claims: str,
+    tolerance: str,
+    require_all: bool,
+    distribution: str | None,
+    junit: str | None,
+    **shared: Any,
+) -> int:
+    """Check another tool's explanations."""
+    arguments = options.RowArguments(**shared)
+    for path in filter(None, (junit, arguments.export)):
+        options.require_apart(path, claims)
+    job = verify_job(
+        arguments.loaded, arguments.settings(), tolerance, arguments.distribution(distribution)
+    )
+    pairs, unclaimed = paired(
+        read_claims(claims, job.model), arguments.read(), selected=arguments.rows is not None
+    )
+    with closing(run(job, pairs, arguments.jobs, arguments.scheduler)) as results:
+        code = Output.of(arguments, noun="claim", junit=junit).emit(results)
+    if unclaimed:
+        (complain if arguments.json else say)(
+            f"No claim for {plural(len(unclaimed), 'row')}: {as_ranges(unclaimed)}"
+        )
+    return code or (EXIT_INCONCLUSIVE if require_all and unclaimed else 0)

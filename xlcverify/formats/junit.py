@@ -1,0 +1,51 @@
+"""JUnit XML, one test case per row or claim, in constant memory."""
+
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from xlcverify.formats.files import StrPath, file_errors, replacing
+from xlcverify.model.text import escaped
+
+# An inconclusive row is an error and not a skip, which a dashboard would show as a pass.
+_TAGS = {"refuted": "failure", "error": "error", "inconclusive": "error"}
+
+
+@contextmanager
+def junit_writer(
+    path: StrPath,
+) -> Iterator[Callable[[Mapping[str, Any], str, Sequence[str]], None]]:
+    """Yields a function of a record, its standing and its problems. A run that fails leaves no file."""
+    counts: Counter[str] = Counter()
+    with file_errors(path, "write"):
+        if Path(path).is_file():
+            Path(path).unlink()  # An earlier run's report must not pass for this one's.
+    with tempfile.TemporaryFile() as cases:
+
+        def add(record: Mapping[str, Any], standing: str, problems: Sequence[str]) -> None:
+            name = ", ".join(
+                f"{key} {record[key]}" for key in ("claim", "row", "id") if key in record
+            )
+            case = Element("testcase", classname="xlcverify", name=escaped(name))
+            if tag := _TAGS.get(standing):
+                lines = [escaped(line) for line in problems]
+                SubElement(
+                    case, tag, type=standing, message=lines[0] if lines else standing
+                ).text = "\n".join(lines)
+            counts.update(["tests", tag or "passed"])
+            cases.write(tostring(case) + b"\n")
+
+        yield add
+        with replacing(path) as stream:
+            totals = f'tests="{counts["tests"]}" failures="{counts["failure"]}" errors="{counts["error"]}"'
+            stream.write(
+                f'<?xml version="1.0"?>\n<testsuites>\n<testsuite name="xlcverify" {totals}>\n'.encode()
+            )
+            cases.seek(0)
+            shutil.copyfileobj(cases, stream)
+            stream.write(b"</testsuite>\n</testsuites>\n")

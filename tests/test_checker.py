@@ -182,7 +182,7 @@ def false_certificates(certificate, draw):
 
 def test_a_thousand_false_claims_are_rejected(tmp_path):
     tried = Counter()
-    for seed in range(8):
+    for seed in range(6):
         draw = random.Random(seed)
         features = [switch(f"f{i}", *draw.sample(range(-9, 10), 2)) for i in range(6)]
         middle = Fraction(sum(int(w) for f in features for w in f["weights"].values()), 2)

@@ -14,8 +14,8 @@ from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as Q
 from functools import lru_cache
-from itertools import combinations, product, zip_longest
-from math import ceil, comb, factorial, inf, lcm, prod
+from itertools import chain, combinations, product, zip_longest
+from math import ceil, comb, factorial, gcd, inf, lcm, prod
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,8 @@ def need(holds: object, reason: str, code: int = FALSE) -> None:
 
 
 def typed(value: Any, *kinds: type) -> Any:
-    need(type(value) in kinds, f"a value should be of type {kinds[0].__name__}", BAD)
+    if type(value) not in kinds:
+        raise Finding(BAD, f"{value!r:.40} should be of type {kinds[0].__name__}")
     return value
 
 
@@ -90,8 +91,8 @@ class Feature:
         self.name, self.kind, self.pieces = typed(spec["name"], str), spec["kind"], list[Any]()
         extras = ["missing", "other"] if self.kind == "categorical" else ["missing"]
         form: Any = {key: number(spec[key]) if key in spec else None for key in extras}
-        self.form, self.extras = form, [form[key] for key in extras if key in spec]
         form |= {"name": self.name, "kind": self.kind}
+        self.form, self.extras = form, [form[key] for key in extras if key in spec]
         if self.kind == "categorical":
             only(spec, "name kind weights missing other types columns")
             self.table = form["weights"] = {k: number(w) for k, w in spec["weights"].items()}
@@ -145,10 +146,9 @@ class Feature:
                 return x, 0
             x += Q(way, 2**1100)  # Less than the space between any two floats.
 
-    def terms(self, pieces: list[Any], low: Any, high: Any) -> list[Q]:
-        """Each piece's extreme terms from low to high."""
-        cut = [(max(a, low), min(b, high), w, c) for a, b, w, c in pieces]
-        cut = [(self.inward(a, 1), self.inward(b, -1), w, c) for a, b, w, c in cut]
+    def terms(self, pieces: list[Any], lo: Any, hi: Any) -> list[Q]:
+        """Each piece's extreme terms between the ends lo and hi."""
+        cut = [(self.inward(max(a, lo), 1), self.inward(min(b, hi), -1), *t) for a, b, *t in pieces]
         return [w * x + c if w else Q(c) for a, b, w, c in cut if a <= b for x, _ in (a, b)]
 
     def term(self, x: Any, pieces: list[Any]) -> Any:
@@ -257,33 +257,34 @@ def check_paxp(result: Any, losses: Any, slack: Q, ties: bool) -> None:
     need(result["precision_exact"] in (None, ratio(found)), "precision_exact: a recount differs")
     pool = {None: [], "local": fixed, "subset": fixed, "smallest": axes}[kind := result["minimal"]]
     sizes = range(len(fixed) if kind else 0)[-1 if kind == "local" else 0 :]
-    for rival in (rival for size in sizes for rival in combinations(pool, size)):
+    for rival in chain.from_iterable(combinations(pool, size) for size in sizes):
         found = share([axes[n] for n in axes if n not in rival], int(slack * scale), ties, work)
         need(found < delta, f"minimal: {list(rival)} reaches delta too")
 
 
-def check_tree(certificate: Any, width: int, axps: set[int], cxps: set[int]) -> None:
-    order = [typed(i, int) for i in certificate["order"]]
+def check_tree(proof: Any, width: int, axps: set[int], cxps: set[int]) -> None:
+    order = [typed(i, int) for i in proof["order"]]
     need(len(set(order)) == len(order) and all(0 <= i < width for i in order), "order: not valid")
-    stack, bits = [(0, 0, 0)], (b for x in bytes.fromhex(certificate["tree"]) for b in f"{x:08b}")
+    stack, bits = [(0, 0, 0)], iter("".join(map("{:08b}".format, bytes.fromhex(proof["tree"]))))
     while stack:
         (depth, fixed, released), bit = stack.pop(), next(bits, None)
         if bit == "1" and depth < len(order):
             mask = 1 << order[depth]
-            stack += [(depth + 1, fixed, released | mask), (depth + 1, fixed | mask, released)]
-        else:
-            need(bit == "0" and (fixed in axps or released in cxps), "complete: the proof fails")
+            stack += (depth + 1, fixed, released | mask), (depth + 1, fixed | mask, released)
+        elif bit != "0" or not (fixed in axps or released in cxps):
+            raise Finding(FALSE, "complete: the certificate does not prove it")
     need("".join(bits) in "0000000", "tree: bits are left over")
 
 
 def check_ffa(result: Any, names: Any, axps: list[list[str]]) -> None:
     need(result["count"] in (None, str(len(axps))), f"count: there are {len(axps)} AXps")
     unit, weighted = lcm(*{len(axp) or 1 for axp in axps}), dict.fromkeys(names, 0)
-    plain = Counter(n for axp in axps for n in axp)
-    for (name, size), times in Counter((n, len(axp)) for axp in axps for n in axp).items():
-        weighted[name] += times * unit // size
+    plain = Counter(chain.from_iterable(axps))
+    for axp in axps:
+        for name in axp:
+            weighted[name] += unit // len(axp)
     for key, sums, total in ("ffa", plain, len(axps)), ("wffa", weighted, len(axps) * unit):
-        true = {n: ratio(Q(sums[n], total)) for n in names}
+        true = {n: f"{sums[n] // (g := gcd(sums[n], total))}/{total // g}" for n in names}
         need(result[key + "_exact"] in (None, true), f"{key}_exact: a recount differs")
         given = result["exact"] and {n: typed(x, float, int) for n, x in result[key].items()}
         need(given in (False, {n: sums[n] / total for n in names}), f"{key}: a recount differs")
@@ -296,13 +297,13 @@ def check_sets(key: str, sets: Any, gaps: dict[str, int], goal: int) -> set[int]
     """AXps and CXps are each the minimal sets whose gaps reach a goal. Returns their bit masks."""
     index, ranked = {name: i for i, name in enumerate(gaps)}, sorted(gaps.values(), reverse=True)
     for names in typed(sets, list):
-        spare = sum(own := [gaps[name] for name in typed(names, list)]) - goal
+        spare = sum(own := [*map(gaps.__getitem__, typed(names, list))]) - goal
         if len(set(names)) < len(own) or spare < 0 or (own and spare >= min(own)):
             raise Finding(FALSE, f"{key}: {names} is not one")
     masks = {sum([1 << index[name] for name in names]) for names in sets}
     need(len(masks) == len(sets), f"{key}: a set is repeated")
-    shorter = ranked[: len(sets[0]) - 1] if sets else ranked
-    need(sum(shorter) < goal or sets == [[]], f"{key}: it does not start with a smallest")
+    shorter = sum(ranked[: len(sets[0]) - 1] if sets else ranked)
+    need(shorter < goal or sets == [[]], f"{key}: it does not start with a smallest")
     return masks
 
 
@@ -327,7 +328,7 @@ def check_row(model: Any, table: Any, row: Any, result: Any, certificate: Any) -
     axps = check_sets("axps", result["axps"], gaps, sum(gaps.values()) - flip + 1)
     cxps = check_sets("cxps", result["cxps"], gaps, flip)
     need(not moves or moves.keys() >= set().union(*result["cxps"]), "changes: one is absent")
-    flips = (sum([moves[name] for name in names]) >= flip for names in result["cxps"])
+    flips = (sum(map(moves.__getitem__, names)) >= flip for names in result["cxps"])
     need(not moves or all(flips), "changes: a CXp's do not change the prediction")
 
     fixed, conditions = typed(result.get("explanation", []), list), result["conditions"]
@@ -364,10 +365,9 @@ def audit(args: argparse.Namespace, say: Any, at: list[str]) -> None:
     """Reports through `say`, and keeps in `at` the place that is being checked."""
     need(((folder := args.folder.resolve()) / "manifest.json").is_file(), "absent", BAD)
     manifest = parse((folder / "manifest.json").read_bytes())
-    files, total = manifest["files"], typed(manifest["rows"], int)
-    valid = (manifest["format"], typed(manifest["version"], int)) == ("xlcverify-bundle", 1)
-    need(valid and total > 0, "not a bundle of version 1 with rows", BAD)
-    need(files.keys() >= {"model.json", *STREAMS}, "a required file is not listed", BAD)
+    kind, total = (manifest["format"], manifest["version"]), typed(manifest["rows"], int)
+    need(kind == ("xlcverify-bundle", 1) and total > 0, "not a bundle of version 1 with rows", BAD)
+    need({"model.json", *STREAMS} <= set(files := manifest["files"]), "a file is not listed", BAD)
     for at[0], expected in files.items():
         path, digest = (folder / at[0]).resolve(), hashlib.sha256()
         need(folder in path.parents and not Path(at[0]).anchor, "outside the bundle", BAD)
@@ -429,8 +429,8 @@ def main(argv: list[str] | None = None) -> int:
     args, at, found = parser.parse_args(argv), ["manifest.json"], Counter[int]()
 
     def say(error: Exception) -> None:
-        reason = f"{error} is absent or unknown" if isinstance(error, KeyError) else error
-        code, reason = error.args if isinstance(error, Finding) else (BAD, reason)
+        hint = " is absent or unknown" if isinstance(error, KeyError) else ""
+        code, reason = error.args if isinstance(error, Finding) else (BAD, f"{error}{hint}")
         found[code] += 1
         if found[code] <= 20:
             print(ascii(f"{LABELS[code]}: {at[0]}: {reason}"[:400])[1:-1])

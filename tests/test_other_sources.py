@@ -75,7 +75,7 @@ income;(-inf, 20000);0
 ;Missing;5
 ;special -999|-998;-10
 cards;0;3
-cards;1-2;12
+CARDS ;1-2;12
 cards;3+;1
 home;own|mortgage;20
 home;['rent' 'None'];5
@@ -113,6 +113,7 @@ def test_a_points_table(tmp_path):
     ("old", "new", "message"),
     [
         (">= 50000", ">= 60000", "feature 'income': line 6: .* overlap, leave a gap"),
+        (";>= 50000", "income.;>= 50000", "feature 'income.': line 6: it has only one bin"),
         ("3+", "2+", "overlap"),
         ("special -999|-998", "Special", "no codes"),
         ("'rent'", "'own'", "duplicate category 'own'"),

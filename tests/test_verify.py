@@ -113,6 +113,7 @@ def test_rows_without_a_claim_are_listed():
         ('{"row": 9, "explanations": [["debt"]]}', "row 9 is not among the 3 rows"),
         ('{"row": 1, "explanations": ["debt"]}', "expected a list"),
         ('{"row": 1, "explanations": [["debt"]]}\n{"row": 2, "expl', "line 2"),
+        ('// exported\n{"row": 1, "explanations": [["debt"]]}', "no comments"),
         ("Expl: arrears=None", "choose one row"),
     ],
 )

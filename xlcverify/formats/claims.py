@@ -186,7 +186,7 @@ def _from_file(model: Model, path: files.StrPath) -> Iterator[Stated]:
         head: list[str] = []
         for line in text:
             head.append(line)
-            if line.strip():
+            if line.strip() and not line.lstrip().startswith(("#", "//")):
                 break
         if head and head[-1].lstrip()[:1] in ("{", "["):
             found = json_lines.records(chain(head, text), path)

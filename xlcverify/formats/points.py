@@ -12,7 +12,7 @@ from xlcverify.formats.decimals import DecimalStyle
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.row_files import TableOptions
 from xlcverify.formats.tables import open_table
-from xlcverify.model.categorical import Categorical
+from xlcverify.model.categorical import Categorical, spelling_key
 from xlcverify.model.classifier import Feature, Model, Score, require_distinct
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid, parse_number
@@ -66,6 +66,13 @@ class _Bin:
 
 def _is_keyword(entry: _Bin) -> bool:
     return entry.word in ("missing", "other", "special")
+
+
+def _lone(entry: _Bin) -> InputError:
+    """A misspelt name would otherwise split one feature in two."""
+    return InputError(
+        f"line {entry.line}: it has only one bin; add the rest, or correct the feature's name"
+    )
 
 
 def _edges(spans: Sequence[tuple[Interval, _Bin]]) -> tuple[list[Fraction], bool, bool]:
@@ -123,6 +130,8 @@ def _binned(name: str, bins: list[_Bin], missing: Fraction | None) -> Binned:
             special.append((code, entry.points))
     require_distinct("code", (str(code) for code, _ in special))
     spans.sort(key=lambda span: (span[0].lower is not None, span[0].lower or 0, span[0].lower_open))
+    if len(spans) == 1 and ends:
+        raise _lone(spans[0][1])
     edges, left, integer = _edges(spans)
     return Binned(
         name=name,
@@ -137,6 +146,8 @@ def _binned(name: str, bins: list[_Bin], missing: Fraction | None) -> Binned:
 
 def _feature(name: str, bins: list[_Bin]) -> Feature:
     require_distinct("bin", (entry.word if _is_keyword(entry) else entry.text for entry in bins))
+    if len(bins) < 2:
+        raise _lone(bins[0])
     extra = {entry.word: entry.points for entry in bins if _is_keyword(entry)}
     if extra.get("special"):
         raise InputError(
@@ -167,6 +178,7 @@ def read_points(
 ) -> Model:
     bins: defaultdict[str, list[_Bin]] = defaultdict(list)
     bias, name = -cutoff, ""
+    spellings: dict[object, str] = {}
     with open_table(
         path,
         [word for words in _COLUMNS for word in words],
@@ -185,6 +197,7 @@ def read_points(
                 with located(f"{table.name}, line {line}"):
                     table.require_width(cells)
                     name = cells[places[0]].strip() or name  # Merged cells name a feature once.
+                    name = spellings.setdefault(spelling_key(name), name)
                     text, points = (
                         cells[places[1]].strip(),
                         parse_number(style.plain(cells[places[2]]).strip()),

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from common import Setup, main, table, timed, xlcverify
+from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
 
@@ -21,8 +21,7 @@ def switches(weights: list[int], need: int) -> tuple[xv.Model, list[str]]:
         {"name": f"f{i}", "kind": "categorical", "weights": {"off": 0, "on": w}}
         for i, w in enumerate(weights)
     ]
-    document = {"format": "xlcverify-model", "version": 1, "classes": ["no", "yes"], "bias": -need}
-    return xv.load_model(document | {"features": features}), ["on"] * len(weights)
+    return model_of(features, -need), ["on"] * len(weights)
 
 
 def error(one: xv.Attribution, other: xv.Attribution) -> float:

@@ -49,6 +49,11 @@ class Setup:
         return run
 
 
+def model_of(features: Sequence[object], bias: int = 0) -> xv.Model:
+    head = {"format": "xlcverify-model", "version": 1, "classes": ["no", "yes"]}
+    return xv.load_model(head | {"bias": bias, "features": features})
+
+
 def read_csv(path: Path) -> list[dict[str, str]]:
     with path.open(newline="") as stream:
         return list(csv.DictReader(stream))

@@ -1,4 +1,4 @@
-"""Enumeration, entailment checks, growth with width, and a whole table certified."""
+"""Enumeration, entailment checks, and growth with width."""
 
 import math
 import random
@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 import z3
-from common import Setup, main, table, timed, xlcverify
+from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
 from xlcverify.engine.enumeration import minimal_sets
@@ -99,32 +99,12 @@ def width(setup: Setup) -> None:
         features = [
             {"name": f"f{i}", "kind": "categorical", "weights": w} for i, w in enumerate(weights)
         ]
-        model = xv.load_model(
-            {
-                "format": "xlcverify-model",
-                "version": 1,
-                "classes": ["a", "b"],
-                "bias": 0,
-                "features": features,
-            }
-        )
+        model = model_of(features)
         row = [draw.choice("01") for _ in range(size)]
         seconds = timed(partial(xv.explain, model, row, check=False), 5)
         lines.append([size, 1000 * seconds, 1e9 * seconds / (size * math.log2(size))])
     table(["features", "ms", "ns per n log2 n"], lines)
 
 
-def adult(setup: Setup) -> None:
-    """certify on every adult row"""
-    runs = [
-        (jobs, xlcverify("certify", *setup.nbc_files("adult"), "--quiet", "--jobs", jobs))
-        for jobs in (1, 2)
-    ]
-    table(
-        ["jobs", "seconds", "peak MB", "outcome"],
-        [[n, r.seconds, r.megabytes, r.output.strip()] for n, r in runs],
-    )
-
-
 if __name__ == "__main__":
-    main(enumeration, entailment, width, adult)
+    main(enumeration, entailment, width)

@@ -27,7 +27,9 @@ def words(setup: Setup) -> None:
         seconds = timed(
             lambda r=row, c=check, f=found: f.extend(xv.explain(models[0], documents[r], check=c))
         )
-        lines.append([f"a smallest AXp: {title} ({found[0].verdict})", seconds])
+        lines.append(
+            [f"a smallest AXp: {title}" + (f" ({found[0].verdict})" if check else ""), seconds]
+        )
     table(["", "seconds"], lines)
 
 

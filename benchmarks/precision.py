@@ -5,7 +5,7 @@ import time
 from fractions import Fraction
 from statistics import mean
 
-from common import Setup, main, table, timed, xlcverify
+from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
 from xlcverify.formats.frames import rows_of
@@ -58,15 +58,7 @@ def brute_force(setup: Setup) -> None:
         }
         for i in range(8)
     ]
-    model = xv.load_model(
-        {
-            "format": "xlcverify-model",
-            "version": 1,
-            "classes": ["a", "b"],
-            "bias": 0,
-            "features": features,
-        }
-    )
+    model = model_of(features)
     witnesses = Witnesses(read_row(model, next(rows_of(["0"] * 8, model))))
     question = Space(witnesses, UNIFORM, Budget()).question(0)
     answers: set[Fraction] = set()

@@ -427,3 +427,14 @@ def test_pipelines_on_the_public_tables(data, name):
     )
     estimator = make_pipeline(steps, lm.LogisticRegression(max_iter=500)).fit(frame, target)
     assert_the_estimator_obeys(estimator, xv.from_sklearn(estimator, frame), frame[:20])
+
+
+@pytest.mark.parametrize("steps", STEPS)
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_the_standalone_checker_accepts_bundles_of_imported_models(tmp_path, steps, dtype):
+    frame = X.astype({"income": dtype, "debt": dtype})
+    model = xv.from_sklearn(
+        make_pipeline(STEPS[steps](), lm.LogisticRegression()).fit(frame, Y), frame[:200]
+    )
+    assert xv.certify(model, frame[180:], output=tmp_path).certified
+    assert (outcome := xv.recheck(tmp_path)).certified, outcome

@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse
-from support import ROOT, case, document, real, records
+from support import ROOT, case, document, real, records, switch
 
 import xlcverify as xv
 
@@ -120,3 +120,13 @@ def test_float32_cells_mean_what_they_print_as_in_every_container():
         [pd.Series(cells[0], ["a"])],
     ):
         assert xv.explain(model, table)[0].prediction == "no"
+
+
+def test_an_unnamed_cell_of_a_one_column_group_may_be_a_label_or_a_bit():
+    model = xv.load_model(document([switch("s", 1) | {"columns": {"on": "s_on"}}]))
+    assert [r.prediction for r in xv.explain(model, [["on"], [1], ["off"], [0]])] == [
+        "yes",
+        "yes",
+        "no",
+        "no",
+    ]

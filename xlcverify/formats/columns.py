@@ -74,6 +74,8 @@ class _OneHot:
             except InputError:
                 value = None
             if value not in (0, 1):
+                if len(self.places) == 1 and cells[place] in self.feature.weights:
+                    return cells[place]  # In an unnamed row, one column may be either form.
                 column = quoted(self.feature.columns[label])
                 raise InputError(
                     f"column {column} is one-hot and holds {quoted(cells[place])}; write 0 or 1"

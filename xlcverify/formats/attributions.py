@@ -34,7 +34,8 @@ def _value(cell: Any, name: object) -> float:
         value = math.nan
     if not math.isfinite(value):
         raise InputError(
-            f"{quoted(name)} is {quoted(cell)}, not a finite number; write 0 for no attribution"
+            f"{quoted(name)} is {quoted(cell)}, not a finite number; "
+            "write 0 for no attribution, or remove a column that is no feature"
         )
     return value
 

@@ -438,3 +438,9 @@ def test_the_standalone_checker_accepts_bundles_of_imported_models(tmp_path, ste
     )
     assert xv.certify(model, frame[180:], output=tmp_path).certified
     assert (outcome := xv.recheck(tmp_path)).certified, outcome
+
+
+def test_a_spent_budget_does_not_hide_the_rounding_warning():
+    model = xv.from_sklearn(one_weight(lm.LogisticRegression()), [[1e-18], [1.0]])
+    (warning,) = xv.explain(model, [1.0], check=False, timeout=1e-9).warnings
+    assert "the budget ran out" in warning

@@ -99,6 +99,10 @@ class Case:
                     f"the slack of {plural(tight, KIND_NAMES[kind])} is within the float model's rounding error "
                     f"({approximate(self._rounding, 2)}), so the original estimator may differ there"
                 )
+        if self.budget.remaining() <= 0 and any(listing.sets for listing in listings.values()):
+            self.warnings.append(
+                "the budget ran out, so a claim within the float model's rounding error may have been missed"
+            )
 
     def by_name(self, conditions: dict[int, str]) -> dict[str, str]:
         return {self.names[index]: text for index, text in conditions.items()}

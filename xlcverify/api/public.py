@@ -2,6 +2,7 @@
 
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
+from xlcverify.api.fuzzing import fuzz
 from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels
 from xlcverify.api.plotting import plot
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
@@ -13,6 +14,7 @@ from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import Obligation
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import RowError
+from xlcverify.results.campaign import Campaign, Failure
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results
 from xlcverify.results.comparison import Comparison
@@ -22,9 +24,11 @@ from xlcverify.results.verification import Verification, Verifications
 
 __all__ = [
     "Attribution",
+    "Campaign",
     "Certificate",
     "Comparison",
     "Explanation",
+    "Failure",
     "InputError",
     "Model",
     "Obligation",
@@ -43,6 +47,7 @@ __all__ = [
     "from_scorecard",
     "from_sklearn",
     "from_statsmodels",
+    "fuzz",
     "iter_explanations",
     "load_model",
     "paxp",

@@ -33,11 +33,14 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # The parent gets Ctrl-C too, and ends the workers.
+def start_worker(parent: int) -> None:
+    """The parent gets Ctrl-C too, and ends its workers. If it is killed, they end themselves."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _install(function: Callable[[Any], Any], parent: int) -> None:
+    start_worker(parent)
     _installed[:] = [function]
 
 
@@ -77,7 +80,7 @@ def in_processes(
 
     pool = ProcessPoolExecutor(
         jobs,
-        initializer=_start_worker,
+        initializer=_install,
         initargs=(function, os.getpid()),
         env={"OPENBLAS_NUM_THREADS": "1"},
     )

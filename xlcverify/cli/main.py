@@ -25,6 +25,7 @@ _COMMANDS = (
     "recheck",
     "verify",
     "compare",
+    "fuzz",
 )
 _EXIT_BROKEN_PIPE = 141
 

@@ -1,4 +1,4 @@
-"""JUnit XML, one test case per row or claim, in constant memory."""
+"""JUnit XML, one test case per row, claim or property, in constant memory."""
 
 import shutil
 import tempfile
@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from xlcverify.formats.files import StrPath, file_errors, replacing
 from xlcverify.model.text import escaped
 
+_NAMING = ("property", "case", "claim", "row", "id")
 # An inconclusive row is an error and not a skip, which a dashboard would show as a pass.
 _TAGS = {"refuted": "failure", "error": "error", "inconclusive": "error"}
 
@@ -28,9 +29,7 @@ def junit_writer(
     with tempfile.TemporaryFile() as cases:
 
         def add(record: Mapping[str, Any], standing: str, problems: Sequence[str]) -> None:
-            name = ", ".join(
-                f"{key} {record[key]}" for key in ("claim", "row", "id") if key in record
-            )
+            name = ", ".join(f"{key} {record[key]}" for key in _NAMING if key in record)
             case = Element("testcase", classname="xlcverify", name=escaped(name))
             if tag := _TAGS.get(standing):
                 lines = [escaped(line) for line in problems]

@@ -21,7 +21,8 @@ class Forecast:
 
 def forecast(problem: Threshold) -> Forecast:
     shift = max(0, problem.rest[0].bit_length() - 900)
-    needs, weight, sets = np.array([float(problem.need >> shift)]), 1.0, 0.0
+    need = min(max(0, problem.need), 2 * problem.rest[0] + 1)  # The bias can dwarf every gap.
+    needs, weight, sets = np.array([float(need >> shift)]), 1.0, 0.0
     branches = [1.0]
     for gap, rest in zip(problem.gaps, problem.rest[1:], strict=True):
         taken = needs - float(gap >> shift)

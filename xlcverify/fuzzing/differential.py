@@ -1,0 +1,184 @@
+"""Properties that compare one way to an answer with another, and with brute force."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import chain, islice
+
+from xlcverify.audit.attribute import Ffa
+from xlcverify.audit.explain import Explain
+from xlcverify.audit.probable import FindPaxp, precision_task
+from xlcverify.engine import twin, vectorised
+from xlcverify.engine.counting import grid, groups, halves
+from xlcverify.engine.counting.estimate import random_sets
+from xlcverify.engine.counting.exact import core_of
+from xlcverify.engine.precision.laws import problem_of
+from xlcverify.engine.precision.rounded import Programme
+from xlcverify.engine.tally import tally_of
+from xlcverify.fuzzing import reference
+from xlcverify.fuzzing.trial import (
+    InapplicableError,
+    Trial,
+    require,
+    require_certified,
+    require_equal,
+)
+from xlcverify.model.budget import Budget
+from xlcverify.model.claims import Minimality
+from xlcverify.model.distribution import UNIFORM
+from xlcverify.model.sets import KIND_NAMES, Kind, members
+from xlcverify.oracles import marco
+from xlcverify.oracles.entailment import Prover
+from xlcverify.oracles.witnesses import Witnesses
+
+_MOST_SETS = 100_000
+_QUICK_SECONDS = 0.02
+
+
+def _listed(trial: Trial, task: Explain) -> list[int]:
+    return [trial.model.set_of(names) for names in trial.run(task).explanations or ()]
+
+
+def subsets(trial: Trial) -> None:
+    """The engine's prediction, lists and smallest explanations are those that every subset gives."""
+    require_equal("the prediction", trial.case.prediction, trial.truth.prediction)
+    for kind, name in KIND_NAMES.items():
+        true = trial.true_sets(kind)
+        trial.require_sets(f"the list of {name}s", _listed(trial, Explain(kind, all=True)), true)
+        found = _listed(trial, Explain(kind))
+        sizes = [[mask.bit_count() for mask in sets[:1]] for sets in (found, true)]
+        require_equal(f"the size of a smallest {name}", *sizes)
+        require(set(found) <= set(true), f"the smallest {name} is not one")
+
+
+def _few_sets(trial: Trial, kind: Kind) -> list[int]:
+    if len((problem := trial.case.reduction.problem(kind)).gaps) > 19:
+        raise InapplicableError
+    return list(islice(twin.minimal_sets(problem), _MOST_SETS))
+
+
+def twins(trial: Trial) -> None:
+    """The NumPy enumerator and its plain twin list the same sets."""
+    for kind in trial.some(KIND_NAMES, 1):
+        plain, problem = _few_sets(trial, kind), trial.case.reduction.problem(kind)
+        fast = chain.from_iterable(map(vectorised.to_masks, vectorised.batches(problem)))
+        trial.require_sets(f"NumPy's list of {KIND_NAMES[kind]}s", islice(fast, _MOST_SETS), plain)
+
+
+def duality(trial: Trial) -> None:
+    """The AXps and the CXps are each other's minimal hitting sets."""
+    trial.true_sets("axp")
+    axps, cxps = (_few_sets(trial, kind) for kind in KIND_NAMES)
+    for name, sets, duals in (("AXp", axps, cxps), ("CXp", cxps, axps)):
+        hitting = {s for s in reference.subsets(trial.truth.active) if all(s & d for d in duals)}
+        minimal = (s for s in hitting if all(s ^ 1 << i not in hitting for i in members(s)))
+        trial.require_sets(f"against its duals, the list of {name}s", sets, minimal)
+
+
+def certification(trial: Trial) -> None:
+    """``certify`` gives the true lists, the oracles confirm them, and each change flips the prediction."""
+    certificate = trial.certificate
+    require_certified(certificate)
+    for kind, sets in zip(KIND_NAMES, (certificate.axps, certificate.cxps), strict=True):
+        found = map(trial.model.set_of, sets)
+        trial.require_sets(f"the certified {KIND_NAMES[kind]}s", found, trial.true_sets(kind))
+    row = dict(zip(trial.model.feature_names, trial.cells, strict=True))
+    for cxp in trial.some(certificate.cxps, 2):
+        point = row | {name: certificate.changes[name] for name in cxp}
+        require(not trial.truth.keeps_at([*point.values()]), f"the changes to {cxp} do not flip")
+    for kind in trial.some(KIND_NAMES, 1):
+        require_certified(trial.run(Explain(kind), check=True))
+
+
+def solvers(trial: Trial) -> None:
+    """MARCO finds the true lists from nothing, and Z3 agrees on whether a set is sufficient."""
+    true, truth = {kind: trial.true_sets(kind) for kind in KIND_NAMES}, trial.truth
+    witnesses = Witnesses(trial.case.row)
+    found = list(
+        marco.explanations(
+            len(trial.cells), lambda fixed: not witnesses.flips(truth.everything ^ fixed), Budget()
+        )
+    )
+    for kind, sets in true.items():
+        own = (mask for which, mask in found if which == kind)
+        trial.require_sets(f"MARCO's list of {KIND_NAMES[kind]}s", own, sets)
+    prover = Prover(witnesses, Budget())
+    for fixed in trial.some(islice(reference.subsets(truth.active), 64), 1):
+        suffices = prover.first_insufficient([fixed]) is None
+        require_equal(f"Z3 on {trial.shown(fixed)} sufficing", suffices, truth.suffices(fixed))
+
+
+def attribution(trial: Trial) -> None:
+    """The count, FFA and WFFA are those that binomial coefficients give, at any width."""
+    if (true := trial.truth.attribution) is None:
+        raise InapplicableError
+    result = trial.run(Ffa())
+    require_equal("the number of AXps", result.count, true[0])
+    require_equal("FFA", [*(result.ffa_exact or {}).values()], true[1])
+    require_equal("WFFA", [*(result.wffa_exact or {}).values()], true[2])
+
+
+def counting(trial: Trial) -> None:
+    """Each way of counting agrees with enumeration, and the sampler draws only AXps."""
+    problem, axps = trial.case.reduction.axp, _few_sets(trial, "axp")
+    core, true = core_of(problem), tally_of(axps, problem.width).shares()
+    if not (size := len(core.problem.gaps)):
+        raise InapplicableError
+    methods = {
+        module.__name__.rpartition(".")[2]: partial(module.count, core.problem)
+        for module in (groups, grid)
+        if module.seconds(core.problem) < _QUICK_SECONDS
+    }
+    splits = [(i, t) for t in range(max(0, size - 10), size) for i in range(max(0, t - 5), t + 1)]
+    for split in trial.some(splits, 1):
+        methods[f"halves at {split}"] = partial(halves.count, core.problem, *split)
+    for name, method in methods.items():
+        require_equal(f"counting by {name}", core.restored(method(Budget())).shares(), true)
+    if any(trial.some([True, False, False, False], 1)):
+        drawn = set(random_sets(problem, 4, 0, Budget())) - set(axps)
+        require(not drawn, f"the sampler drew {trial.shown(min(drawn, default=0))}, not an AXp")
+
+
+def precision(trial: Trial) -> None:
+    """The precision's interval, on any grid, holds the brute-force value, and counting confirms it."""
+    trial.require_countable()
+    problem = problem_of(trial.case.row, trial.truth.positive, UNIFORM)
+    for fixed in trial.some(range(trial.truth.everything), 1):
+        true, what = trial.truth.precision(fixed), f"the precision of {trial.shown(fixed)}"
+        result = trial.run(precision_task(trial.model, trial.names(fixed), UNIFORM), check=True)
+        intervals = [tuple(map(Fraction, result.precision))]
+        require(result.precision_exact in (None, true), f"{what} is {true}, not as stated")
+        if free := problem.varying & ~fixed:
+            programme, threshold = Programme(problem, Budget()), problem.threshold_with(fixed)
+            intervals += [programme.bounds(free, threshold, cells) for cells in (16, 256)]
+        for lower, upper in intervals:
+            require(
+                lower <= true <= upper,
+                f"{what} is {float(true)}, outside [{float(lower)}, {float(upper)}]",
+            )
+        require_certified(result)
+
+
+def rivals(fixed: int, everything: int, minimal: Minimality) -> Iterator[int]:
+    """The sets that must fall short of delta."""
+    if minimal == "local":
+        return (fixed ^ 1 << place for place in members(fixed))
+    among = members(fixed if minimal == "subset" else everything)
+    return (s for s in reference.subsets(among) if s.bit_count() < fixed.bit_count())
+
+
+def paxp(trial: Trial) -> None:
+    """A PAXp reaches delta and is minimal as it says, also where delta is exactly some set's precision."""
+    trial.require_countable()
+    truth = trial.truth
+    kinds: tuple[Minimality, ...] = ("local", "subset", "smallest")
+    for anchor in trial.some(range(truth.everything), 1):
+        delta = truth.precision(anchor) or Fraction(1, 2)
+        for minimal in trial.some(kinds, 1):
+            result = trial.run(FindPaxp(delta, minimal), check=True)
+            fixed = trial.model.set_of(result.explanation)
+            what = f"at delta {delta}, the {minimal} PAXp {trial.shown(fixed)}"
+            require(truth.precision(fixed) >= delta, f"{what} falls short")
+            for rival in rivals(fixed, truth.everything, minimal):
+                require(truth.precision(rival) < delta, f"{what} loses to {trial.shown(rival)}")
+            require_certified(result)

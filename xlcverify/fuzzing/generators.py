@@ -1,0 +1,182 @@
+"""Random cases, aimed at where explainers break. A case depends on its seed, number and traits alone."""
+
+import random
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import count
+
+from xlcverify.fuzzing.reference import Term, Truth, terms_of
+from xlcverify.fuzzing.specimen import Cell, Entry, Specimen, header
+from xlcverify.fuzzing.traits import KINDS, traits_of
+from xlcverify.model.numbers import format_number
+
+_Palette = Callable[[random.Random], Fraction | int]
+_PALETTES: list[tuple[set[str], _Palette]] = [
+    (set(), lambda d: d.randint(-4, 4)),
+    (set(), lambda d: d.choice([0, 0, 1, 1, -1, 2])),
+    (set(), lambda d: Fraction(d.randint(-40, 40), 4)),
+    (set(), lambda d: d.choice([1, -1]) * 2 ** d.randint(0, 6)),
+    ({"decimals"}, lambda d: Fraction(d.randint(-9, 9), 10)),
+    ({"ratios", "decimals"}, lambda d: Fraction(d.randint(-9, 9), d.randint(1, 7))),
+    ({"extremes"}, lambda d: Fraction(d.gauss(0, 1))),
+    ({"extremes"}, lambda d: d.randint(-2, 2) * 2 ** d.choice([53, 61, 62]) + d.randint(-2, 2)),
+    ({"extremes", "decimals"}, lambda d: d.randint(-2, 2) + Fraction(d.randint(-2, 2), 10**25)),
+    (
+        {"extremes", "decimals"},
+        lambda d: d.randint(-9, 9) * Fraction(10) ** d.choice([-330, -30, -12, 0, 0, 12, 30, 310]),
+    ),
+]
+_ODD_NAMES = (
+    "a b",
+    "x<=1",
+    "1e3",
+    "p and q",
+    'say "hi"',
+    "é",
+    "=1+1",
+    "a,b",
+    "is missing",
+    "(not 5)",
+)
+_WORD_WIDTHS = (63, 64, 65, 66, 127, 128, 129, 130)
+
+
+class _Builder:
+    def __init__(self, draw: random.Random, traits: frozenset[str]) -> None:
+        self.draw, self.traits = draw, traits
+        self._palette = draw.choice([make for needs, make in _PALETTES if needs <= traits])
+        kinds = [kind for kind in KINDS if kind in traits]
+        self.kinds = kinds if draw.random() < 0.6 else [draw.choice([kinds[0], *kinds])]
+        self._odd = self.sometimes("odd-names", 0.1)
+
+    def sometimes(self, trait: str, chance: float) -> bool:
+        return self.draw.random() < chance and trait in self.traits
+
+    def weight(self) -> str:
+        return format_number(Fraction(self._palette(self.draw)))
+
+    def _words(self, plain: list[str]) -> list[str]:
+        odd = self.draw.sample(_ODD_NAMES, min(len(plain), 4)) if self._odd else []
+        return odd + plain[len(odd) :]
+
+    def _categorical(self) -> tuple[Entry, list[Cell]]:
+        labels = self._words(list("abcd"[: self.draw.choice([1, 2, 2, 2, 3, 3, 4])]))
+        entry: Entry = {"weights": {label: self.weight() for label in labels}}
+        if self.sometimes("other", 0.2):
+            return entry | {"other": self.weight()}, [*labels, "unlisted"]
+        return entry, [*labels]
+
+    def _numeric(self, kind: str) -> tuple[Entry, list[Cell]]:
+        draw, entry = self.draw, Entry()
+        marks = [Fraction(2 * x) for x in sorted(draw.sample(range(-3, 4), 4))]
+        if self.sometimes("float-inputs", 0.25):
+            entry["inputs"] = draw.choice(["float64", "float32"])
+        steps = [Fraction(0), Fraction(0), Fraction(1)]
+        if self.sometimes("integer", 0.25):
+            entry["integer"] = True
+        else:
+            steps += [Fraction(1, 10)] * ("decimals" in self.traits)
+            steps += [Fraction(1, 10**12)] * ({"decimals", "extremes"} <= self.traits)
+        if kind == "binned":
+            edges = [mark + draw.choice(steps[::3]) for mark in marks[: draw.randint(0, 3)]]
+            weights = [self.weight() for _ in range(len(edges) + 1)]
+            closed = draw.choice(["left", "right"])
+            entry |= {"edges": [*map(format_number, edges)], "weights": weights, "closed": closed}
+            values = [e + way * step for e in edges or marks for way in (1, -1) for step in steps]
+        else:
+            spans = [marks[:2], marks[2:]] if kind == "piecewise" else [[marks[0], marks[2]]]
+            spans = [[low, low if draw.random() < 0.1 else high] for low, high in spans]
+            pieces = [
+                {"lower": str(low), "upper": str(high), "weight": self.weight()}
+                for low, high in spans
+            ]
+            if kind == "piecewise":
+                entry["pieces"] = [piece | {"offset": self.weight()} for piece in pieces]
+            else:
+                entry |= pieces[0]
+            values = [x for a, b in spans for s in steps for x in (a + s, b - s) if a <= x <= b]
+            if self.sometimes("out-of-bounds", 0.15):
+                values += [spans[0][0] - 3, spans[-1][1] + 3]
+        if self.sometimes("special", 0.25):
+            # An odd number is on no bound, and leaves each bin its even one.
+            code = draw.choice([Fraction(-999), marks[0] + 1, marks[2] + 1])
+            if kind != "binned" or not entry.get("integer") or code < -100:
+                entry["special"] = {str(code): self.weight()}
+                values += [code] * 2
+        return entry, [*map(format_number, values)]
+
+    def feature(self) -> tuple[Entry, list[Cell]]:
+        """A feature without its name, and cells that are worth trying on it."""
+        kind = self.draw.choice(self.kinds)
+        entry, cells = self._categorical() if kind == "categorical" else self._numeric(kind)
+        if self.sometimes("missing", 0.15):
+            entry, cells = entry | {"missing": self.weight()}, [*cells, None]
+        return {"kind": kind} | entry, cells
+
+    def pinned(self, *, best: bool, positive: bool) -> tuple[Entry, list[Cell]]:
+        """A feature with one cell: its best, or its worst, for the class."""
+        for _ in range(3):
+            entry, cells = self.feature()
+            terms = {cell: Term(entry, "decimal", cell).own for cell in dict.fromkeys(cells)}
+            if len(set(terms.values())) > 1:
+                break
+        return entry, [(max if best == positive else min)(terms, key=terms.__getitem__)]
+
+    def columns(self, most: int | None) -> list[tuple[Entry, list[Cell]]]:
+        draw, positive = self.draw, self.draw.random() < 0.5
+        if most is None and self.sometimes("wide", 0.03):
+            idle = [self.pinned(best=False, positive=positive) for _ in range(3)]
+            columns = [draw.choice(idle) for _ in range(draw.choice(_WORD_WIDTHS))]
+            for place in (0, 31, 32, 62, 63, 64, 127, 128, -1):
+                if draw.random() < 0.7 and place < len(columns):
+                    columns[place] = self.pinned(best=True, positive=positive)
+            return columns
+        if most is None and self.sometimes("crowded", 0.02):  # Too many for the plain twin's path.
+            return [self.pinned(best=True, positive=positive) for _ in range(draw.randint(15, 19))]
+        if most is None and self.sometimes("crowded", 0.02):  # Binomials give the answer.
+            width = draw.choice(_WORD_WIDTHS if "wide" in self.traits else (16, 20, 24))
+            first, *others = (self.pinned(best=True, positive=positive) for _ in range(3))
+            columns = [draw.choice(others) for _ in range(draw.randint(0, 7))]
+            return draw.sample(columns + [first] * (width - len(columns)), width)
+        width = draw.randint(1, most) if most else draw.choice([1, 2, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8])
+        if draw.random() < 0.5:  # Every feature counts, which makes for many explanations.
+            return [self.pinned(best=True, positive=positive) for _ in range(most or max(3, width))]
+        return [self.feature() for _ in range(width)]
+
+    def _bias(self, specimen: Specimen) -> Fraction:
+        """Puts a worst case of the first row exactly on the boundary, or a little way off it."""
+        draw, terms = self.draw, terms_of(specimen.document, specimen.rows[0])
+        room = {
+            end: sum(getattr(term, end) != term.own for term in terms) for end in ("least", "most")
+        }
+        end = draw.choice([max(room, key=room.__getitem__)] * 4 + [*room])
+        freed = draw.choice([0, 0.2, 0.3, 0.4, 0.5, 0.5, 0.5, 0.6, 0.7, 0.8, 1])
+        chosen = draw.sample(terms, round(freed * len(terms)))
+        total = sum((getattr(t, end) if t in chosen else t.own for t in terms), Fraction(0))
+        nudges = [Fraction(0)] * 3 + [Fraction(1, 2), Fraction(self.weight())]
+        nudges += [Fraction(1, 2**130)] * ("extremes" in self.traits)
+        return draw.choice([1, -1]) * draw.choice(nudges) - total
+
+    def specimen(self, most: int | None) -> Specimen:
+        columns = self.columns(most)
+        names = self._words([f"f{place}" for place in range(len(columns))])
+        features = [{"name": name} | entry for name, (entry, _) in zip(names, columns, strict=True)]
+        rows = [
+            [self.draw.choice(cells) for _, cells in columns]
+            for _ in range(self.draw.choice([1, 1, 2]))
+        ]
+        ties = {"tie": "positive"} if self.sometimes("tie-positive", 0.5) else {}
+        distinct = [row for place, row in enumerate(rows) if row not in rows[:place]]
+        specimen = Specimen(header(bias="0", **ties, features=features), distinct)
+        return specimen.having(bias=format_number(self._bias(specimen)))
+
+
+def truths_of(specimen: Specimen) -> list[Truth]:
+    return [Truth(specimen.document, row) for row in specimen.rows]
+
+
+def generate(seed: int, number: int, traits: frozenset[str], most: int | None = None) -> Specimen:
+    """A case with at most ``most`` features. One that strays outside the traits is drawn again."""
+    draws = (random.Random(f"{seed} {number} {attempt}") for attempt in count())
+    specimens = (_Builder(draw, traits).specimen(most) for draw in draws)
+    return next(s for s in specimens if traits_of(s, truths_of(s)) <= traits)

@@ -1,0 +1,92 @@
+"""Changes to a model that must leave its explanations as they are."""
+
+import json
+from collections.abc import Callable
+from fractions import Fraction
+
+from xlcverify.audit.attribute import Ffa
+from xlcverify.audit.case import Case, Settings
+from xlcverify.audit.explain import Explain
+from xlcverify.formats.model_writer import model_text
+from xlcverify.formats.models import load_model
+from xlcverify.fuzzing.specimen import Entry, Specimen, changed, reweighted
+from xlcverify.fuzzing.trial import Trial, require_equal
+from xlcverify.model.sets import KIND_NAMES
+
+_SHIFT = Fraction(10**20 + 1, 3)
+
+
+def permuted(specimen: Specimen) -> Specimen:
+    width = len(specimen.names)
+    return specimen.keeping([*range(1, width, 2), *reversed(range(0, width, 2))])
+
+
+def scaled(specimen: Specimen) -> Specimen:
+    return specimen.reweighted(lambda weight: weight * Fraction(2**70 + 1, 30))
+
+
+def _raised(entry: Entry) -> Entry:
+    """A real feature becomes piecewise, to have an offset."""
+    if entry["kind"] == "real":
+        piece = {key: entry[key] for key in ("lower", "upper", "weight")}
+        piece["offset"] = changed(entry["weight"], lambda _: Fraction(0))
+        rest = {key: value for key, value in entry.items() if key not in piece}
+        entry = rest | {"kind": "piecewise", "pieces": [piece]}
+    raised = reweighted(entry, lambda weight: weight + _SHIFT)
+    for piece, before in zip(raised.get("pieces", ()), entry.get("pieces", ()), strict=True):
+        piece["weight"] = before["weight"]
+    return raised
+
+
+def shifted(specimen: Specimen) -> Specimen:
+    first, *others = specimen.features
+    bias = changed(specimen.document["bias"], lambda bias: bias - _SHIFT)
+    return specimen.having(bias=bias, features=[_raised(first), *others])
+
+
+def swapped(specimen: Specimen) -> Specimen:
+    tie = "negative" if specimen.document.get("tie") == "positive" else "positive"
+    negated = specimen.reweighted(lambda weight: -weight)
+    return negated.having(classes=specimen.document["classes"][::-1], tie=tie)
+
+
+def padded(specimen: Specimen) -> Specimen:
+    zero = changed(specimen.document["bias"], lambda _: Fraction(0))
+    idle = {"name": "(idle)", "kind": "real", "weight": zero, "lower": "-1", "upper": "1"}
+    document = specimen.document | {"features": [idle, *specimen.features]}
+    return Specimen(document, [["0", *row] for row in specimen.rows])
+
+
+def reloaded(specimen: Specimen) -> Specimen:
+    return Specimen(json.loads(model_text(load_model(specimen.document))), specimen.rows)
+
+
+def _answers(specimen: Specimen, *, lists: bool) -> dict[str, object]:
+    case = Case(load_model(specimen.document), specimen.raw_rows()[0], Settings(check=False))
+    answers: dict[str, object] = {"the prediction": case.prediction}
+    if not lists:
+        shares = Ffa()(case).wffa_exact or {}
+        return answers | {"WFFA": {name: value for name, value in shares.items() if value}}
+    for kind, name in KIND_NAMES.items():
+        sets = Explain(kind, all=True)(case).explanations or ()
+        answers[f"the {name}s"] = sorted(map(sorted, sets))
+    return answers
+
+
+_CHANGES: dict[str, Callable[[Specimen], Specimen]] = {
+    "permuting the features": permuted,
+    "scaling the score": scaled,
+    "shifting a term against the bias": shifted,
+    "swapping the classes": swapped,
+    "adding an idle feature": padded,
+    "saving and loading": reloaded,
+}
+
+
+def invariance(trial: Trial) -> None:
+    """Permuting, scaling, shifting, swapping classes, an idle feature, and saving change no answer."""
+    before = _answers(trial.specimen, lists=trial.truth.listable)
+    for change in trial.some(_CHANGES, 2):
+        after = _answers(_CHANGES[change](trial.specimen), lists=trial.truth.listable)
+        for what, answer in before.items():
+            require_equal(f"{what} after {change}", after[what], answer)

@@ -1,0 +1,85 @@
+"""The product itself as a target: every property, on every row of a case."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from xlcverify.formats.models import load_model
+from xlcverify.fuzzing import differential, metamorphic, skeptics
+from xlcverify.fuzzing.findings import Fault, Report, crash
+from xlcverify.fuzzing.generators import generate
+from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
+from xlcverify.fuzzing.specimen import Specimen
+from xlcverify.fuzzing.traits import TRAITS
+from xlcverify.fuzzing.trial import InapplicableError, Trial, WrongError
+
+PROPERTIES: dict[str, Callable[[Trial], None]] = {
+    function.__name__: function
+    for function in (
+        differential.subsets,
+        differential.twins,
+        differential.duality,
+        differential.attribution,
+        differential.counting,
+        metamorphic.invariance,
+        differential.solvers,
+        differential.certification,
+        differential.precision,
+        differential.paxp,
+        skeptics.refutation,
+        skeptics.starvation,
+        skeptics.checker,
+    )
+}
+
+
+def examine(specimen: Specimen, names: Sequence[str], sample: str | None) -> Report:
+    """``sample`` seeds the choice of a few probes. Without it, all are tried."""
+    held, name = set(), names[0]
+    try:
+        model, draw = load_model(specimen.document), random.Random(sample) if sample else None
+        trials = [Trial(specimen, model, raw, draw) for raw in specimen.raw_rows()]
+        for name in names:
+            for trial in trials:
+                try:
+                    PROPERTIES[name](trial)
+                    held.add(name)
+                except InapplicableError:
+                    continue
+                except WrongError as error:
+                    raise WrongError(f"row {trial.raw.number}: {error}") from None
+    except WrongError as error:
+        return Report(frozenset(held - {name}), Fault("wrong", name, str(error)))
+    except Exception as error:  # noqa: BLE001 - any exception is a finding
+        return Report(frozenset(held - {name}), crash(name, error))
+    return Report(frozenset(held))
+
+
+@dataclass(frozen=True)
+class Own:
+    name = "xlcverify"
+    supports = TRAITS
+    arguments = ()
+
+    def prepare(self) -> None:
+        import z3  # noqa: F401
+
+        generate(0, 0, frozenset({"categorical"})).require_valid()
+
+    def examine(
+        self, box: Sandbox, specimen: Specimen, seconds: float, sample: str | None, only: str | None
+    ) -> Report:
+        names = [only] if only else list(PROPERTIES)
+        try:
+            return box.call(seconds, examine, specimen, names, sample)
+        except (HangError, DeathError) as error:
+            if only:
+                hung = isinstance(error, HangError)
+                return Report(fault=Fault("hang" if hung else "crash", only, str(error)))
+        # The process took with it which property it was in.
+        reports = []
+        for name in names:
+            reports.append(self.examine(box, specimen, seconds, None, name))
+            if reports[-1].fault:
+                return reports[-1]
+        return Report(frozenset().union(*(report.held for report in reports)))

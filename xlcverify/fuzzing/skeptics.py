@@ -1,0 +1,110 @@
+"""Properties of those who judge: the oracles and the standalone checker accept no lie."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from xlcverify.audit import check
+from xlcverify.engine.tally import tally_of
+from xlcverify.fuzzing.lies import lies
+from xlcverify.fuzzing.trial import Trial, require
+from xlcverify.model.budget import Budget
+from xlcverify.model.claims import Claims, Listing, Probable, Shares
+from xlcverify.model.numbers import digits, format_ratio, outward
+from xlcverify.model.verdicts import verdict_of
+from xlcverify.oracles import z3_runner
+from xlcverify.oracles.confirm import confirm
+
+_Record = dict[str, Any]
+
+
+def refutation(trial: Trial) -> None:
+    """The oracles refute each lie, and a counterexample's point really gets another class."""
+    for what, claims in lies(trial, 4):
+        obligations = confirm(trial.case.row, claims, Budget()).obligations
+        verdict = verdict_of(obligations, checked=True)
+        # A loose condition need not admit a flip, and then it is only left unconfirmed.
+        allowed = ("refuted", "inconclusive") if claims.conditions else ("refuted",)
+        require(verdict in allowed, f"the false claim that {what} is {verdict}")
+        for found in obligations:
+            if found.counterexample and found.claim in ("axp-sufficient", "rules"):
+                point = [*found.counterexample["point"].values()]
+                require(not trial.truth.keeps_at(point), f"the counterexample to {what} is false")
+
+
+def _always_unknown(_: object, script: str) -> str:
+    return "unknown\n" * script.count("(check-sat")
+
+
+def starvation(trial: Trial) -> None:
+    """Even a true claim is not certified when Z3 answers unknown, or when there is no time."""
+    claims = Claims(trial.truth.prediction, {"axp": Listing(trial.true_sets("axp")[:1])})
+    with mock.patch.object(z3_runner, "_evaluate", _always_unknown):
+        findings = {"Z3 says unknown": confirm(trial.case.row, claims, Budget())}
+    findings["the budget is spent"] = confirm(trial.case.row, claims, Budget(0))
+    for when, found in findings.items():
+        verdict = verdict_of(found.obligations, checked=True)
+        require(verdict == "inconclusive", f"when {when}, the verdict is {verdict}")
+
+
+def _share_keys(trial: Trial, shares: Shares) -> _Record:
+    names, keys = trial.model.feature_names, _Record(count=digits(shares.count))
+    for key, values in (("ffa", shares.ffa), ("wffa", shares.wffa)):
+        keys[key] = dict(zip(names, map(float, values), strict=True))
+        keys[f"{key}_exact"] = dict(zip(names, map(format_ratio, values), strict=True))
+    for key, share in (("necessary", 1), ("irrelevant", 0)):
+        keys[key] = [name for name, value in zip(names, shares.ffa, strict=True) if value == share]
+    return keys
+
+
+def _paxp_keys(trial: Trial, claim: Probable) -> _Record:
+    return {
+        "explanation": trial.names(claim.fixed),
+        "precision": [outward(claim.lower, -1), outward(claim.upper, 1)],
+        "precision_exact": format_ratio(claim.lower),
+        "delta": float(claim.delta or 1),
+        "delta_exact": format_ratio(claim.delta or claim.lower),
+        "minimal": claim.minimal,
+        "distribution": "uniform",
+    }
+
+
+def _forged(trial: Trial, claims: Claims) -> _Record:
+    """The true record with a lie in it, and all else made to fit, so that only one check can object."""
+    conditions = trial.case.conditions([trial.truth.everything]) | dict(claims.conditions or {})
+    record = trial.certificate.to_dict() | {"prediction": claims.prediction, "changes": {}}
+    record["conditions"] = trial.case.by_name(conditions)
+    for kind, listing in claims.listings.items():
+        lead = [] if listing.complete or listing.smallest else trial.true_sets(kind)[:1]
+        sets = [*(mask for mask in lead if mask not in listing.sets), *listing.sets]
+        record[f"{kind}s"] = [trial.names(mask) for mask in sets]
+        if not listing.complete:
+            record |= {"complete": False, "verdict": "inconclusive"}
+        elif kind == "axp" and sets:
+            record |= _share_keys(trial, claims.shares or tally_of(sets, len(trial.cells)).shares())
+    return record | (_paxp_keys(trial, claims.probable) if claims.probable else {})
+
+
+def checker(trial: Trial) -> None:
+    """``check.py`` accepts the true record, and calls each lie false."""
+    evidence = trial.certificate._evidence
+    assert evidence is not None
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.json")).write_text(json.dumps(trial.specimen.document))
+        model = check.load_model(path)
+
+    def finding(record: _Record) -> tuple[int, str]:
+        row, tree = {"cells": evidence.cells}, {"order": evidence.order, "tree": evidence.tree}
+        try:
+            check.check_row(model, {}, *json.loads(json.dumps([row, record, tree])))
+        except check.Finding as found:
+            return found.args[0], found.args[1]
+        return 0, "accepted"
+
+    code, reason = finding(trial.certificate.to_dict())
+    require(code == 0, f"check.py rejects a true record: {reason}")
+    for what, claims in lies(trial, 4):
+        code, reason = finding(_forged(trial, claims))
+        require(code == check.FALSE, f"check.py lets pass the false claim that {what} ({reason})")

@@ -1,0 +1,127 @@
+"""A test case as plain data: a model file's content and rows of cells. Saved, it is two ordinary files."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from xlcverify.formats.files import display_name, read_text, replacing
+from xlcverify.formats.model_reader import FORMAT
+from xlcverify.formats.models import load_model
+from xlcverify.model.errors import InputError
+from xlcverify.model.numbers import format_number, parse_number
+from xlcverify.model.rows import RawRow, read_row
+
+Entry = dict[str, Any]
+Cell = str | None
+Change = Callable[[Fraction], Fraction]
+
+_WEIGHT_KEYS = ("weights", "weight", "offset", "other", "missing", "special")
+
+
+def changed(value: Any, change: Change) -> Any:
+    """A number's text, or a list or table of them, with each number changed."""
+    if isinstance(value, dict):
+        return {key: changed(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [changed(item, change) for item in value]
+    return format_number(change(parse_number(value)))
+
+
+def reweighted(entry: Entry, change: Change) -> Entry:
+    """A feature with every weight changed, and its domain as it was."""
+    pieces = [reweighted(piece, change) for piece in entry.get("pieces", ())]
+    weights = {key: changed(entry[key], change) for key in _WEIGHT_KEYS if key in entry}
+    return entry | weights | ({"pieces": pieces} if pieces else {})
+
+
+def header(**keys: Any) -> Entry:
+    return {"format": FORMAT, "version": 1, "classes": ["no", "yes"], **keys}
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """Every number is text, and a missing cell is None."""
+
+    document: Entry
+    rows: Sequence[Sequence[Cell]]
+
+    @property
+    def features(self) -> list[Entry]:
+        return list(self.document["features"])
+
+    @property
+    def names(self) -> list[str]:
+        return [entry["name"] for entry in self.document["features"]]
+
+    def having(self, **keys: Any) -> "Specimen":
+        return replace(self, document=self.document | keys)
+
+    def keeping(self, places: Sequence[int]) -> "Specimen":
+        """With only these features, in this order."""
+        features = self.features
+        return Specimen(
+            self.document | {"features": [features[place] for place in places]},
+            [[row[place] for place in places] for row in self.rows],
+        )
+
+    def reweighted(self, change: Change) -> "Specimen":
+        return self.having(
+            bias=changed(self.document["bias"], change),
+            features=[reweighted(entry, change) for entry in self.features],
+        )
+
+    def weights(self) -> list[Fraction]:
+        found: list[Fraction] = []
+
+        def note(number: Fraction) -> Fraction:
+            found.append(number)
+            return Fraction(0)
+
+        self.reweighted(note)
+        return found
+
+    def raw_rows(self) -> list[RawRow]:
+        return [RawRow(n, cells, f"row {n}") for n, cells in enumerate(self.rows, 1)]
+
+    def require_valid(self) -> None:
+        model = load_model(self.document)
+        for raw in self.raw_rows():
+            read_row(model, raw)
+
+    def files(self) -> dict[str, str]:
+        head = json.dumps({k: v for k, v in self.document.items() if k != "features"})[:-1]
+        features = ",\n  ".join(map(json.dumps, self.features))
+        table = io.StringIO()
+        csv.writer(table, lineterminator="\n").writerows([self.names, *self.rows])
+        return {
+            "model.json": f'{head}, "features": [\n  {features}\n]}}\n',
+            "rows.csv": table.getvalue(),
+        }
+
+    def save(self, folder: Path) -> None:
+        for name, text in self.files().items():
+            with replacing(folder / name) as stream:
+                stream.write(text.encode())
+
+
+def load_specimen(folder: Path) -> Specimen:
+    """As it was written, and not as the product understands it, since the readers are under test too."""
+    names = list(load_model(folder / "model.json").feature_names)
+    document = json.loads(read_text(folder / "model.json"), parse_float=str, parse_int=str)
+    text = io.StringIO(read_text(folder / "rows.csv"), newline="")
+    try:
+        lines = [line for line in csv.reader(text) if line]
+    except csv.Error:
+        lines = []
+    if len(lines) < 2 or lines[0] != names or any(len(line) != len(names) for line in lines):
+        raise InputError(
+            f"{display_name(folder / 'rows.csv')}: a case has the model's features as its header, "
+            "in order, and then whole rows; write it as plain CSV"
+        )
+    rows = [[cell or None for cell in line] for line in lines[1:]]
+    return Specimen(document | {"version": 1}, rows)

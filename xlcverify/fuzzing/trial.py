@@ -1,0 +1,96 @@
+"""One row of a case, with what the properties share: the product's view of it, and the truth."""
+
+import random
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TypeVar
+
+from xlcverify.audit.case import Case, Settings
+from xlcverify.audit.certify import Certify
+from xlcverify.fuzzing.reference import Truth
+from xlcverify.fuzzing.specimen import Specimen
+from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow
+from xlcverify.model.sets import Kind, select
+from xlcverify.model.text import literal
+from xlcverify.results.base import Result
+from xlcverify.results.certificate import Certificate
+
+_T = TypeVar("_T")
+_MOST_POINTS = 150
+
+
+class WrongError(Exception):
+    """A property does not hold."""
+
+
+class InapplicableError(Exception):
+    """The case is too large for a property, or the target declines it."""
+
+
+def require(holds: object, complaint: str) -> None:
+    if not holds:
+        raise WrongError(complaint)
+
+
+def require_equal(what: str, found: object, true: object) -> None:
+    if found != true:
+        raise WrongError(f"{what}: got {found!s:.200}, expected {true!s:.200}")
+
+
+def require_certified(result: Result) -> None:
+    for obligation in result.obligations:
+        require(
+            obligation.status == "confirmed",
+            f"{obligation.claim} is {obligation.status}: {obligation.detail}",
+        )
+    require_equal("the verdict", result.verdict, "certified")
+
+
+class Trial:
+    """A campaign tries a few of each property's probes. Without ``draw`` all are tried, as in a replay."""
+
+    def __init__(
+        self, specimen: Specimen, model: Model, raw: RawRow, draw: random.Random | None
+    ) -> None:
+        self.cells = specimen.rows[raw.number - 1]
+        self.specimen = Specimen(specimen.document, [self.cells])
+        self.model, self.raw, self._draw = model, raw, draw
+        self.truth = Truth(specimen.document, self.cells)
+
+    def some(self, probes: Iterable[_T], few: int) -> list[_T]:
+        probes = list(probes)
+        return self._draw.sample(probes, few) if self._draw and len(probes) > few else probes
+
+    def run(self, task: Callable[[Case], _T], *, check: bool = False) -> _T:
+        return task(Case(self.model, self.raw, Settings(check)))
+
+    @cached_property
+    def case(self) -> Case:
+        return self.run(lambda case: case)
+
+    def true_sets(self, kind: Kind) -> list[int]:
+        if not self.truth.listable:
+            raise InapplicableError
+        return self.truth.sets[kind]
+
+    def require_countable(self) -> None:
+        if len(self.cells) > 6 or self.truth.points() > _MOST_POINTS:
+            raise InapplicableError
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        self.true_sets("axp")
+        return self.run(Certify(for_bundle=True), check=True)
+
+    def names(self, mask: int) -> list[str]:
+        return list(select(self.model.feature_names, mask))
+
+    def shown(self, mask: int) -> str:
+        return "{" + ", ".join(map(literal, self.names(mask))) + "}"
+
+    def require_sets(self, what: str, found: Iterable[int], true: Iterable[int]) -> None:
+        found, true = list(found), set(true)
+        for word, masks in (("wrongly has", set(found) - true), ("lacks", true - set(found))):
+            require(not masks, f"{what} {word} {self.shown(min(masks, default=0))}")
+        require(len(found) == len(true), f"{what} has a set twice")

@@ -30,7 +30,7 @@ class Recheck:
         return self.text
 
 
-def _report(folder: Path) -> tuple[int, str]:
+def report_finding(folder: Path) -> tuple[int, str]:
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         if manifest["report_version"] != report.VERSION:
@@ -67,7 +67,7 @@ def recheck(
     )
     if done.returncode not in _SEVERITY:
         raise RuntimeError(f"the checker exited with {done.returncode}: {done.stdout[-500:]}")
-    code, finding = _report(Path(bundle))
+    code, finding = report_finding(Path(bundle))
     lines = [done.stdout.rstrip(), finding]
     theirs = Path(bundle) / "check.py"
     if theirs.is_file() and sha256(theirs) != sha256(CHECKER):

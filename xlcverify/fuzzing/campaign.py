@@ -108,6 +108,7 @@ class Run:
             threads.shutdown(wait=False, cancel_futures=True)
             for box in boxes:
                 box.close()
+            threads.shutdown()
 
     def _shrunk(self, specimen: Specimen, fault: Fault) -> tuple[Specimen, Fault]:
         # While a hang is shrunk every success costs a timeout, so that is cut, and then confirmed.

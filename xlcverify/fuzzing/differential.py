@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, product
+from typing import get_args
 
 from xlcverify.audit.attribute import Ffa
 from xlcverify.audit.explain import Explain
@@ -167,18 +168,31 @@ def rivals(fixed: int, everything: int, minimal: Minimality) -> Iterator[int]:
     return (s for s in reference.subsets(among) if s.bit_count() < fixed.bit_count())
 
 
-def paxp(trial: Trial) -> None:
-    """A PAXp reaches delta and is minimal as it says, also where delta is exactly some set's precision."""
-    trial.require_countable()
+def _require_paxp(trial: Trial, anchor: int, minimal: Minimality, *, check: bool) -> None:
     truth = trial.truth
-    kinds: tuple[Minimality, ...] = ("local", "subset", "smallest")
-    for anchor in trial.some(range(truth.everything), 1):
-        delta = truth.precision(anchor) or Fraction(1, 2)
-        for minimal in trial.some(kinds, 1):
-            result = trial.run(FindPaxp(delta, minimal), check=True)
-            fixed = trial.model.set_of(result.explanation)
-            what = f"at delta {delta}, the {minimal} PAXp {trial.shown(fixed)}"
-            require(truth.precision(fixed) >= delta, f"{what} falls short")
-            for rival in rivals(fixed, truth.everything, minimal):
-                require(truth.precision(rival) < delta, f"{what} loses to {trial.shown(rival)}")
-            require_certified(result)
+    delta = truth.precision(anchor) or Fraction(1, 2)
+    result = trial.run(FindPaxp(delta, minimal), check=check)
+    fixed = trial.model.set_of(result.explanation)
+    what = f"at delta {delta}, the {minimal} PAXp {trial.shown(fixed)}"
+    require(truth.precision(fixed) >= delta, f"{what} falls short")
+    for rival in rivals(fixed, truth.everything, minimal):
+        require(truth.precision(rival) < delta, f"{what} loses to {trial.shown(rival)}")
+    if check:
+        require_certified(result)
+
+
+def paxp(trial: Trial) -> None:
+    """A PAXp reaches delta and is minimal as it says, where delta is exactly some set's precision."""
+    trial.require_countable()
+    truth, kinds = trial.truth, get_args(Minimality)
+    for anchor, minimal in trial.some(product(range(truth.everything), kinds), 1):
+        _require_paxp(trial, anchor, minimal, check=True)
+    # Deletion goes wrong where fixing one more feature lowers a precision.
+    axp = members(trial.true_sets("axp")[0])
+    peaks = (
+        fixed
+        for fixed in reference.subsets(axp)
+        if any(truth.precision(fixed | 1 << place) < truth.precision(fixed) for place in axp)
+    )
+    for anchor in trial.some(peaks, 4):
+        _require_paxp(trial, anchor, "local", check=False)

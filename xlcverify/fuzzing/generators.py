@@ -114,13 +114,15 @@ class _Builder:
         return {"kind": kind} | entry, cells
 
     def pinned(self, *, best: bool, positive: bool) -> tuple[Entry, list[Cell]]:
-        """A feature with one cell: its best, or its worst, for the class."""
+        """A feature with one cell: its worst for the class, or its best, or the next to worst."""
         for _ in range(3):
             entry, cells = self.feature()
             terms = {cell: Term(entry, "decimal", cell).own for cell in dict.fromkeys(cells)}
             if len(set(terms.values())) > 1:
                 break
-        return entry, [(max if best == positive else min)(terms, key=terms.__getitem__)]
+        by_term = {term: cell for cell, term in terms.items()}
+        ranked = [by_term[term] for term in sorted(by_term, reverse=not positive)]
+        return entry, self.draw.choice([ranked[-1:], ranked[:2][-1:]]) if best else ranked[:1]
 
     def columns(self, most: int | None) -> list[tuple[Entry, list[Cell]]]:
         draw, positive = self.draw, self.draw.random() < 0.5

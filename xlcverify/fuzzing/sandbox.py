@@ -2,8 +2,9 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, TypeVar
 
 from xlcverify.audit.workers import start_worker
@@ -34,22 +35,25 @@ class Sandbox:
         self._prepare = prepare
         self._pool: Any = None
         self._closed = False
+        self._lock = threading.Lock()  # One thread calls, and another may close.
 
-    def call(self, seconds: float | None, function: Callable[..., _T], *arguments: object) -> _T:
+    def _submit(self, function: Callable[..., _T], *arguments: object) -> Future[_T]:
         from loky import ProcessPoolExecutor
 
-        if self._closed:
-            raise DeathError("the campaign has ended")
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            self._pool = self._pool or ProcessPoolExecutor(
+                1, initializer=_start, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+            )
+            future: Future[_T] = self._pool.submit(function, *arguments)
+            return future
+
+    def call(self, seconds: float | None, function: Callable[..., _T], *arguments: object) -> _T:
         try:
-            if (pool := self._pool) is None:
-                pool = self._pool = ProcessPoolExecutor(
-                    1,
-                    initializer=_start,
-                    initargs=(os.getpid(),),
-                    env={"OPENBLAS_NUM_THREADS": "1"},
-                )
-                pool.submit(self._prepare).result(_START_SECONDS)
-            return pool.submit(function, *arguments).result(seconds)  # type: ignore[no-any-return]
+            if self._pool is None:
+                self._submit(self._prepare).result(_START_SECONDS)
+            return self._submit(function, *arguments).result(seconds)
         except TimeoutError:
             self._stop()
             raise HangError(f"no answer in {seconds or _START_SECONDS:g} s") from None
@@ -58,9 +62,10 @@ class Sandbox:
             raise DeathError("the process died") from None
 
     def _stop(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool is not None:
-            pool.shutdown(kill_workers=True)
+        with self._lock:
+            if self._pool is not None:
+                self._pool.shutdown(kill_workers=True)
+            self._pool = None
 
     def close(self) -> None:
         self._closed = True

@@ -8,6 +8,7 @@ import json
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -81,12 +82,15 @@ def _switches(specimen: Specimen) -> _Edits:
                 yield merged.keeping([place for place in places if place not in group[1:]])
 
 
+def _rounded(factor: Fraction, weight: Fraction) -> Fraction:
+    return Fraction(round(weight * factor))
+
+
 def _rescaled(specimen: Specimen) -> _Edits:
-    weights = [weight for weight in specimen.weights() if weight]
-    if weights:
+    if weights := [weight for weight in specimen.weights() if weight]:
         largest = max(abs(weight) for weight in weights)
         for top in (1, 2, 3, 4, 6, 10, 30, 100):
-            yield specimen.reweighted(lambda w: Fraction(round(w * top / largest)))  # noqa: B023
+            yield specimen.reweighted(partial(_rounded, top / largest))
         unit = Fraction(
             math.gcd(*(w.numerator for w in weights)), math.lcm(*(w.denominator for w in weights))
         )
@@ -105,9 +109,8 @@ def _renamed(specimen: Specimen) -> _Edits:
 
 def _simpler_numbers(text: str) -> Iterator[str]:
     number = parse_number(text)
-    halved = Fraction(int(number / 2))
-    simpler = (0, 1, -1, int(number), number.limit_denominator(10), halved, int(number) - 1)
-    return (format_number(Fraction(n)) for n in dict.fromkeys(simpler) if abs(n) <= abs(number) + 1)
+    whole = map(Fraction, (0, 1, -1, int(number), int(number / 2), int(number) - 1))
+    return map(format_number, dict.fromkeys([*whole, number.limit_denominator(10)]))
 
 
 def simpler_values(value: Any) -> Iterator[Any]:

@@ -94,7 +94,7 @@ def write_valid_files() -> None:
     Path("rows.csv.gz").write_bytes(gzip.compress(TEXTS["rows.csv"].encode(), mtime=0))
     (frame := pd.read_csv("rows.csv")).to_parquet("rows.parquet")
     book = openpyxl.Workbook()
-    for line in (list(frame), *frame.fillna("").to_numpy().tolist()):
+    for line in (list(frame), *frame.astype(object).fillna("").to_numpy().tolist()):
         book.active.append(line)
     book.save("rows.xlsx")
     model = xv.load_model(MODEL)
@@ -164,7 +164,9 @@ def read(name: str) -> int:
                 code, output = check.main(["bundle"]), text.getvalue()
             report_finding(Path("bundle"))
         else:
-            result = CliRunner().invoke(group, command.split(), catch_exceptions=False)
+            words = command.split()
+            words += ["--timeout", "2"] if words[0] in ("certify", "explain", "verify") else []
+            result = CliRunner().invoke(group, words, catch_exceptions=False)
             code, output = result.exit_code, result.output
     except TooSlowError as error:
         raise AssertionError(error) from None

@@ -5,6 +5,7 @@ from xlcverify.api.demonstration import demo
 from xlcverify.api.fuzzing import fuzz
 from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels
 from xlcverify.api.plotting import plot
+from xlcverify.api.reasons import reasons
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
 from xlcverify.api.verification import verify
 from xlcverify.audit.recheck import Recheck, recheck
@@ -12,28 +13,34 @@ from xlcverify.formats.models import load_model, save_model
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import Obligation
+from xlcverify.results.action import Change
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import RowError
 from xlcverify.results.campaign import Campaign, Failure
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results
 from xlcverify.results.comparison import Comparison
-from xlcverify.results.explanation import Explanation
+from xlcverify.results.explanation import Explanation, InflatedRule
 from xlcverify.results.probable import Paxp, Precision
+from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.results.verification import Verification, Verifications
 
 __all__ = [
     "Attribution",
     "Campaign",
     "Certificate",
+    "Change",
     "Comparison",
     "Explanation",
     "Failure",
+    "InflatedRule",
     "InputError",
     "Model",
     "Obligation",
     "Paxp",
     "Precision",
+    "Reason",
+    "Reasons",
     "Recheck",
     "Results",
     "RowError",
@@ -53,6 +60,7 @@ __all__ = [
     "paxp",
     "plot",
     "precision",
+    "reasons",
     "recheck",
     "save_model",
     "show",

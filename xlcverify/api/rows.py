@@ -7,15 +7,16 @@ path) and returns ``Results``. A bad single row raises ``InputError``; in a tabl
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from xlcverify.audit.actions import explain_task
 from xlcverify.audit.attribute import Ffa
 from xlcverify.audit.bundle import Bundle
 from xlcverify.audit.case import DEFAULT_TIMEOUT, Case, Settings
 from xlcverify.audit.certify import Certify, paxp_task
-from xlcverify.audit.explain import Explain, require_kind
+from xlcverify.audit.explain import require_kind
 from xlcverify.audit.gate import Gate
 from xlcverify.audit.probable import FindPaxp, precision_task
 from xlcverify.audit.runner import Job, run
@@ -30,6 +31,8 @@ from xlcverify.model.sets import Kind, select
 from xlcverify.results.base import R
 from xlcverify.results.collection import Results
 from xlcverify.results.description import Description
+
+Step = float | str | Fraction | Mapping[str, float | str | Fraction] | None
 
 
 def require_model(model: object) -> None:
@@ -67,10 +70,16 @@ def explain(
     model: Model,
     rows: Any,
     *,
-    kind: Kind = "axp",
+    kind: Kind | None = None,
     all: bool = False,
     limit: int | None = None,
     summary: bool = False,
+    inflate: bool = False,
+    actionable: bool = False,
+    immutable: Iterable[str] = (),
+    rise_only: Iterable[str] = (),
+    fall_only: Iterable[str] = (),
+    step: Step = None,
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
@@ -79,18 +88,15 @@ def explain(
 ) -> Any:
     """One smallest AXp or CXp; or ``all`` of them, the first ``limit``, or their ``summary``.
 
+    ``inflate`` widens each AXp's conditions. ``actionable``, or any constraint, asks for the least
+    allowed change instead. Their numbers are multiples of ``step``: one size, or sizes by name.
     Returns an ``Explanation``, or ``Results`` of them for a table.
     """
-    return apply(
-        Explain(kind, all, limit, summary),
-        model,
-        rows,
-        check,
-        timeout,
-        strict_domain,
-        jobs,
-        id_column,
-    )
+    require_model(model)
+    options = {"all": all, "limit": limit, "summary": summary, "inflate": inflate}
+    limits = immutable, rise_only, fall_only
+    task = explain_task(model, kind, actionable=actionable, limits=limits, step=step, **options)
+    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
 
 
 def ffa(

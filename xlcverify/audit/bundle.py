@@ -14,12 +14,13 @@ from contextlib import ExitStack
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from xlcverify._version import __version__
 from xlcverify.audit import report
 from xlcverify.audit.certify import Certify
 from xlcverify.audit.gate import Gate
+from xlcverify.audit.reasons import FindReasons
 from xlcverify.audit.runner import Job
 from xlcverify.formats.files import StrPath, display_name, file_errors, replacing
 from xlcverify.formats.model_writer import model_text
@@ -27,6 +28,9 @@ from xlcverify.model.errors import InputError
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.results.base import RowError
 from xlcverify.results.certificate import Certificate
+from xlcverify.results.reasons import Reasons
+
+_R = TypeVar("_R", Certificate, Reasons)
 
 CHECKER = Path(__file__).with_name("check.py")
 _LINE_FILES = ("rows.jsonl", "certificates.jsonl", "results.jsonl")
@@ -37,6 +41,7 @@ _OWN = frozenset(
         "unfinished.json",
         "model.json",
         "distribution.json",
+        "reference.json",
         "report.html",
         "check.py",
         "proofs",
@@ -63,19 +68,16 @@ def _row_line(number: int, row_id: str | None, cells: object) -> dict[str, Any]:
     return {"row": number} | ({} if row_id is None else {"id": row_id}) | {"cells": cells}
 
 
-class Bundle:
+class Bundle(Generic[_R]):
     """``inputs`` identifies the rows: the options that chose them, and the file's hash if it has one."""
 
     def __init__(
-        self, folder: StrPath, job: Job[Certificate], gate: Gate, inputs: Mapping[str, Any]
+        self, folder: StrPath, job: Job[_R], gate: Gate, inputs: Mapping[str, Any]
     ) -> None:
-        assert isinstance(job.task, Certify)
-        self.folder, self._name, self._job, self._task = (
-            Path(folder),
-            display_name(folder),
-            job,
-            job.task,
-        )
+        assert isinstance(job.task, Certify | FindReasons)
+        self.folder, self._name = Path(folder), display_name(folder)
+        self._job: Job[_R] = job
+        self._task: Certify | FindReasons = job.task
         self._model_text = model_text(job.model)
         self._options = job.task.options() | gate.options()
         self._options |= {
@@ -186,9 +188,7 @@ class Bundle:
         """The records of the rows that an earlier run finished."""
         return islice(records(self.folder), self.kept)
 
-    def recording(
-        self, results: Iterable[Certificate | RowError]
-    ) -> Generator[Certificate | RowError, None, None]:
+    def recording(self, results: Iterable[_R | RowError]) -> Generator[_R | RowError, None, None]:
         """Pass the results on, each once it is on disk, and finish the bundle after the last."""
         count = self.kept
         with ExitStack() as stack:
@@ -210,7 +210,7 @@ class Bundle:
                     os.fsync(stream.fileno())
                 self._finish(count)
 
-    def _lines(self, result: Certificate | RowError) -> list[dict[str, Any]]:
+    def _lines(self, result: _R | RowError) -> list[dict[str, Any]]:
         if isinstance(result, RowError):
             return [result.to_dict()] * 3
         evidence = result._evidence
@@ -222,20 +222,29 @@ class Bundle:
         return [_row_line(result.row, result.id, evidence.cells), certificate, result.to_dict()]
 
     def _finish(self, count: int) -> None:
-        model, paxp = self._job.model, self._task.paxp
+        model = self._job.model
         _write(self.folder / "model.json", self._model_text)
         _write(self.folder / "check.py", CHECKER.read_bytes().decode())
-        if paxp and paxp.distribution.counts:
-            pairs = zip(model.features, paxp.distribution.counts, strict=True)
+        for name, table in self._task.tables().items():
+            if not table.counts:
+                continue
+            pairs = zip(model.features, table.counts, strict=True)
             counts = [
                 [[feature.write(value), times] for value, times in seen.items()]
                 for feature, seen in pairs
             ]
-            _write(self.folder / "distribution.json", json.dumps({"counts": counts}) + "\n")
+            _write(self.folder / f"{name}.json", json.dumps({"counts": counts}) + "\n")
         versions = {"xlcverify": __version__, "python": platform.python_version()}
         versions |= {name: metadata.version(name) for name in ("z3-solver", "python-sat", "numpy")}
-        manifest = {"format": "xlcverify-bundle", "version": 1, "rows": count, "versions": versions}
-        manifest |= {"options": self._options, "report_version": report.VERSION}
+        # The oldest version that can hold it, so that a checker which knows no later one still reads it.
+        version = 1 if isinstance(self._task, Certify) else 2
+        manifest = {
+            "format": "xlcverify-bundle",
+            "version": version,
+            "rows": count,
+            "versions": versions,
+        }
+        manifest |= {"options": self._options, "report_version": version}
         with replacing(self.folder / "report.html") as stream:
             stream.writelines(report.pieces(self.folder, manifest, records(self.folder)))
         paths = sorted(

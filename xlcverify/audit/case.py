@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import reduce as fold
 from itertools import takewhile
 from operator import or_
@@ -95,16 +96,20 @@ class Case:
         for kind, listing in listings.items():
             sets = takewhile(lambda _: self.budget.remaining() > 0, listing.sets)
             if tight := sum(self.reduction.slack(kind, mask) <= self._rounding for mask in sets):
-                self.warnings.append(
-                    f"the slack of {plural(tight, KIND_NAMES[kind])} is within the float model's rounding error "
-                    f"({approximate(self._rounding, 2)}), so the original estimator may differ there"
-                )
+                self.warn_of_slack(plural(tight, KIND_NAMES[kind]), Fraction(0))
         if self.budget.remaining() <= 0 and any(listing.sets for listing in listings.values()):
             self.warnings.append(
                 "the budget ran out, so a claim within the float model's rounding error may have been missed"
             )
 
-    def by_name(self, conditions: dict[int, str]) -> dict[str, str]:
+    def warn_of_slack(self, what: str, slack: Fraction) -> None:
+        if self._rounding and slack <= self._rounding:
+            self.warnings.append(
+                f"the slack of {what} is within the float model's rounding error "
+                f"({approximate(self._rounding, 2)}), so the original estimator may differ there"
+            )
+
+    def by_name(self, conditions: Mapping[int, str]) -> dict[str, str]:
         return {self.names[index]: text for index, text in conditions.items()}
 
     def leave_open(self, claim: str, why: str) -> None:

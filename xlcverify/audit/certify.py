@@ -15,6 +15,13 @@ from xlcverify.model.numbers import format_number
 from xlcverify.results.certificate import Certificate, Evidence
 
 
+def evidence_for(case: Case, claims: Claims | None, proofs: dict[str, str]) -> Evidence:
+    """With the tree that proves the claims' lists complete, if they are."""
+    if claims is None or not claims.listings["axp"].complete:
+        return Evidence(case.row.cells(), None, None, proofs)
+    return Evidence(case.row.cells(), case.reduction.axp.features, tree_of(case.reduction), proofs)
+
+
 @dataclass(frozen=True)
 class Certify:
     paxp: FindPaxp | None = None
@@ -24,6 +31,9 @@ class Certify:
     def __post_init__(self) -> None:
         if self.export_proofs and not self.for_bundle:
             raise InputError("proofs are written into a bundle; give its folder as well")
+
+    def tables(self) -> dict[str, Distribution]:
+        return {"distribution": self.paxp.distribution} if self.paxp else {}
 
     def options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"export_proofs": self.export_proofs}
@@ -44,11 +54,7 @@ class Certify:
                 proofs = proof_files(case.row, claims, case.budget)
             except OutOfBudgetError as error:
                 case.leave_open("proofs", f"no proof was exported: {error}")
-        if not claims.listings["axp"].complete:
-            return Evidence(case.row.cells(), None, None, proofs)
-        return Evidence(
-            case.row.cells(), case.reduction.axp.features, tree_of(case.reduction), proofs
-        )
+        return evidence_for(case, claims, proofs)
 
     def __call__(self, case: Case) -> Certificate:
         claims, fields = Ffa().settle(case, rules=True)

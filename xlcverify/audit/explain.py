@@ -1,21 +1,27 @@
 """The ``explain`` task: one smallest explanation, a list of them, or a summary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import chain, takewhile
 
 from xlcverify.audit.case import Case
 from xlcverify.engine import enumeration
 from xlcverify.engine.counting.exact import Plan
+from xlcverify.engine.inflation import inflate
 from xlcverify.engine.tally import Tally
 from xlcverify.model.budget import OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing, Sizes
 from xlcverify.model.errors import InputError, whole_number
+from xlcverify.model.numbers import format_number
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order
 from xlcverify.model.text import plural
-from xlcverify.results.explanation import Explanation
+from xlcverify.results.base import ReadOnly
+from xlcverify.results.explanation import Explanation, InflatedRule
 
 _SORTED_UP_TO = 100_000
+_RULE_COST = 100  # Inflating and confirming a rule costs about as much as confirming so many sets.
 
 
 def require_kind(kind: object) -> None:
@@ -29,11 +35,15 @@ class Explain:
     all: bool = False
     limit: int | None = None
     summary: bool = False
+    inflate: bool = False
+    steps: Mapping[str, Fraction] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require_kind(self.kind)
         if self.all and self.limit is not None:
             raise InputError("'all' and 'limit' were both given; keep one")
+        if self.inflate and (self.summary or self.kind != "axp"):
+            raise InputError("only listed AXps can be inflated; leave out the kind and the summary")
         if self.limit is not None:
             object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
 
@@ -61,7 +71,28 @@ class Explain:
         case.warn_of_rounding({self.kind: listing})
         sizes = {mask.bit_count() for mask in listing.sets}
         found = Sizes(len(listing.sets), min(sizes, default=None), max(sizes, default=None))
-        return self._result(case, found, listing.complete, listing.sets, conditions)
+        inflated = self._inflated(case, listing.sets) if self.inflate else None
+        return self._result(case, found, listing.complete, listing.sets, conditions, inflated)
+
+    def _inflated(self, case: Case, axps: Sequence[int]) -> tuple[InflatedRule, ...]:
+        budget, most = case.budget.share(0.3 if case.check else 1), case.checkable // _RULE_COST
+        in_time = takewhile(lambda _: budget.remaining() > 0, axps[1:most])
+        found = [
+            inflate(case.row, case.reduction, axp, self.steps) for axp in chain(axps[:1], in_time)
+        ]
+        if len(found) < len(axps):
+            case.leave_open(
+                "inflation", f"the budget allows only the first {plural(len(found), 'AXp')}"
+            )
+        case.confirm(Claims(case.prediction, inflated=[rule for rule, _ in found]))
+        case.warn_of_slack("a widened rule", min(slack for _, slack in found))
+        return tuple(
+            InflatedRule(
+                ReadOnly(case.by_name(rule.conditions)),
+                ReadOnly(case.by_name({i: format_number(n) for i, n in rule.narrowed.items()})),
+            )
+            for rule, _ in found
+        )
 
     def _tally(self, case: Case) -> tuple[Tally, bool]:
         problem, budget = case.reduction.problem(self.kind), case.engine_budget()
@@ -132,6 +163,7 @@ class Explain:
         complete: bool,
         sets: Sequence[int] | None,
         conditions: dict[int, str],
+        inflated: tuple[InflatedRule, ...] | None = None,
     ) -> Explanation:
         return Explanation(
             **case.head(),
@@ -143,6 +175,7 @@ class Explain:
             largest=sizes.largest,
             conditions=case.by_name(conditions),
             changes=case.changes if self.kind == "cxp" and sets else {},
+            inflated=inflated,
             _other=case.other,
             _names=case.names,
             _sets=sets,

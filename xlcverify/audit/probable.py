@@ -10,6 +10,7 @@ from xlcverify.audit.case import Case
 from xlcverify.engine.precision import paxp
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.meter import Meter
+from xlcverify.engine.precision.packed import packed_precision
 from xlcverify.model.claims import Claims, Minimality, Probable
 from xlcverify.model.classifier import Model
 from xlcverify.model.distribution import UNIFORM, Distribution
@@ -20,39 +21,42 @@ from xlcverify.results.probable import Paxp, Precision
 
 
 def _meter(case: Case, distribution: Distribution) -> Meter:
-    case.warnings += distribution.warnings
     return Meter(problem_of(case.row, case.reduction.positive, distribution), case.engine_budget())
 
 
-def _measured(
-    case: Case,
-    meter: Meter,
-    fixed: int,
-    distribution: Distribution,
-    delta: Fraction | None = None,
-    minimal: Minimality | None = None,
-) -> dict[str, Any]:
-    """Measure the set, have it confirmed, and return the fields of a ``Precision``."""
+def _measure(case: Case, meter: Meter, fixed: int) -> tuple[Fraction, Fraction]:
     lower, upper = meter.measure(fixed)
     if lower < upper and meter.budget.remaining() <= 0:
         case.leave_open(
             "precision-width", "the budget ran out while the interval was being narrowed"
         )
-    conditions = case.conditions([fixed])
-    case.confirm(
-        Claims(
-            case.prediction,
-            probable=Probable(fixed, lower, upper, distribution, delta, minimal, conditions),
-        )
-    )
-    return {
-        "explanation": tuple(select(case.names, fixed)),
-        "conditions": case.by_name(conditions),
-        "precision": (outward(lower, -1), outward(upper, 1)),
-        "precision_exact": lower if lower == upper else None,
-        "distribution": distribution.name,
-        "distribution_sha256": distribution.fingerprint,
+    return lower, upper
+
+
+def _confirmed(case: Case, claim: Probable) -> dict[str, Any]:
+    """Have the claim confirmed, and return the fields of a ``Precision`` that it gives."""
+    case.warnings += [text for text in claim.distribution.warnings if text not in case.warnings]
+    case.confirm(Claims(case.prediction, probable=claim))
+    fields = {
+        "precision": (outward(claim.lower, -1), outward(claim.upper, 1)),
+        "precision_exact": claim.lower if claim.lower == claim.upper else None,
+        "distribution": claim.distribution.name,
+        "distribution_sha256": claim.distribution.fingerprint,
     }
+    if claim.conditions is None:
+        return fields
+    explanation = tuple(select(case.names, claim.fixed))
+    return fields | {"explanation": explanation, "conditions": case.by_name(claim.conditions)}
+
+
+def precision_of(
+    case: Case, fixed: int, distribution: Distribution, conditions: dict[int, str] | None = None
+) -> dict[str, Any]:
+    exact = packed_precision(case.row, case.reduction.positive, fixed, distribution)
+    lower, upper = (
+        _measure(case, _meter(case, distribution), fixed) if exact is None else (exact, exact)
+    )
+    return _confirmed(case, Probable(fixed, lower, upper, distribution, conditions=conditions))
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,11 @@ class FindPaxp:
                 "paxp-search",
                 f"this is the best set found, not proved {self.minimal}: {best.obstacle}",
             )
-        fields = _measured(case, meter, best.fixed, self.distribution, self.delta, best.minimal)
+        bounds, conditions = _measure(case, meter, best.fixed), case.conditions([best.fixed])
+        fields = _confirmed(
+            case,
+            Probable(best.fixed, *bounds, self.distribution, self.delta, best.minimal, conditions),
+        )
         return Paxp(
             **case.head(),
             **fields,
@@ -83,12 +91,12 @@ class FindPaxp:
         )
 
 
-def _measure(fixed: int, distribution: Distribution, case: Case) -> Precision:
-    fields = _measured(case, _meter(case, distribution), fixed, distribution)
+def _precision(fixed: int, distribution: Distribution, case: Case) -> Precision:
+    fields = precision_of(case, fixed, distribution, case.conditions([fixed]))
     return Precision(**case.head(), **fields)
 
 
 def precision_task(
     model: Model, features: Iterable[str], distribution: Distribution
 ) -> Callable[[Case], Precision]:
-    return partial(_measure, model.set_of(features), distribution)
+    return partial(_precision, model.set_of(features), distribution)

@@ -33,7 +33,7 @@ class Recheck:
 def report_finding(folder: Path) -> tuple[int, str]:
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
-        if manifest["report_version"] != report.VERSION:
+        if manifest["report_version"] not in report.VERSIONS:
             return (
                 EXIT_INCONCLUSIVE,
                 "report.html has a layout that this release cannot rebuild; upgrade xlcverify.",

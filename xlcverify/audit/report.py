@@ -1,7 +1,8 @@
 """The report: a fixed page, with the bundle's data in it as JSON that the page shows as text.
 
 ``recheck`` builds it again and compares bytes. So a released report version must keep giving the
-same bytes, and a change to the page or to the data here needs a new version beside the old.
+same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
+beside the old. A report's version is its bundle's.
 """
 
 import hashlib
@@ -13,13 +14,27 @@ from typing import Any
 
 from xlcverify.audit.gate import Gate
 
-VERSION = 1
+VERSIONS = (1, 2)
 _SETS, _MEMBERS, _BARS, _FEATURES = 3, 30, 12, 2000
 
 
 def _script(value: object) -> bytes:
     """No text can end the script element, because no < is left in it."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c").encode()
+
+
+def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
+    action, added = record["action"], record["addition"]
+    moves = [[name, action["before"][name], cell] for name, cell in action["changes"].items()]
+    return {
+        "rank": record["rank"],
+        "reasons": [
+            [r["feature"], r["code"], r["text"], r["condition"]] for r in record["reasons"]
+        ],
+        "addition": [len(added), [record["conditions"][name] for name in added[:_MEMBERS]]],
+        "outcome": action["outcome"],
+        "moves": [len(moves), moves[:_MEMBERS]],
+    }
 
 
 def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
@@ -42,6 +57,9 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
     }
     if "error" in record:
         return row | {"verdict": "error"}
+    unsettled = [o for o in record["obligations"] if o["status"] != "confirmed"]
+    if "reasons" in record:
+        return row | _reasons(record) | {"open": unsettled}
     conditions, changes = record["conditions"], record["changes"]
 
     def rule(names: list[str]) -> list[Any]:
@@ -60,14 +78,15 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
         "policies": [
             [r["policy"], r["status"]] for r in gate.rulings(record) if r["status"] != "kept"
         ],
-        "open": [o for o in record["obligations"] if o["status"] != "confirmed"],
+        "open": unsettled,
     }
 
 
 def pieces(
     folder: Path, manifest: Mapping[str, Any], records: Iterable[Mapping[str, Any]]
 ) -> Iterator[bytes]:
-    page = Path(__file__).with_name(f"report-{VERSION}.html").read_bytes().replace(b"\r\n", b"\n")
+    name = f"report-{manifest['report_version']:d}.html"
+    page = Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
     before, after = page.split(b"/*DATA*/")
     yield before + b'{"rows":['
     gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])

@@ -1,6 +1,6 @@
 """The ``verify`` task: another tool's claims, put to the same oracles as the engine's."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
@@ -12,7 +12,7 @@ from xlcverify.engine import enumeration
 from xlcverify.engine.tally import tally_of
 from xlcverify.formats.claims import Stated
 from xlcverify.model.claims import Claims, Listing, Probable, Sizes
-from xlcverify.model.classifier import Model
+from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.distribution import UNIFORM, Distribution
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid, approximate, format_number, format_ratio
@@ -21,7 +21,7 @@ from xlcverify.model.rows import RawRow, read_row
 from xlcverify.model.sets import KIND_NAMES, Kind
 from xlcverify.model.text import literal, plural, quoted
 from xlcverify.oracles.findings import RefutedError
-from xlcverify.oracles.rules import parse_rule
+from xlcverify.oracles.rules import parse_rule, parse_union
 from xlcverify.results.base import RowError
 from xlcverify.results.verification import Verification
 
@@ -70,6 +70,17 @@ def _changes_flip(case: Case, claim: Stated) -> str:
     return "the stated changes give the other class"
 
 
+def _require_readable(
+    parse: Callable[[Feature, str], object], case: Case, claim: Stated, index: int, text: str
+) -> None:
+    try:
+        parse(case.row.model.features[index], text)
+    except ValueError:
+        raise InputError(
+            f"{claim.place}: cannot read the condition {quoted(text)}; write it as explain does"
+        ) from None
+
+
 @dataclass(frozen=True)
 class Verify:
     """A job over pairs of a row and a claim about it."""
@@ -89,13 +100,7 @@ class Verify:
         conditions = case.conditions([reduce(or_, sets, 0)])
         for index in conditions.keys() & claim.conditions.keys():
             conditions[index] = claim.conditions[index]
-            try:
-                parse_rule(case.row.model.features[index], conditions[index])
-            except ValueError:
-                raise InputError(
-                    f"{claim.place}: cannot read the condition {quoted(conditions[index])}; "
-                    "write it as explain does"
-                ) from None
+            _require_readable(parse_rule, case, claim, index, conditions[index])
         return conditions
 
     def _true_lists(self, case: Case) -> dict[Kind, Listing] | None:
@@ -117,7 +122,13 @@ class Verify:
             if "axp" in claim.listings
             else None
         )
-        case.confirm(Claims(claim.prediction or case.prediction, listings, conditions))
+        for rule in claim.inflated:
+            for index, text in rule.conditions.items():
+                _require_readable(parse_union, case, claim, index, text)
+        prediction = claim.prediction or case.prediction
+        case.confirm(
+            Claims(prediction, listings, conditions, inflated=claim.inflated, action=claim.action)
+        )
         if claim.changes and "cxp" in claim.listings:
             case.settle("changes", "witness", partial(_changes_flip, case, claim))
 

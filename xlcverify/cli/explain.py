@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.explain import Explain
+from xlcverify.audit.actions import explain_task
 from xlcverify.cli import options
 from xlcverify.cli.output import run_task
 from xlcverify.model.sets import Kind
@@ -12,18 +12,25 @@ from xlcverify.model.sets import Kind
 @click.option(
     "--kind",
     type=click.Choice(["axp", "cxp"]),
-    default="axp",
-    help="axp answers 'why?', and cxp 'why not?'.",
+    help="axp answers 'why?', and cxp 'why not?'.  [default: axp]",
 )
-@options.flag("--all", "every", help="List every explanation.")
+@options.flag("--all", help="List every explanation.")
 @click.option("--limit", type=int, metavar="N", help="List the first N.")
 @options.flag("--summary", help="Give their count and sizes, not the list.")
+@options.flag("--inflate", help="Widen each condition of an AXp as far as it goes.")
+@options.flag(
+    "--actionable",
+    help="Give the least change that alters the decision. The next three options imply it.",
+)
+@options.constraints
 @options.no_check
 @options.row_arguments
-def command(
-    kind: Kind, every: bool, limit: int | None, summary: bool, no_check: bool, **shared: Any
-) -> int:
+def command(kind: Kind | None, step: tuple[str, ...], no_check: bool, **shared: Any) -> int:
     """Give a smallest explanation of each row, or list them."""
-    return run_task(
-        Explain(kind, every, limit, summary), options.RowArguments(**shared), check=not no_check
+    limits = [shared.pop(key) for key in ("immutable", "rise_only", "fall_only")]
+    own = {key: shared.pop(key) for key in ("all", "limit", "summary", "inflate", "actionable")}
+    arguments = options.RowArguments(**shared)
+    task = explain_task(
+        arguments.loaded, kind, limits=arguments.limits(*limits), step=arguments.steps(step), **own
     )
+    return run_task(task, arguments, check=not no_check)

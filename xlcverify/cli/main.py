@@ -21,6 +21,7 @@ _COMMANDS = (
     "ffa",
     "paxp",
     "precision",
+    "reasons",
     "certify",
     "recheck",
     "verify",

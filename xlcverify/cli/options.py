@@ -57,6 +57,31 @@ distribution = click.option(
     help="Let free features vary as in this table, not uniformly.",
 )
 junit = click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
+constraints = together(
+    click.option("--immutable", multiple=True, metavar="A,B", help="A change leaves these alone."),
+    click.option(
+        "--rise-only", multiple=True, metavar="A,B", help="A change may only raise these."
+    ),
+    click.option(
+        "--fall-only", multiple=True, metavar="A,B", help="A change may only lower these."
+    ),
+    click.option(
+        "--step",
+        multiple=True,
+        metavar="[NAME=]SIZE",
+        help="Print new values and bounds as multiples of this. Repeatable.",
+    ),
+)
+bundle = together(
+    click.option(
+        "-o",
+        "--output",
+        metavar="BUNDLE",
+        help="Write an audit bundle, with a report, to this folder.",
+    ),
+    flag("--overwrite", help="Replace the bundle that is there."),
+    flag("--resume", help="Complete a bundle whose run was cut short."),
+)
 table_options = together(
     click.option("--sheet", metavar="NAME", help="The workbook's sheet, if several fit."),
     click.option(
@@ -133,6 +158,24 @@ class ModelArguments:
         parts = (part for text in texts for part in ([text] if text in known else text.split(",")))
         return [part if part in known else part.strip() for part in parts if part.strip()]
 
+    def some_features(self, option: str, texts: tuple[str, ...]) -> list[str]:
+        if not all(self.feature_list([text]) for text in texts):  # An unset variable must not pass.
+            raise InputError(f"{option} names no feature; give one, or leave it out")
+        return self.feature_list(texts)
+
+    def limits(self, *texts: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
+        flags = ("--immutable", "--rise-only", "--fall-only")
+        immutable, rise_only, fall_only = map(self.some_features, flags, texts)
+        return immutable, rise_only, fall_only
+
+    def steps(self, texts: tuple[str, ...]) -> dict[str, str] | None:
+        """A size without a name is for every numeric feature that has none of its own."""
+        given = {name: size for name, _, size in (text.rpartition("=") for text in texts)}
+        if len(given) < len(texts):
+            raise InputError("--step: give each feature once, as in income=100")
+        numeric = (f.name for f in self.loaded.features if f.kind != "categorical")
+        return (dict.fromkeys(numeric, given.pop("")) if "" in given else {}) | given or None
+
 
 @dataclass(frozen=True, kw_only=True)
 class RowArguments(ModelArguments):
@@ -156,8 +199,9 @@ class RowArguments(ModelArguments):
     def table_options(self) -> TableOptions:
         return TableOptions(self.id_column, self.decimal, self.encoding, self.sheet)
 
-    def distribution(self, path: str | None) -> Distribution:
-        return distribution_of(path, self.loaded, TableOptions(None, self.decimal, self.encoding))
+    def distribution(self, path: str | None, role: str = "distribution") -> Distribution:
+        table = TableOptions(None, self.decimal, self.encoding)
+        return distribution_of(path, self.loaded, table, role)
 
     def read(self) -> Iterator[RawRow]:
         rows = read_rows(self.table, self.loaded, self.table_options())

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from xlcverify.audit import gate as gates
 from xlcverify.audit.case import Case
@@ -20,6 +20,9 @@ from xlcverify.model.verdicts import Verdict, exit_code
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import totals
 from xlcverify.results.means import MeanFfa
+
+if TYPE_CHECKING:
+    from xlcverify.results.flat import Layout
 
 _COLOURS = {"certified": 32, "unchecked": 36, "inconclusive": 33, "refuted": 31}
 
@@ -49,6 +52,7 @@ class Output:
     names: Sequence[str] = ()
     export: str | None = None
     shares: str | None = None
+    layout: "Layout | None" = None
     junit: str | None = None
     means: MeanFfa | None = None
     gate: gates.Gate = field(default_factory=gates.Gate)
@@ -93,10 +97,11 @@ class Output:
         with ExitStack() as stack:
             if self.export:
                 from xlcverify.formats.export import table_writer
-                from xlcverify.results import flat
+                from xlcverify.results.flat import plain_layout
 
                 write = stack.enter_context(table_writer(self.export))
-                write(flat.header(self.names, self.shares))
+                layout = self.layout or plain_layout(self.names, self.shares)
+                write(layout.header)
             if self.junit:
                 from xlcverify.formats.junit import junit_writer
 
@@ -110,7 +115,7 @@ class Output:
                 verdicts[record.get("verdict", "error")] += 1
                 standings.add(standing := gates.standing(record))
                 if self.export and result is not None:
-                    write(flat.line(result, self.shares))
+                    write(layout.line(result))
                 if self.junit:
                     report(record, standing, gates.problems(record))
                 advance()

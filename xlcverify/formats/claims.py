@@ -10,13 +10,15 @@ from typing import Any, get_args
 
 from xlcverify.formats import files, json_lines
 from xlcverify.formats import strict_json as js
-from xlcverify.model.categorical import Categorical, label_of, spelling_key
-from xlcverify.model.claims import Listing, Minimality
+from xlcverify.model.categorical import Categorical, label_of
+from xlcverify.model.claims import Action, ActionOutcome, Inflated, Listing, Minimality
 from xlcverify.model.classifier import Model, require_distinct
+from xlcverify.model.constraints import constraints_for
 from xlcverify.model.distribution import exact_delta
 from xlcverify.model.errors import InputError, located
-from xlcverify.model.sets import KIND_NAMES, Kind
-from xlcverify.model.text import quoted, some
+from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
+from xlcverify.model.steps import exact_steps
+from xlcverify.model.text import quoted
 
 _EXPL = re.compile(r"\s*Expl(?:_\([^)]*\))?:(.*)")
 _LITERAL = re.compile(r"\s*(?:'(.*?)'|([^\s=]+))=(?:'(.*?)'(?=\s|$)|(\S*))")
@@ -47,6 +49,8 @@ class Stated:
     delta: Fraction | None = None
     minimal: Minimality | None = None
     distribution: str = "uniform"
+    inflated: Sequence[Inflated] = ()
+    action: Action | None = None
 
 
 def _set(model: Model, names: object) -> int:
@@ -61,16 +65,35 @@ def _by_index(model: Model, values: object) -> dict[int, Any]:
     }
 
 
-def _label(model: Model, value: object) -> str:
-    text = str(label_of(value))
-    matches = [label for label in model.classes if label == text] or [
-        c for c in model.classes if spelling_key(c) == spelling_key(text)
-    ]
-    if len(matches) != 1:
-        raise InputError(
-            f"the prediction {quoted(text)} is not a class; use one of {some(model.classes)}"
-        )
-    return matches[0]
+def _inflated(model: Model, value: object) -> Inflated:
+    rule = js.record(value, ["conditions"], ["narrowed"])
+    amounts = {i: js.number(n) for i, n in _by_index(model, rule.get("narrowed", {})).items()}
+    if min(amounts.values(), default=0) < 0:
+        raise InputError("'narrowed' is below 0; correct it")
+    return Inflated(
+        {i: js.text(t) for i, t in _by_index(model, rule["conditions"]).items()}, amounts
+    )
+
+
+def _action(model: Model, record: Mapping[str, Any]) -> Action:
+    """The changed features of an action are not claimed to be a CXp, which knows no constraints."""
+    stated = js.mapping(record["action"])
+    limits = (
+        [js.text(name) for name in js.sequence(stated.get(key, []))]
+        for key in ("immutable", "rise_only", "fall_only")
+    )
+    immutable, rise_only, fall_only = limits
+    steps = exact_steps(model, js.mapping(stated.get("steps", {})))
+    changes = {i: str(label_of(c)) for i, c in _by_index(model, stated.get("changes", {})).items()}
+    outcome = js.choice(stated.get("outcome", "change"), get_args(ActionOutcome))
+    listed = [_set(model, names) for names in js.sequence(record.get("explanations", []))]
+    again = _by_index(model, record.get("changes", changes and stated["changes"]))
+    if (outcome == "change") != bool(changes) or any(mask != mask_of(changes) for mask in listed):
+        raise InputError("the action's outcome, changes and explanation disagree; correct them")
+    if {index: str(label_of(cell)) for index, cell in again.items()} != changes:
+        raise InputError("'changes' differs from the action's; keep one")
+    constraints = constraints_for(model, immutable, rise_only, fall_only, steps)
+    return Action(constraints, outcome, changes, _by_index(model, steps))
 
 
 def _lists(model: Model, record: Mapping[str, Any], claim: Stated) -> None:
@@ -132,8 +155,19 @@ def _from_record(model: Model, number: int, place: str, record: Mapping[str, Any
             raise InputError("'row' is required; add it, counting from 1")
         claim = Stated(number, place, js.row_number(record["row"]))
         if record.get("prediction") is not None:
-            claim.prediction = _label(model, record["prediction"])
-        _lists(model, record, claim)
+            with located("the prediction"):
+                claim.prediction = model.class_named(record["prediction"])
+        if "reasons" in record:
+            raise InputError(
+                "reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'"
+            )
+        if record.get("action") is not None:
+            claim.action = _action(model, record)
+        else:
+            _lists(model, record, claim)
+        claim.inflated = [
+            _inflated(model, rule) for rule in js.sequence(record.get("inflated", []))
+        ]
         for key in ("ffa", "wffa", "ffa_exact", "wffa_exact"):
             if record.get(key) is not None:
                 claim.shares[key] = {
@@ -147,7 +181,8 @@ def _from_record(model: Model, number: int, place: str, record: Mapping[str, Any
         claim.changes = {
             i: label_of(cell) for i, cell in _by_index(model, record.get("changes", {})).items()
         }
-        if not (claim.listings or claim.shares or claim.counted or claim.fixed is not None):
+        stated = claim.listings, claim.shares, claim.counted, claim.action, claim.inflated
+        if not any(stated) and claim.fixed is None:
             raise InputError(
                 "the record claims nothing; give it 'explanations', 'ffa' or 'explanation'"
             )

@@ -144,11 +144,13 @@ def rows_of(data: Any, model: Model, id_column: str | None = None) -> Iterator[R
         yield row
 
 
-def distribution_of(data: Any, model: Model, options: TableOptions | None = None) -> Distribution:
+def distribution_of(
+    data: Any, model: Model, options: TableOptions | None = None, role: str = "distribution"
+) -> Distribution:
     """The marginals of a table or a file; uniform for None."""
     if data is None:
         return UNIFORM
-    with located("the distribution table"):
+    with located(f"the {role} table"):
         if isinstance(data, str | os.PathLike):
             return marginals(
                 model, read_rows(data, model, options or TableOptions()), Path(data).name

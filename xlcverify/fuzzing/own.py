@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from xlcverify.formats.models import load_model
-from xlcverify.fuzzing import differential, metamorphic, skeptics
+from xlcverify.fuzzing import advice, differential, metamorphic, skeptics
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.generators import generate
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
@@ -26,6 +26,8 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         differential.certification,
         differential.precision,
         differential.paxp,
+        advice.inflation,
+        advice.advice,
         skeptics.refutation,
         skeptics.starvation,
         skeptics.checker,

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from xlcverify.model.constraints import Constraints
 from xlcverify.model.distribution import Distribution
 from xlcverify.model.sets import Kind
 
 Minimality = Literal["local", "subset", "smallest"]
+Rank = Literal["gap", "ffa", "shortfall"]
+ActionOutcome = Literal["change", "impossible", "borderline"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,43 @@ class Probable:
 
 
 @dataclass(frozen=True)
+class Inflated:
+    """A sufficient rule whose conditions cannot be wider, except by as much as they were ``narrowed``."""
+
+    conditions: Mapping[int, str]
+    narrowed: Mapping[int, Fraction]
+
+
+@dataclass(frozen=True)
+class Action:
+    """The fewest allowed changes that flip the prediction by more than the model's rounding error.
+
+    No multiple of a feature's step that is nearer the row's value would do.
+    """
+
+    constraints: Constraints
+    outcome: ActionOutcome
+    changes: Mapping[int, str] = field(default_factory=dict)
+    steps: Mapping[int, Fraction] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The ``top`` features' scores, in order, and a smallest ``addition`` that makes them sufficient.
+
+    ``ffa`` is every feature's, and is a claim of its own.
+    """
+
+    rank: Rank
+    top: int
+    scores: Mapping[int, Fraction]
+    addition: int
+    conditions: Mapping[int, str]
+    reference: Distribution
+    ffa: Sequence[Fraction]
+
+
+@dataclass(frozen=True)
 class Claims:
     """Everything in one record that can be true or false.
 
@@ -68,3 +108,6 @@ class Claims:
     sizes: Mapping[Kind, Sizes] = field(default_factory=dict)
     shares: Shares | None = None
     probable: Probable | None = None
+    inflated: Sequence[Inflated] = ()
+    action: Action | None = None
+    ranking: Ranking | None = None

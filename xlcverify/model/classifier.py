@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from xlcverify.model.categorical import Categorical
+from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.errors import InputError
 from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Numeric
@@ -112,6 +112,19 @@ class Model:
                     f"unknown feature {quoted(name)}{hint}; use one of {some(self.feature_names)}"
                 )
         return mask_of(self._places[name] for name in names)
+
+    def class_named(self, value: object) -> str:
+        """The class that this spells, in any case or as any numeral."""
+        text = str(label_of(value))
+        matches = [label for label in self.classes if label == text] or [
+            label for label in self.classes if spelling_key(label) == spelling_key(text)
+        ]
+        if len(matches) != 1:
+            raise InputError(
+                f"{quoted(text)} is not a class{suggestion(text, self.classes)}; "
+                f"use one of {some(self.classes)}"
+            )
+        return matches[0]
 
     @property
     def score(self) -> Score:

@@ -4,7 +4,8 @@ A number's condition is its bin, or else the widest interval on which the term s
 prediction at least as well as the row's value does. The model's own bounds are left unsaid.
 """
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -13,7 +14,9 @@ from itertools import takewhile
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.numeric import Interval, Numeric, Piece, Piecewise
-from xlcverify.model.text import literal
+from xlcverify.model.text import escaped, literal
+
+MISSING, UNLISTED = "(missing)", "(unlisted)"
 
 
 def equality(name: str, cell: str | None) -> str:
@@ -34,6 +37,27 @@ def inequality(feature: Numeric, interval: Interval, excluded: Iterable[Fraction
         text = f"{lower} {'<' if interval.lower_open else '<='} {name} {below} {upper}"
     codes = ", ".join(feature.grid.text(code) for code in sorted(excluded) if code in interval)
     return f"{text} (not {codes})" if codes else text
+
+
+def _member(feature: Categorical, value: str | None) -> str:
+    if value is None or value not in feature.weights:
+        return MISSING if value is None else UNLISTED
+    bare = "," not in value and not value.startswith("(")
+    return literal(value) if bare else escaped(json.dumps(value, ensure_ascii=False))
+
+
+def membership(
+    feature: Categorical, kept: Sequence[str | None], barred: Sequence[str | None]
+) -> str:
+    """By the values that are kept, or if those are many, by the few that are not."""
+    if len(kept) == 1 and (kept[0] is None or kept[0] in feature.weights):
+        return equality(feature.name, kept[0])
+    word, values = ("not in", barred) if len(kept) > 2 * len(barred) + 3 else ("in", kept)
+    return f"{literal(feature.name)} {word} {{{', '.join(_member(feature, v) for v in values)}}}"
+
+
+def any_of(conditions: Sequence[str]) -> str:
+    return conditions[0] if len(conditions) == 1 else f"({' or '.join(conditions)})"
 
 
 def _no_worse(piece: Piece, own: Fraction, sign: int) -> bool:

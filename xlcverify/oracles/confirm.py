@@ -5,14 +5,17 @@ from functools import partial, reduce
 from operator import or_
 
 from xlcverify.model.budget import Budget
-from xlcverify.model.claims import Claims, Listing, Probable, Shares, Sizes
+from xlcverify.model.claims import Action, Claims, Listing, Probable, Ranking, Shares, Sizes
 from xlcverify.model.numbers import digits, format_number, format_ratio
 from xlcverify.model.rows import Row
-from xlcverify.model.sets import KIND_NAMES, Kind
+from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
 from xlcverify.model.text import literal, plural
 from xlcverify.oracles import recount
+from xlcverify.oracles.action_checks import ActionChecks
 from xlcverify.oracles.findings import Findings, RefutedError
+from xlcverify.oracles.inflation_checks import InflationChecks
 from xlcverify.oracles.precision_checks import PrecisionChecks
+from xlcverify.oracles.reason_checks import ReasonChecks
 from xlcverify.oracles.set_checks import SetChecks
 from xlcverify.oracles.witnesses import Witnesses
 
@@ -42,7 +45,37 @@ def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
         findings.settle("ffa", "recount", check, ("complete", "axp-distinct"))
     if claims.probable is not None:
         _probable(checks, findings, claims.probable)
+    if claims.inflated:
+        rules = InflationChecks(witnesses, checks.prover, claims.inflated)
+        findings.settle("inflated-sufficient", "z3", rules.sufficient)
+        findings.settle("inflated-maximal", "witness", rules.maximal, ("inflated-sufficient",))
+    if claims.ranking is not None:
+        _reasons(checks, findings, claims.ranking)
+    if claims.action is not None:
+        _action(checks, findings, claims.action)
     return findings
+
+
+def _reasons(checks: SetChecks, findings: Findings, claim: Ranking) -> None:
+    reasons, shown = ReasonChecks(checks.witnesses, checks.prover, claim), mask_of(claim.scores)
+    findings.settle("ranking", "recount", reasons.ranking)
+    findings.settle("reasons-sufficient", "z3", reasons.sufficient)
+    if claim.addition:
+        findings.settle("addition-smallest", "z3", reasons.smallest_addition)
+    rules = partial(
+        checks.rules, shown | claim.addition, claim.conditions, [shown | claim.addition]
+    )
+    findings.settle("reason-rules", "z3", rules)
+
+
+def _action(checks: SetChecks, findings: Findings, claim: Action) -> None:
+    action = ActionChecks(checks.witnesses, checks.prover, claim)
+    if claim.outcome != "change":
+        findings.settle("action-impossible", "z3", action.impossible)
+        return
+    findings.settle("action-flips", "witness", action.flips)
+    findings.settle("action-smallest", "z3", action.smallest, ("action-flips",))
+    findings.settle("action-least", "witness", action.least, ("action-flips",))
 
 
 def _probable(checks: SetChecks, findings: Findings, claim: Probable) -> None:

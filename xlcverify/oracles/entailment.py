@@ -12,7 +12,8 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.model.budget import Budget
 from xlcverify.model.classifier import Feature
-from xlcverify.model.sets import Kind
+from xlcverify.model.numbers import common_integers
+from xlcverify.model.sets import Kind, mask_of
 from xlcverify.oracles import smtlib
 from xlcverify.oracles.rules import Rule
 from xlcverify.oracles.witnesses import Witnesses
@@ -43,14 +44,14 @@ class Prover:
 
     def __init__(self, witnesses: Witnesses, budget: Budget) -> None:
         self._witnesses = witnesses
-        self._budget = budget
+        self.budget = budget
         self._floors_proved = False
         self.answered = 0
 
     def _first_failure(self, setup: str, queries: Iterable[str]) -> int | None:
         done = 0
         for script in _scripts(queries, max(_SCRIPT_CHARACTERS, 8 * len(setup))):
-            failure = first_satisfiable(setup + "".join(script), len(script), self._budget)
+            failure = first_satisfiable(setup + "".join(script), len(script), self.budget)
             if failure is not None:
                 return done + failure
             done += len(script)
@@ -58,7 +59,7 @@ class Prover:
                 self.answered = done
         return None
 
-    def _first_false_lemma(self, lemmas: Iterable[tuple[int, Rule | None, Fraction]]) -> int | None:
+    def first_false_lemma(self, lemmas: Iterable[tuple[int, Rule | None, Fraction]]) -> int | None:
         features, positive = self._witnesses.features, self._witnesses.positive
         todo = [
             (index, rule, bound)
@@ -84,13 +85,13 @@ class Prover:
     def prove_floors(self) -> None:
         if not self._floors_proved:
             floors = ((i, None, extreme.term) for i, extreme in enumerate(self._witnesses.worst))
-            if (index := self._first_false_lemma(floors)) is not None:
+            if (index := self.first_false_lemma(floors)) is not None:
                 raise RuntimeError(f"Z3 and the witnesses disagree on the range of term {index}")
             self._floors_proved = True
 
     def first_loose_rule(self, rules: Mapping[int, Rule]) -> int | None:
         """A feature whose rule allows a term worse than the row's own."""
-        return self._first_false_lemma(
+        return self.first_false_lemma(
             (i, rule, self._witnesses.terms[i]) for i, rule in rules.items()
         )
 
@@ -121,4 +122,24 @@ class Prover:
         if size == 0:
             return False
         self.prove_floors()
-        return first_satisfiable(self.smaller_query(kind, size), 1, self._budget) is not None
+        return first_satisfiable(self.smaller_query(kind, size), 1, self.budget) is not None
+
+    def keeps_within(self, bounds: Mapping[int, Fraction]) -> bool:
+        """Does the prediction stay while these terms are no worse than their bounds?"""
+        self.prove_floors()
+        w, width = self._witnesses, len(self._witnesses.worst)
+        floors = [extreme.term for extreme in w.worst]
+        exact = [*floors, *(bounds.get(i, floor) for i, floor in enumerate(floors))]
+        *terms, bias = (
+            n if w.positive else -n for n in common_integers([*exact, w.row.model.score.bias])[0]
+        )
+        encoding = smtlib.Entailment(bias, terms[:width], terms[width:], wins_ties=w.wins_ties)
+        return self._first_failure(encoding.setup, [encoding.query(mask_of(bounds))]) is None
+
+    def can_reach(
+        self, goal: Fraction | int, gains: Sequence[Fraction | int], most: int, *, strictly: bool
+    ) -> bool:
+        """Do some ``most`` of the gains sum to the goal, or if strictly, to more?"""
+        *changes, scaled = common_integers([*map(Fraction, gains), Fraction(goal)])[0]
+        query = smtlib.too_few(-scaled, changes, most, strictly=strictly)
+        return first_satisfiable(query, 1, self.budget) is not None

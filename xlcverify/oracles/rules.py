@@ -7,12 +7,14 @@ from fractions import Fraction
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
+from xlcverify.model.conditions import MISSING, UNLISTED
 from xlcverify.model.numbers import parse_number
 from xlcverify.model.numeric import Interval, Numeric
 from xlcverify.model.text import literal
 
 _LOWER = re.compile(r"(\S+) (<=?) ")
 _AFTER_NAME = re.compile(r" (?:is a number|([<>]=?|=) (\S+))(?: \(not ([^()]+)\))?")
+_MEMBER = re.compile(r'("(?:[^"\\]|\\.)*"|[^",]+)(?:, (?=.)|$)')
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,38 @@ def _parse_inequality(feature: Numeric, name: str, text: str) -> Rule:
         lower, lower_open = number(word), sign == ">"
     excluded = tuple(map(number, codes.split(", "))) if codes else ()
     return Rule(interval=Interval(lower, upper, lower_open, sign == "<"), excluded=excluded)
+
+
+def _parse_set(feature: Categorical, inside: str, *, negated: bool) -> Rule:
+    words = [match[1] for match in _MEMBER.finditer(inside)]
+    if ", ".join(words) != inside:
+        raise ValueError(inside)
+    marks = {MISSING: None, UNLISTED: feature.unlisted_label}
+    values = [marks.get(word, json.loads(word) if word[0] == '"' else word) for word in words]
+    domain = [
+        *feature.weights,
+        *(
+            marks[m]
+            for m, w in ((MISSING, feature.missing), (UNLISTED, feature.other))
+            if w is not None
+        ),
+    ]
+    if not (named := set(values)) <= set(domain):
+        raise ValueError(inside)
+    return Rule(listed=tuple(value for value in domain if (value in named) != negated))
+
+
+def parse_union(feature: Feature, text: str) -> list[Rule]:
+    """The alternatives of an inflated condition. Raises ValueError if the text is not one on this feature."""
+    name = literal(feature.name)
+    if isinstance(feature, Categorical):
+        if found := re.fullmatch(rf"{re.escape(name)} (not )?in \{{(.*)\}}", text):
+            return [_parse_set(feature, found[2], negated=bool(found[1]))]
+        return [parse_rule(feature, text)]
+    one = rf"(?:[^\s(]+ <=? )?{re.escape(name)} (?:is missing|is a number|(?:[<>]=?|=) [^\s)]+)(?: \(not [^()]+\))?"
+    if re.fullmatch(one, text):
+        return [parse_rule(feature, text)]
+    parts = re.findall(rf"({one})(?: or |$)", text[1:-1])
+    if not parts or f"({' or '.join(parts)})" != text:
+        raise ValueError(text)
+    return [parse_rule(feature, part) for part in parts]

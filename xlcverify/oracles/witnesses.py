@@ -55,8 +55,8 @@ def extremes(feature: Feature) -> tuple[Extreme, Extreme]:
 
 
 def worst_allowed(feature: Feature, rule: Rule, own: Value, *, positive: bool) -> Extreme:
-    """The worst cell that the rule allows, among the row's own, the candidates and its ends."""
-    values = [own, *candidates(feature)]
+    """The worst of the row's own cell and those that the rule allows among the candidates and its ends."""
+    values = candidates(feature)
     if rule.interval is not None and isinstance(feature, Numeric):
         ends = (rule.interval.lower, rule.interval.upper)
         values += [
@@ -66,7 +66,8 @@ def worst_allowed(feature: Feature, rule: Rule, own: Value, *, positive: bool) -
             and feature.grid.holds(end)
             and any(end in p.interval for p in feature.pieces)
         ]
-    cell = feature.write((min if positive else max)(filter(rule.allows, values), key=feature.term))
+    allowed = [own, *filter(rule.allows, values)]
+    cell = feature.write((min if positive else max)(allowed, key=feature.term))
     return Extreme(cell, feature.term(feature.read(cell)))
 
 

@@ -13,7 +13,7 @@ from xlcverify.results.means import MeanFfa
 def totals(verdicts: Mapping[Verdict, int], noun: str = "row") -> str:
     order: Iterable[Verdict] = ("certified", "unchecked", "inconclusive", "refuted", "error")
     parts = [f"{verdicts[verdict]:,} {verdict}" for verdict in order if verdicts.get(verdict)]
-    return f"{plural(sum(verdicts.values()), noun)}: {', '.join(parts)}"
+    return f"{plural(sum(verdicts.values()), noun)}: {', '.join(parts)}".removesuffix(": ")
 
 
 class Results(Printable, Sequence[R | RowError], Generic[R]):

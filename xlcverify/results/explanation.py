@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from xlcverify.model.numbers import digits
 from xlcverify.model.sets import KIND_NAMES, Kind, select
-from xlcverify.model.text import plural
-from xlcverify.results.base import Result
+from xlcverify.model.text import literal, plural
+from xlcverify.results.action import Change
+from xlcverify.results.base import Result, shortened
 from xlcverify.results.rules import change_lines, change_text, rule_lines
 
 Named = tuple[tuple[str, ...], ...]
@@ -18,12 +19,25 @@ def named(names: Sequence[str], sets: Sequence[int]) -> Named:
     return tuple(tuple(select(names, mask)) for mask in sets)
 
 
+@dataclass(frozen=True)
+class InflatedRule:
+    """An AXp's widened conditions. A bound in ``narrowed`` was rounded inward by at most that."""
+
+    conditions: Mapping[str, str]
+    narrowed: Mapping[str, str]
+
+    def _note(self) -> str:
+        amounts = [f"{literal(name)} by at most {amount}" for name, amount in self.narrowed.items()]
+        return f"(rounded inward: {shortened(amounts, ', ', 6)})" if amounts else ""
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Explanation(Result):
     """AXps or CXps of one row.
 
     ``conditions`` gives each AXp feature's condition as printed, and ``changes`` each CXp
-    feature's value in a confirmed witness. ``smallest`` and ``largest`` are sizes.
+    feature's value in a confirmed witness. ``smallest`` and ``largest`` are sizes. ``inflated``
+    has a rule for each AXp, and ``action`` the constrained change, if they were asked for.
     """
 
     kind: Kind
@@ -34,6 +48,8 @@ class Explanation(Result):
     largest: int | None
     conditions: Mapping[str, str]
     changes: Mapping[str, str | None]
+    inflated: tuple[InflatedRule, ...] | None = None
+    action: Change | None = None
     _other: str
     _names: Sequence[str]
     _sets: Sequence[int] | None
@@ -56,21 +72,30 @@ class Explanation(Result):
                 "largest": self.largest,
             }
         fields["explanations"] = [list(select(self._names, mask)) for mask in self._sets]
-        if self.kind == "axp":
-            return fields | {"conditions": dict(self.conditions)}
-        return fields | {"changes": dict(self.changes)}
+        if self.kind == "cxp":
+            fields["changes"] = dict(self.changes)
+            return fields | ({"action": self.action.to_dict()} if self.action else {})
+        fields["conditions"] = dict(self.conditions)
+        if self.inflated:
+            fields["inflated"] = [{k: dict(v) for k, v in vars(r).items()} for r in self.inflated]
+        return fields
 
     def _body(self) -> Iterator[str]:
         kind = KIND_NAMES[self.kind]
         heading = f"{plural(self.count, kind)}{', and no others' if self.complete else ', not all of them'}"
-        if not self.count and self.complete:
+        if self.action:
+            yield from self.action._lines()
+        elif not self.count and self.complete:
             yield "No CXp: nothing can change this prediction."
         elif self._sets is None:
             yield f"{heading}; sizes {self.smallest} to {self.largest}."
         elif self.minimal == "smallest":
             features = tuple(select(self._names, self._sets[0]))
             yield f"A smallest {kind}, {len(features):,} of {plural(len(self._names), 'feature')}:"
-            if self.kind == "axp":
+            if self.inflated:
+                yield from rule_lines(features, self.inflated[0].conditions, self.prediction)
+                yield f"  No condition can be wider {self.inflated[0]._note()}".rstrip() + "."
+            elif self.kind == "axp":
                 yield from rule_lines(features, self.conditions, self.prediction)
             else:
                 yield from change_lines(features, self.changes, self._other)
@@ -80,4 +105,7 @@ class Explanation(Result):
                 self.conditions.get(name) or change_text(name, self.changes) for name in self._names
             ]
             for place, mask in enumerate(self._sets, 1):
-                yield f"{place:>4}. {' and '.join(select(texts, mask)) or '(always)'}"
+                parts, note = list(select(texts, mask)), ""
+                for rule in (self.inflated or ())[place - 1 : place]:
+                    parts, note = list(rule.conditions.values()), rule._note()
+                yield f"{place:>4}. {' and '.join(parts) or '(always)'}  {note}".rstrip()

@@ -1,6 +1,8 @@
 """A result as one line of a spreadsheet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from xlcverify.model.numbers import digits
 from xlcverify.results.attribution import Attribution
@@ -8,6 +10,7 @@ from xlcverify.results.base import Result, RowError
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.explanation import Explanation
 from xlcverify.results.probable import Precision
+from xlcverify.results.reasons import Reasons
 from xlcverify.results.rules import change_text
 
 Cell = str | int | float | None
@@ -24,22 +27,18 @@ _COLUMNS = (
 )
 
 
-def header(names: Sequence[str], shares: str | None) -> list[Cell]:
-    """``shares`` is ``ffa`` or ``wffa`` if each feature gets a column."""
-    return [*_COLUMNS, *(f"{shares}: {name}" for name in (names if shares else ()))]
+def _notes(result: Result) -> str:
+    open_points = (o.detail for o in result.obligations if o.status != "confirmed")
+    return " | ".join([*open_points, *result.warnings])
 
 
-def line(result: Result | RowError, shares: str | None) -> list[Cell]:
+def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
     """Of a list of explanations it has the first, which is a smallest."""
     cells: dict[str, Cell] = {"row": result.row, "id": result.id, "verdict": result.verdict}
     if isinstance(result, RowError):
         cells["notes"] = result.error
         return [cells.get(column) for column in _COLUMNS]
-    open_points = (o.detail for o in result.obligations if o.status != "confirmed")
-    cells |= {
-        "prediction": result.prediction,
-        "notes": " | ".join([*open_points, *result.warnings]),
-    }
+    cells |= {"prediction": result.prediction, "notes": _notes(result)}
     if isinstance(result, Explanation | Attribution) and result.count is not None:
         cells["count"] = result.count if result.count < 10**15 else digits(result.count)
     if isinstance(result, Explanation) and result.explanations:
@@ -48,6 +47,10 @@ def line(result: Result | RowError, shares: str | None) -> list[Cell]:
             for n in result.explanations[0]
         )
         cells["explanation"] = " and ".join(texts)
+    if isinstance(result, Explanation) and result.inflated:
+        cells["explanation"] = " and ".join(result.inflated[0].conditions.values())
+    if isinstance(result, Explanation) and result.action:
+        cells["explanation"] = result.action._summary()
     if isinstance(result, Certificate):
         cells["explanation"] = " and ".join(result.conditions[name] for name in result.axps[0])
     if isinstance(
@@ -57,3 +60,39 @@ def line(result: Result | RowError, shares: str | None) -> list[Cell]:
         cells["precision_lower"], cells["precision_upper"] = probable.precision
     values = (getattr(result, shares) if shares else None) or {}
     return [*(cells.get(column) for column in _COLUMNS), *values.values()]
+
+
+class Layout(NamedTuple):
+    header: list[Cell]
+    line: Callable[[Result | RowError], list[Cell]]
+
+
+def plain_layout(names: Sequence[str], shares: str | None) -> Layout:
+    """``shares`` is ``ffa`` or ``wffa`` if each feature gets a column."""
+    extra = (f"{shares}: {name}" for name in (names if shares else ()))
+    return Layout([*_COLUMNS, *extra], partial(_line, shares=shares))
+
+
+def reasons_layout(top: int, id_column: str | None) -> Layout:
+    """Each reason has its code, the user's text or else its feature, and its condition."""
+    each = [f"{part}_{n}" for n in range(1, top + 1) for part in ("code", "reason", "condition")]
+    rest = ["sufficient", "precision_lower", "precision_upper", "addition", "change"]
+    ids = [id_column] if id_column else []
+
+    def line(result: Result | RowError) -> list[Cell]:
+        start: list[Cell] = [result.row, *(result.id for _ in ids)]
+        if not isinstance(result, Reasons):
+            error = result.error if isinstance(result, RowError) else None
+            return [*start, None, result.verdict, *[None] * (len(each) + len(rest)), error]
+        cells = [c for r in result.reasons for c in (r.code, r.text or r.feature, r.condition)]
+        return [
+            *(*start, result.prediction, result.verdict, *cells),
+            *[None] * (len(each) - len(cells)),
+            "yes" if result.sufficient else "no",
+            *(result.precision or (None, None)),
+            " and ".join(result.conditions[name] for name in result.addition),
+            result.action._summary(),
+            _notes(result),
+        ]
+
+    return Layout(["row", *ids, "prediction", "verdict", *each, *rest, "notes"], line)

@@ -20,6 +20,24 @@ _KINDS = {
 }
 
 
+def precision_fields(result: Any) -> dict[str, Any]:
+    exact, fingerprint = result.precision_exact, result.distribution_sha256
+    return {
+        "precision": list(result.precision),
+        "precision_exact": None if exact is None else format_ratio(exact),
+        "distribution": result.distribution,
+    } | ({"distribution_sha256": fingerprint} if fingerprint else {})
+
+
+def percentage(bounds: tuple[float, float], exact: Fraction | None) -> str:
+    lower, upper = (exact, exact) if exact is not None else map(Fraction, bounds)
+    low, high = (
+        format_number(Fraction(n, 100))
+        for n in (math.floor(lower * 10**4), math.ceil(upper * 10**4))
+    )
+    return f"exactly {low}%" if low == high else f"{low}% to {high}%"
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Precision(Result):
     """The probability that the prediction stays while ``explanation``'s features keep their values.
@@ -36,26 +54,11 @@ class Precision(Result):
     distribution_sha256: str | None
 
     def _fields(self) -> dict[str, Any]:
-        exact, fingerprint = self.precision_exact, self.distribution_sha256
-        return {
-            "explanation": list(self.explanation),
-            "conditions": dict(self.conditions),
-            "precision": list(self.precision),
-            "precision_exact": None if exact is None else format_ratio(exact),
-            "distribution": self.distribution,
-        } | ({"distribution_sha256": fingerprint} if fingerprint else {})
-
-    def _percentage(self) -> str:
-        exact = self.precision_exact
-        lower, upper = (exact, exact) if exact is not None else map(Fraction, self.precision)
-        low, high = (
-            format_number(Fraction(n, 100))
-            for n in (math.floor(lower * 10**4), math.ceil(upper * 10**4))
-        )
-        return f"exactly {low}%" if low == high else f"{low}% to {high}%"
+        rule = {"explanation": list(self.explanation), "conditions": dict(self.conditions)}
+        return rule | precision_fields(self)
 
     def _body(self) -> Iterator[str]:
-        outcome = f"{literal(self.prediction)}, with precision {self._percentage()}"
+        outcome = f"{literal(self.prediction)}, with precision {percentage(self.precision, self.precision_exact)}"
         if self.explanation:
             yield from list(rule_lines(self.explanation, self.conditions, ""))[:-1]
         yield f"  {'THEN' if self.explanation else 'With no feature fixed:'} {outcome}"

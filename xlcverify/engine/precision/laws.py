@@ -13,7 +13,7 @@ from itertools import chain, pairwise
 from weakref import WeakKeyDictionary
 
 from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Value
+from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.distribution import Distribution
 from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Binned, Numeric
@@ -84,6 +84,15 @@ def _terms(feature: Feature, seen: Mapping[Value, int] | None) -> _Terms:
 _known: WeakKeyDictionary[Distribution, WeakKeyDictionary[Feature, _Terms]] = WeakKeyDictionary()
 
 
+def terms_of(model: Model, index: int, distribution: Distribution) -> _Terms:
+    if (known := _known.get(distribution)) is None:
+        known = _known[distribution] = WeakKeyDictionary()
+    if (terms := known.get(feature := model.features[index])) is None:
+        seen = distribution.counts[index] if distribution.counts else None
+        terms = known[feature] = _terms(feature, seen)
+    return terms
+
+
 @dataclass(frozen=True)
 class Law:
     """Points with a mass, and intervals with a mass spread evenly; ``own`` is the row's value.
@@ -130,14 +139,9 @@ class Problem:
 
 def problem_of(row: Row, positive: bool, distribution: Distribution) -> Problem:
     model, sign = row.model, 1 if positive else -1
-    known = _known.setdefault(distribution, WeakKeyDictionary())
+    every = [terms_of(model, index, distribution) for index in range(len(model.features))]
     numbers = [model.score.bias]
-    for index, (feature, value) in enumerate(zip(model.features, row.values, strict=True)):
-        if feature not in known:
-            known[feature] = _terms(
-                feature, distribution.counts[index] if distribution.counts else None
-            )
-        terms = known[feature]
+    for feature, value, terms in zip(model.features, row.values, every, strict=True):
         numbers += [
             feature.term(value),
             terms.blur,
@@ -147,7 +151,7 @@ def problem_of(row: Row, positive: bool, distribution: Distribution) -> Problem:
     scaled = (sign * _FINE * number for number in common_integers(numbers)[0])
 
     threshold, laws = -next(scaled), []
-    for terms in map(known.__getitem__, model.features):
+    for terms in every:
         own, blur = next(scaled), abs(next(scaled))
         masses = iter(common_integers([*terms.atoms.values(), *(s[2] for s in terms.segments)])[0])
         atoms = [(next(scaled), next(masses)) for _ in terms.atoms]

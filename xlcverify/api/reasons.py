@@ -1,0 +1,81 @@
+"""Short reasons, with how much they explain and what would change the outcome."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+from xlcverify.api.rows import Step, require_model, settings_of
+from xlcverify.audit.bundle import Bundle
+from xlcverify.audit.case import DEFAULT_TIMEOUT
+from xlcverify.audit.gate import Gate
+from xlcverify.audit.reasons import ClassFilter, FindReasons, require_checked
+from xlcverify.audit.runner import Job, run
+from xlcverify.formats.files import StrPath
+from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
+from xlcverify.formats.wording import wording_from
+from xlcverify.model.claims import Rank
+from xlcverify.model.classifier import Model
+from xlcverify.model.constraints import constraints_for
+from xlcverify.model.errors import InputError
+from xlcverify.model.steps import exact_steps
+from xlcverify.results.collection import Results
+from xlcverify.results.reasons import NoRows
+
+
+def reasons(
+    model: Model,
+    rows: Any,
+    *,
+    top: int = 4,
+    rank: Rank | None = None,
+    reference: Any = None,
+    wording: StrPath | Mapping[str, Any] | None = None,
+    label: object = None,
+    immutable: Iterable[str] = (),
+    rise_only: Iterable[str] = (),
+    fall_only: Iterable[str] = (),
+    step: Step = None,
+    precision: bool = True,
+    distribution: Any = None,
+    output: StrPath | None = None,
+    overwrite: bool = False,
+    check: bool = True,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    strict_domain: bool = False,
+    jobs: int = 1,
+    id_column: str | None = None,
+) -> Any:
+    """Up to ``top`` reasons a row, ranked by gap, by ffa, or by shortfall against a ``reference`` table.
+
+    ``label`` keeps only the rows with that prediction. ``output`` is a folder for an audit bundle.
+    Returns ``Reasons`` (None if ``label`` leaves the row out), or ``Results`` of them for a table.
+    """
+    require_model(model)
+    require_checked(output, check=check)
+    if distribution is not None and not precision:
+        raise InputError("a distribution is for the precision; leave out one of them")
+    task = FindReasons(
+        top,
+        rank or ("gap" if reference is None else "shortfall"),
+        distribution_of(reference, model, role="reference"),
+        wording_from(wording, model),
+        distribution_of(distribution, model) if precision else None,
+        constraints_for(model, immutable, rise_only, fall_only, exact_steps(model, step)),
+        output is not None,
+    )
+    job = Job(model, task, settings_of(check, timeout, strict_domain))
+    kept, is_one = ClassFilter(model, label), is_one_row(rows)
+    raws = kept(rows_of(rows, model, id_column))
+    if (first := next(raws, None)) is None:
+        if not kept.skipped or output is not None:
+            raise InputError(
+                f"there are no rows{' of that class' * bool(kept.skipped)}; give at least one"
+            )
+        return None if is_one else NoRows([])
+    raws = chain([first], raws)
+    if output is None:
+        return job.strictly(first) if is_one else Results(run(job, raws, jobs))
+    bundle = Bundle(output, job, Gate(), {})
+    raws = bundle.start(raws, overwrite=overwrite, resume=False)
+    results = Results(bundle.recording(run(job.strictly if is_one else job, raws, jobs)))
+    return results[0] if is_one else results

@@ -1,0 +1,77 @@
+"""Finding a change that a person could make, and having it confirmed."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from xlcverify.audit.case import Case
+from xlcverify.audit.explain import Explain
+from xlcverify.engine.actions import find_action
+from xlcverify.model.claims import Claims
+from xlcverify.model.classifier import Model
+from xlcverify.model.constraints import Constraints, constraints_for
+from xlcverify.model.errors import InputError
+from xlcverify.model.numbers import format_number
+from xlcverify.model.sets import Kind
+from xlcverify.model.steps import exact_steps
+from xlcverify.results.action import Change
+from xlcverify.results.explanation import Explanation
+
+
+def suggest_change(case: Case, constraints: Constraints) -> Change:
+    action, row, names = find_action(case.row, case.reduction, constraints), case.row, case.names
+    case.confirm(Claims(case.prediction, action=action))
+    return Change(
+        outcome=action.outcome,
+        changes=case.by_name(action.changes),
+        before={names[i]: row.model.features[i].write(row.values[i]) for i in action.changes},
+        steps={names[index]: format_number(size) for index, size in action.steps.items()},
+        immutable=constraints.immutable,
+        rise_only=constraints.rise_only,
+        fall_only=constraints.fall_only,
+        _other=case.other,
+    )
+
+
+def _actionable(constraints: Constraints, case: Case) -> Explanation:
+    action = suggest_change(case, constraints)
+    size = len(action.changes) or None
+    return Explanation(
+        **case.head(),
+        kind="cxp",
+        minimal="smallest",
+        complete=not size,
+        count=int(bool(size)),
+        smallest=size,
+        largest=size,
+        conditions={},
+        changes=action.changes,
+        action=action,
+        _other=case.other,
+        _names=case.names,
+        _sets=[case.row.model.set_of(action.changes)] if size else [],
+    )
+
+
+def explain_task(
+    model: Model,
+    kind: Kind | None,
+    *,
+    actionable: bool,
+    limits: tuple[Iterable[str], Iterable[str], Iterable[str]],
+    step: object,
+    **options: Any,
+) -> Callable[[Case], Explanation]:
+    """``limits`` are the immutable, rise-only and fall-only features. Any of them asks for an action."""
+    constraints = constraints_for(model, *limits, exact_steps(model, step))
+    if actionable or constraints != Constraints(steps=constraints.steps):
+        if kind not in (None, "cxp") or any(
+            v is not None and v is not False for v in options.values()
+        ):
+            raise InputError(
+                "an actionable change is one smallest CXp; leave out the other options of explain"
+            )
+        return partial(_actionable, constraints)
+    if step is not None and not options["inflate"]:
+        raise InputError("a step is for an inflated rule or an actionable change; ask for one")
+    return Explain("axp" if kind is None else kind, **options, steps=constraints.steps)

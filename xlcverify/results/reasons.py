@@ -1,0 +1,102 @@
+"""The result of ``reasons``."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from xlcverify.model.claims import Rank
+from xlcverify.model.numbers import format_ratio
+from xlcverify.model.text import escaped, literal, plural
+from xlcverify.results.action import Change
+from xlcverify.results.base import Result, shortened
+from xlcverify.results.certificate import Evidence
+from xlcverify.results.collection import Results
+from xlcverify.results.probable import percentage, precision_fields
+
+
+@dataclass(frozen=True)
+class Reason:
+    """``score`` is what it was ranked by. ``code`` and ``text`` are the user's, if there are any."""
+
+    feature: str
+    condition: str
+    score: float
+    score_exact: Fraction | None
+    code: str | None
+    text: str | None
+
+    def __str__(self) -> str:
+        words = " ".join(escaped(part) for part in (self.code, self.text) if part)
+        return f"{words}  ({self.condition})" if words else self.condition
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Reasons(Result):
+    """A row's top reasons, how much they explain, and what would change the outcome.
+
+    ``addition`` is a smallest set that makes them sufficient, and ``conditions`` covers both.
+    ``precision`` is as in ``Precision``, or None if it was not asked for.
+    """
+
+    rank: Rank
+    top: int
+    reasons: tuple[Reason, ...]
+    addition: tuple[str, ...]
+    conditions: Mapping[str, str]
+    action: Change
+    precision: tuple[float, float] | None = None
+    precision_exact: Fraction | None = None
+    distribution: str | None = None
+    distribution_sha256: str | None = None
+    reference: str | None = None
+    _evidence: Evidence | None = None
+
+    @property
+    def sufficient(self) -> bool:
+        return not self.addition
+
+    def _fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {
+            "rank": self.rank,
+            "top": self.top,
+            "reasons": [
+                vars(r) | {"score_exact": r.score_exact and format_ratio(r.score_exact)}
+                for r in self.reasons
+            ],
+            "sufficient": self.sufficient,
+            "addition": list(self.addition),
+            "conditions": dict(self.conditions),
+            "action": self.action.to_dict(),
+        }
+        fields |= {"reference": self.reference} if self.reference else {}
+        return fields | (precision_fields(self) if self.precision else {})
+
+    def _ranked_by(self) -> str:
+        if self.rank == "gap":
+            return f"gap to the best value for {literal(self.action._other)}"
+        return "FFA" if self.rank == "ffa" else f"shortfall against {escaped(self.reference or '')}"
+
+    def _body(self) -> Iterator[str]:
+        if not self.reasons:
+            yield f"No reasons: it is {literal(self.prediction)} whatever the features are."
+            return
+        yield f"{plural(len(self.reasons), 'reason')}, ranked by {self._ranked_by()}:"
+        yield from (f"  {place}. {reason}" for place, reason in enumerate(self.reasons, 1))
+        if self.sufficient:
+            yield f"Sufficient: with these it is {literal(self.prediction)} whatever the rest is."
+        else:
+            added = shortened([self.conditions[name] for name in self.addition], " and ", 12)
+            yield f"Not sufficient. That takes {len(self.addition):,} more: {added}"
+        if self.precision and self.precision_exact != 1:
+            share, law = percentage(self.precision, self.precision_exact), self.distribution or ""
+            yield f"Precision: {share} (other features independent, {escaped(law)})"
+        yield from self.action._lines()
+
+
+class NoRows(Results[Reasons]):
+    """Every row was read, and none has the class that was asked for. That is no error."""
+
+    @property
+    def exit_code(self) -> int:
+        return 0

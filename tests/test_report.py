@@ -108,3 +108,15 @@ def test_plots_draw_the_values_and_keep_names_as_text():
     ]
     with pytest.raises(xv.InputError, match="does not hold 4"):
         xv.plot(result, shape=(3, 3))
+
+
+def test_reasons_in_the_report_stay_text(page, tmp_path):
+    model = xv.load_model(document([switch(HOSTILE, 2), switch("b", 1)], "-2.5"))
+    words, rows = {HOSTILE: (HOSTILE, "Too little")}, [["off", "on"], ["on", "on"]]
+    xv.reasons(model, rows, top=1, wording=words, immutable="b", output=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    first, second = page.locator("article").all_inner_texts()
+    assert f"{HOSTILE} Too little" in first and "Sufficient" in first and "off → on" in first
+    assert "Not sufficient. That takes 1 more" in second and "50.00% to 50.00%" in second
+    assert "These may not change: b." in page.inner_text("#assumed")
+    assert page.title() == "Explanation audit" and page.locator("img").count() == 0

@@ -16,7 +16,7 @@ from xlcverify.model.claims import Action
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.constraints import Constraints, origin_of
 from xlcverify.model.numbers import common_integers
-from xlcverify.model.numeric import ZERO, Binned, Interval, Piece
+from xlcverify.model.numeric import ZERO, Binned, Interval, Numeric, Piece
 from xlcverify.model.rows import Row
 from xlcverify.model.steps import Steps, steps_for
 
@@ -48,6 +48,31 @@ def _farthest(feature: Feature, value: Value, way: int | None, sign: int) -> _Ch
     return choices[0] if choices else None
 
 
+_Entry = tuple[int, Fraction, Fraction]  # The way in, the first printable value, and its term.
+_known_doors: WeakKeyDictionary[Numeric, dict[Fraction, list[tuple[Piece, list[_Entry]]]]] = (
+    WeakKeyDictionary()
+)
+
+
+def _entries(steps: Steps, piece: Piece, part: Interval) -> list[_Entry]:
+    ends = (1, part.lower, part.lower_open), (-1, part.upper, part.upper_open)
+    values = (
+        (way, steps.beside(end or ZERO, way, strictly=is_open))
+        for way, end, is_open in ends
+        if end is not None or part.lower is part.upper
+    )
+    return [(way, value, piece.at(value)) for way, value in values if value in part]
+
+
+def _doors(steps: Steps) -> list[tuple[Piece, list[_Entry]]]:
+    """Where each whole piece is entered, which is the same for every row."""
+    known = _known_doors.setdefault(steps.feature, {})
+    if (doors := known.get(steps.size)) is None:
+        pieces = steps.feature.pieces
+        doors = known[steps.size] = [(p, _entries(steps, p, p.interval)) for p in pieces]
+    return doors
+
+
 @dataclass(frozen=True)
 class _Mover:
     feature: Feature
@@ -61,34 +86,26 @@ class _Mover:
     def gain(self, term: Fraction) -> Fraction:
         return self.own - term if self.sign > 0 else term - self.own
 
-    def _within(self, piece: Piece, goal: Fraction, strict: bool) -> Interval | None:
-        """The part of a piece whose term reaches the goal."""
-        whole = piece.interval
-        if not piece.weight:
-            short = piece.offset > goal if self.sign > 0 else piece.offset < goal
-            return None if short or (strict and piece.offset == goal) else whole
-        limit = (goal - piece.offset) / piece.weight
-        downward = self.sign * piece.weight > 0
-        if limit not in whole:
-            return whole if (limit > (whole.upper or ZERO)) == downward else None
-        if downward:
-            return Interval(whole.lower, limit, upper_open=strict)
-        return Interval(limit, whole.upper, lower_open=strict)
-
     def _reaching(self, steps: Steps, goal: Fraction, strict: bool) -> Iterator[_Choice]:
         """In each piece, the printable values that reach the goal and could be the nearest."""
         origin = origin_of(self.feature, self.value)
-        for piece in steps.feature.pieces:
-            if (part := self._within(piece, goal, strict)) is None:
-                continue
-            ends = (1, part.lower, part.lower_open), (-1, part.upper, part.upper_open)
-            for way, end, is_open in ends:
-                if end is None and part != Interval():
+        for piece, entries in _doors(steps):
+            if piece.weight:
+                if (limit := (goal - piece.offset) / piece.weight) in (whole := piece.interval):
+                    below = Interval(whole.lower, limit, upper_open=strict)
+                    above = Interval(limit, whole.upper, lower_open=strict)
+                    entries = _entries(
+                        steps, piece, below if self.sign * piece.weight > 0 else above
+                    )
+                elif self.gain(piece.at(whole.lower or ZERO)) < self.gain(goal):
                     continue
-                if origin is None or (self.way != -way and way * ((end or ZERO) - origin) >= 0):
-                    value = steps.beside(end or ZERO, way, strictly=is_open)
-                    if value in part:
-                        yield value, piece.at(value)
+            elif (piece.offset > goal if self.sign > 0 else piece.offset < goal) or (
+                strict and piece.offset == goal
+            ):
+                continue
+            for way, value, term in entries:
+                if origin is None or (self.way != -way and (value > origin) == (way > 0)):
+                    yield value, term
 
     def least(self, needed: Fraction, *, strict: bool) -> _Choice:
         """The nearest value with that gain. For a category or a missing value, the one with least to spare."""

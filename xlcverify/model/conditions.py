@@ -10,10 +10,11 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import takewhile
+from weakref import WeakKeyDictionary
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import Interval, Numeric, Piece, Piecewise
+from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Piecewise
 from xlcverify.model.text import escaped, literal
 
 MISSING, UNLISTED = "(missing)", "(unlisted)"
@@ -67,15 +68,8 @@ def _no_worse(piece: Piece, own: Fraction, sign: int) -> bool:
     )
 
 
-def condition(feature: Feature, value: Value, *, positive: bool) -> str:
-    """What a rule for the positive, or the negative, class asks of this feature."""
-    if (
-        isinstance(feature, Categorical)
-        or not isinstance(value, Fraction)
-        or value in feature.special
-    ):
-        return equality(feature.name, feature.write(value))
-    sign = 1 if positive else -1
+def _span(feature: Numeric, value: Fraction, sign: int) -> tuple[Interval, list[Fraction]]:
+    """The interval around the value in which the term is no worse, and the codes that are worse."""
     piece = feature.piece_at(value)
     own = piece.at(value)
     interval = piece.interval
@@ -95,5 +89,23 @@ def condition(feature: Feature, value: Value, *, positive: bool) -> str:
     if piece.weight:
         rising = sign * piece.weight > 0
         interval = replace(interval, lower=value) if rising else replace(interval, upper=value)
-    worse = [code for code, weight in feature.special.items() if sign * weight < sign * own]
-    return inequality(feature, interval, worse)
+    return interval, [c for c, weight in feature.special.items() if sign * weight < sign * own]
+
+
+_of_bins: WeakKeyDictionary[Binned, dict[tuple[int, bool], str]] = WeakKeyDictionary()
+
+
+def condition(feature: Feature, value: Value, *, positive: bool) -> str:
+    """What a rule for the positive, or the negative, class asks of this feature."""
+    if (
+        isinstance(feature, Categorical)
+        or not isinstance(value, Fraction)
+        or (feature.special and value in feature.special)
+    ):
+        return equality(feature.name, feature.write(value))
+    if not isinstance(feature, Binned):
+        return inequality(feature, *_span(feature, value, 1 if positive else -1))
+    known, key = _of_bins.setdefault(feature, {}), (feature.bin_of(value), positive)
+    if key not in known:
+        known[key] = inequality(feature, *_span(feature, value, 1 if positive else -1))
+    return known[key]

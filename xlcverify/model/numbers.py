@@ -86,9 +86,11 @@ def approximate(value: Fraction, figures: int = 6) -> str:
 def outward(value: Fraction, direction: int) -> float:
     """The nearest float at or above (1) or below (-1) the value, as bits and as printed text."""
     nearest = float(value)
-    while any(direction * (Fraction(form) - value) < 0 for form in (nearest, repr(nearest))):
+    while True:
+        forms = nearest.as_integer_ratio(), Decimal(repr(nearest)).as_integer_ratio()
+        if all(direction * (p * value.denominator - value.numerator * q) >= 0 for p, q in forms):
+            return nearest
         nearest = math.nextafter(nearest, direction * math.inf)
-    return nearest
 
 
 def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:

@@ -278,10 +278,18 @@ class Binned(Numeric):
             for lower, upper, weight in zip(lowers, [*uppers, None], self.weights, strict=True)
         )
 
+    @cached_property
+    def _whole_starts(self) -> list[int]:
+        """Each later bin's first whole number. Comparing these is ten times as fast as fractions."""
+        return [math.ceil(e) if self.closed == "left" else math.floor(e) + 1 for e in self.edges]
+
+    def bin_of(self, value: Fraction) -> int:
+        if value.denominator == 1:
+            return bisect_right(self._whole_starts, value.numerator)
+        return (bisect_right if self.closed == "left" else bisect_left)(self.edges, value)
+
     def piece_at(self, value: Fraction) -> Piece:
-        return self.pieces[
-            (bisect_right if self.closed == "left" else bisect_left)(self.edges, value)
-        ]
+        return self.pieces[self.bin_of(value)]
 
     def point_in(self, interval: Interval) -> Fraction:
         """A value of the grid inside the bin that is no special code; a whole one if possible."""

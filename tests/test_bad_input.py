@@ -132,5 +132,5 @@ def test_absent_files_and_folders(tmp_path):
 
 
 def test_an_internal_fault_is_not_mistaken_for_a_refutation(monkeypatch):
-    monkeypatch.setattr("xlcverify.audit.case.reduce", lambda row: 1 / 0)
+    monkeypatch.setattr("xlcverify.engine.search.reduce", lambda row: 1 / 0)
     assert cli("certify", MODEL, ROWS).exit_code == 70

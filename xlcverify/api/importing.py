@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from xlcverify.formats.files import display_name, file_errors, open_binary
 from xlcverify.formats.points import read_points
 from xlcverify.formats.row_files import TableOptions
 from xlcverify.importers import fidelity
+from xlcverify.importers.boosted import Boosted, is_boosted
 from xlcverify.importers.groups import Groups, grouped
 from xlcverify.importers.logit import from_results
 from xlcverify.importers.optbinning import from_card
@@ -54,11 +56,55 @@ def from_sklearn(
     """
     if type(estimator).__module__.startswith("statsmodels."):
         return from_statsmodels(estimator, X, threshold=threshold, bounds=bounds, groups=groups)
+    if is_boosted(estimator):
+        if bounds:
+            raise InputError("trees take any number, so they have no bounds; leave those out")
+        shared: dict[str, Any] = {"threshold": threshold, "groups": groups, "unseen": unseen}
+        return from_xgboost(estimator, X, feature_names=feature_names, **shared)
     pipeline = Pipeline(estimator, threshold)
     sample = sample_of(X, pipeline.names, pipeline.width, feature_names)
     return _finished(
         pipeline.model(sample, unseen=unseen), pipeline.original, sample, bounds, groups
     )
+
+
+def boosted_from(source: Any, threshold: float | None) -> Boosted:
+    if not isinstance(source, str | os.PathLike):
+        return Boosted(source, threshold)
+    with open_binary(source) as stream, file_errors(source):
+        data = stream.read()
+    with located(display_name(source)):
+        return Boosted(data, threshold)
+
+
+def from_xgboost(
+    source: Any,
+    X: Any = None,
+    *,
+    feature_names: Sequence[str] | None = None,
+    classes: Sequence[object] | None = None,
+    threshold: float | None = None,
+    groups: Groups | None = None,
+    unseen: bool = True,
+) -> Model:
+    """The exact model of an ``XGBClassifier``, a pipeline that ends in one, a ``Booster``, or a JSON file.
+
+    ``X`` is data to check it on; a pipeline and ``groups`` need it. ``classes`` are the labels of
+    0, 1, and so on. ``unseen=False`` leaves out of the domain the missing values that ``X`` lacks.
+    """
+    boosted = boosted_from(source, threshold)
+    if X is None and (groups or not unseen or feature_names):
+        raise InputError(
+            "groups, feature names and leaving out the unseen all need the data; give it"
+        )
+    sample = (
+        boosted.stand_in()
+        if X is None
+        else sample_of(X, boosted.names, boosted.width, feature_names)
+    )
+    model = boosted.model(sample, X, classes, unseen=unseen)
+    fidelity.check(model, boosted.original, sample, with_data=X is not None)
+    return grouped(model, groups or {}, sample)
 
 
 def from_statsmodels(

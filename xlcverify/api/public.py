@@ -3,7 +3,7 @@
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
 from xlcverify.api.fuzzing import fuzz
-from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels
+from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.plotting import plot
 from xlcverify.api.reasons import reasons
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
@@ -23,6 +23,7 @@ from xlcverify.results.comparison import Comparison
 from xlcverify.results.explanation import Explanation, InflatedRule
 from xlcverify.results.probable import Paxp, Precision
 from xlcverify.results.reasons import Reason, Reasons
+from xlcverify.results.rules import Witness
 from xlcverify.results.verification import Verification, Verifications
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "RowError",
     "Verification",
     "Verifications",
+    "Witness",
     "certify",
     "compare",
     "demo",
@@ -54,6 +56,7 @@ __all__ = [
     "from_scorecard",
     "from_sklearn",
     "from_statsmodels",
+    "from_xgboost",
     "fuzz",
     "iter_explanations",
     "load_model",

@@ -42,6 +42,7 @@ def reasons(
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
@@ -63,7 +64,7 @@ def reasons(
         constraints_for(model, immutable, rise_only, fall_only, exact_steps(model, step)),
         output is not None,
     )
-    job = Job(model, task, settings_of(check, timeout, strict_domain))
+    job = Job(model, task, settings_of(check, timeout, strict_domain, versus))
     kept, is_one = ClassFilter(model, label), is_one_row(rows)
     raws = kept(rows_of(rows, model, id_column))
     if (first := next(raws, None)) is None:

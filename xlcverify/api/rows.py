@@ -3,7 +3,7 @@
 Each takes one row (a dict, a pandas Series, or a flat sequence or array) and returns one
 result, or takes a table (a frame, a 2-D array, a sparse matrix, a list of rows, or a file's
 path) and returns ``Results``. A bad single row raises ``InputError``; in a table it becomes a
-``RowError``, and the other rows go on.
+``RowError``, and the other rows go on. ``versus`` asks only why the prediction beats that class.
 """
 
 import math
@@ -20,9 +20,9 @@ from xlcverify.audit.explain import require_kind
 from xlcverify.audit.gate import Gate
 from xlcverify.audit.probable import FindPaxp, precision_task
 from xlcverify.audit.runner import Job, run
-from xlcverify.engine.enumeration import minimal_sets
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
+from xlcverify.model.categorical import label_of
 from xlcverify.model.claims import Minimality
 from xlcverify.model.classifier import Model
 from xlcverify.model.distribution import exact_delta
@@ -42,22 +42,24 @@ def require_model(model: object) -> None:
         )
 
 
-def settings_of(check: bool, timeout: float | None, strict_domain: bool) -> Settings:
-    return Settings(check, math.inf if timeout is None else timeout, strict_domain)
+def settings_of(
+    check: bool, timeout: float | None, strict_domain: bool, versus: object
+) -> Settings:
+    return Settings(
+        check, math.inf if timeout is None else timeout, strict_domain, label_of(versus)
+    )
 
 
 def apply(
     task: Callable[[Case], R],
     model: Model,
     rows: Any,
-    check: bool,
-    timeout: float | None,
-    strict_domain: bool,
+    settings: Settings,
     jobs: int,
     id_column: str | None,
 ) -> R | Results[R]:
     require_model(model)
-    job = Job(model, task, settings_of(check, timeout, strict_domain))
+    job = Job(model, task, settings)
     raws = rows_of(rows, model, id_column)
     if is_one_row(rows):
         return job.strictly(next(raws))
@@ -74,6 +76,7 @@ def explain(
     all: bool = False,
     limit: int | None = None,
     summary: bool = False,
+    smallest: bool = False,
     inflate: bool = False,
     actionable: bool = False,
     immutable: Iterable[str] = (),
@@ -83,20 +86,30 @@ def explain(
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
-    """One smallest AXp or CXp; or ``all`` of them, the first ``limit``, or their ``summary``.
+    """One AXp or CXp; or ``all`` of them, the first ``limit``, or their ``summary``.
 
+    The one is a smallest if the model is binary and additive, or if ``smallest`` asks for that.
     ``inflate`` widens each AXp's conditions. ``actionable``, or any constraint, asks for the least
     allowed change instead. Their numbers are multiples of ``step``: one size, or sizes by name.
     Returns an ``Explanation``, or ``Results`` of them for a table.
     """
     require_model(model)
-    options = {"all": all, "limit": limit, "summary": summary, "inflate": inflate}
+    options = {
+        "all": all,
+        "limit": limit,
+        "summary": summary,
+        "smallest": smallest,
+        "inflate": inflate,
+    }
     limits = immutable, rise_only, fall_only
     task = explain_task(model, kind, actionable=actionable, limits=limits, step=step, **options)
-    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
+    return apply(
+        task, model, rows, settings_of(check, timeout, strict_domain, versus), jobs, id_column
+    )
 
 
 def ffa(
@@ -112,6 +125,7 @@ def ffa(
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
@@ -123,7 +137,9 @@ def ffa(
     Returns an ``Attribution``, or ``Results`` of them for a table.
     """
     task = Ffa(weighted, method, seed, margin, confidence, limit)
-    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
+    return apply(
+        task, model, rows, settings_of(check, timeout, strict_domain, versus), jobs, id_column
+    )
 
 
 def paxp(
@@ -136,6 +152,7 @@ def paxp(
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
@@ -146,7 +163,9 @@ def paxp(
     """
     require_model(model)
     task = FindPaxp(exact_delta(delta), minimal, distribution_of(distribution, model))
-    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
+    return apply(
+        task, model, rows, settings_of(check, timeout, strict_domain, versus), jobs, id_column
+    )
 
 
 def precision(
@@ -158,6 +177,7 @@ def precision(
     check: bool = True,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
@@ -167,7 +187,9 @@ def precision(
     """
     require_model(model)
     task = precision_task(model, features, distribution_of(distribution, model))
-    return apply(task, model, rows, check, timeout, strict_domain, jobs, id_column)
+    return apply(
+        task, model, rows, settings_of(check, timeout, strict_domain, versus), jobs, id_column
+    )
 
 
 def certify(
@@ -182,6 +204,7 @@ def certify(
     export_proofs: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Any:
@@ -197,8 +220,10 @@ def certify(
         export_proofs,
     )
     if output is None:
-        return apply(task, model, rows, True, timeout, strict_domain, jobs, id_column)
-    job = Job(model, task, settings_of(True, timeout, strict_domain))
+        return apply(
+            task, model, rows, settings_of(True, timeout, strict_domain, versus), jobs, id_column
+        )
+    job = Job(model, task, settings_of(True, timeout, strict_domain, versus))
     bundle = Bundle(output, job, Gate(), {})
     raws = bundle.start(rows_of(rows, model, id_column), overwrite=overwrite, resume=False)
     results = Results(
@@ -208,14 +233,14 @@ def certify(
 
 
 def iter_explanations(model: Model, row: Any, *, kind: Kind = "axp") -> Iterator[tuple[str, ...]]:
-    """Every AXp or CXp of one row, lazily and in bounded memory, a smallest first. Unchecked."""
+    """Every AXp or CXp of one row, lazily and unchecked. A binary additive model's come a smallest first."""
     require_model(model)
     require_kind(kind)
     raws = list(rows_of(row, model))
     if len(raws) != 1:
         raise InputError(f"expected one row, found {len(raws)}; pass them one at a time")
     case = Case(model, raws[0], Settings(check=False))
-    return (tuple(select(case.names, mask)) for mask in minimal_sets(case.reduction.problem(kind)))
+    return (tuple(select(case.names, mask)) for mask in case.search.every(kind))
 
 
 def show(model: Model) -> Description:

@@ -22,6 +22,7 @@ def verify(
     distribution: Any = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     strict_domain: bool = False,
+    versus: object = None,
     jobs: int = 1,
     id_column: str | None = None,
 ) -> Verifications:
@@ -29,7 +30,7 @@ def verify(
     require_model(model)
     job = verify_job(
         model,
-        settings_of(True, timeout, strict_domain),
+        settings_of(True, timeout, strict_domain, versus),
         tolerance,
         distribution_of(distribution, model),
     )

@@ -1,7 +1,7 @@
 """Finding a change that a person could make, and having it confirmed."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 from xlcverify.audit.case import Case
@@ -29,28 +29,33 @@ def suggest_change(case: Case, constraints: Constraints) -> Change:
         immutable=constraints.immutable,
         rise_only=constraints.rise_only,
         fall_only=constraints.fall_only,
-        _other=case.other,
+        _other=str(case.other),
     )
 
 
-def _actionable(constraints: Constraints, case: Case) -> Explanation:
-    action = suggest_change(case, constraints)
-    size = len(action.changes) or None
-    return Explanation(
-        **case.head(),
-        kind="cxp",
-        minimal="smallest",
-        complete=not size,
-        count=int(bool(size)),
-        smallest=size,
-        largest=size,
-        conditions={},
-        changes=action.changes,
-        action=action,
-        _other=case.other,
-        _names=case.names,
-        _sets=[case.row.model.set_of(action.changes)] if size else [],
-    )
+@dataclass(frozen=True)
+class _Actionable:
+    constraints: Constraints
+    binary_only = "an actionable change"
+
+    def __call__(self, case: Case) -> Explanation:
+        action = suggest_change(case, self.constraints)
+        size = len(action.changes) or None
+        return Explanation(
+            **case.head(),
+            kind="cxp",
+            minimal="smallest",
+            complete=not size,
+            count=int(bool(size)),
+            smallest=size,
+            largest=size,
+            conditions={},
+            changes=action.changes,
+            action=action,
+            _other=case.other,
+            _names=case.names,
+            _sets=[case.row.model.set_of(action.changes)] if size else [],
+        )
 
 
 def explain_task(
@@ -66,12 +71,12 @@ def explain_task(
     constraints = constraints_for(model, *limits, exact_steps(model, step))
     if actionable or constraints != Constraints(steps=constraints.steps):
         if kind not in (None, "cxp") or any(
-            v is not None and v is not False for v in options.values()
+            v is not None and v is not False for k, v in options.items() if k != "smallest"
         ):
             raise InputError(
                 "an actionable change is one smallest CXp; leave out the other options of explain"
             )
-        return partial(_actionable, constraints)
+        return _Actionable(constraints)
     if step is not None and not options["inflate"]:
         raise InputError("a step is for an inflated rule or an actionable change; ask for one")
     return Explain("axp" if kind is None else kind, **options, steps=constraints.steps)

@@ -3,12 +3,13 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from xlcverify.audit.case import SAMPLE, Case
 from xlcverify.engine import enumeration
 from xlcverify.engine.counting.estimate import Estimate, estimate
 from xlcverify.engine.counting.exact import Plan
+from xlcverify.engine.search import ThresholdSearch
 from xlcverify.engine.tally import Tally, tally_of
 from xlcverify.model.budget import Budget, OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing, Shares
@@ -16,6 +17,9 @@ from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order, select
 from xlcverify.model.text import plural
 from xlcverify.results.attribution import Attribution, Method
+
+if TYPE_CHECKING:
+    from xlcverify.engine.general.search import GeneralSearch
 
 _ALWAYS_LISTED = 14
 _ALWAYS_COUNTED = 50
@@ -45,7 +49,7 @@ def _complete_lists(case: Case, axps: list[int] | None) -> dict[Kind, Listing] |
         if kind == "axp" and axps is not None:
             listing = Listing(axps, complete=True)
         else:
-            listing = enumeration.listing(case.reduction.problem(kind), room, case.budget)
+            listing = case.search.listing(kind, room, case.budget)
         if not listing.complete:
             return None
         room -= len(listing.sets)
@@ -78,6 +82,10 @@ class Ffa:
         if self.limit is not None:
             object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
 
+    @property
+    def binary_only(self) -> str | None:
+        return f"the method {self.method}" if self.method in ("count", "estimate") else None
+
     def _enumerate(self, case: Case, budget: Budget) -> Outcome:
         tally, complete = enumeration.tally(case.reduction.axp, self.limit, budget, members=True)
         if complete:
@@ -87,22 +95,32 @@ class Ffa:
         first = enumeration.listing(case.reduction.axp, min(SAMPLE, self.limit), case.budget)
         return Outcome("enumerate", _biased(tally, list(first.sets)))
 
-    def _marco(self, case: Case, budget: Budget) -> Outcome:
-        from xlcverify.oracles import marco
+    def _listed(self, case: Case, search: "GeneralSearch", budget: Budget) -> Outcome:
+        """Exact if the list ends; if not, the anytime approximation from the AXps so far."""
+        if self.method == "marco":
+            search.use_marco()
+        listing = search.listing("axp", self.limit or case.holdable, budget)
+        if not (axps := list(listing.sets)):
+            raise OutOfBudgetError("no AXp was found within the budget")
+        tally = tally_of(axps, len(case.names))
+        if listing.complete:
+            return Outcome(search.method, tally.shares(), axps)
+        return Outcome(search.method, _biased(tally, axps[: max(5, SAMPLE // search.cost)]))
 
-        axps: list[int] = []
-        with suppress(OutOfBudgetError):
-            for kind, mask in marco.explanations(
-                len(case.names), case.reduction.axp.reached_by, budget
-            ):
-                if kind == "axp" and len(axps) == self.limit:
-                    break
-                axps += [mask] if kind == "axp" else []
-            else:
-                return Outcome("marco", tally_of(axps, len(case.names)).shares(), axps)
-        if not axps:
-            raise OutOfBudgetError("MARCO found no AXp within the budget")
-        return Outcome("marco", _biased(tally_of(axps, len(case.names)), axps[:SAMPLE]))
+    def _marco(self, case: Case, budget: Budget) -> Outcome:
+        from xlcverify.engine.general.search import general_search
+
+        return self._listed(case, general_search([case.row]), budget)
+
+    def _general(self, case: Case) -> Outcome:
+        search = cast("GeneralSearch", case.search)
+        for kind in KIND_NAMES:  # What a record falls back on comes before the budget is spent.
+            search.one(kind, case.budget.share(0.3))
+        try:
+            return self._listed(case, search, case.budget.share(0.6) if case.check else case.budget)
+        except OutOfBudgetError as error:
+            case.leave_open("ffa", f"there is no FFA: {error}")
+            return Outcome(search.method, None)
 
     def _estimate(self, case: Case, budget: Budget) -> Outcome:
         return Outcome(
@@ -134,6 +152,8 @@ class Ffa:
         return self.method
 
     def _compute(self, case: Case) -> Outcome:
+        if not isinstance(case.search, ThresholdSearch):
+            return self._general(case)
         problem = case.reduction.axp
         if self.method == "auto" and len(problem.gaps) <= _ALWAYS_LISTED:
             axps = list(enumeration.minimal_sets(problem))
@@ -177,10 +197,9 @@ class Ffa:
             case.warn_of_rounding(listings)
             return claims, self._fields(case, outcome)
 
-        smallest = {kind: case.reduction.problem(kind).smallest() for kind in KIND_NAMES}
-        listings = {
-            kind: Listing([] if s is None else [s], smallest=True) for kind, s in smallest.items()
-        }
+        listings = {kind: case.search.one(kind, case.budget) for kind in KIND_NAMES}
+        if listings["cxp"].complete:  # There is none, which the empty AXp shows.
+            listings["cxp"] = Listing([], smallest=listings["axp"].smallest)
         claims = Claims(case.prediction, listings, case.conditions(listings["axp"].sets))
         if rules:
             case.confirm(claims)
@@ -204,7 +223,7 @@ class Ffa:
         return claims, self._fields(case, outcome)
 
     def _fields(self, case: Case, outcome: Outcome) -> dict[str, Any]:
-        shares, problem = outcome.shares, case.reduction.axp
+        shares = outcome.shares
         fields: dict[str, Any] = {"method": outcome.method, "exact": isinstance(shares, Shares)}
         for key in ("ffa", "wffa") if shares else ():
             values = dict(zip(case.names, getattr(shares, key), strict=True))
@@ -230,7 +249,7 @@ class Ffa:
                 {} if shares.margin is None else {"confidence": self.confidence, "seed": self.seed}
             )
         seen = [index for index, value in enumerate(shares.ffa) if value] if shares else []
-        roles = zip(("necessary", "irrelevant", "undecided"), problem.roles(seen), strict=True)
+        roles = zip(("necessary", "irrelevant", "undecided"), case.search.roles(seen), strict=True)
         return fields | {role: tuple(select(case.names, mask)) for role, mask in roles}
 
     def __call__(self, case: Case) -> Attribution:

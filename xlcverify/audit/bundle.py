@@ -84,6 +84,7 @@ class Bundle(Generic[_R]):
             "timeout": f"{job.settings.timeout:g}",
             "strict_domain": job.settings.strict_domain,
         }
+        self._options |= {} if job.settings.versus is None else {"versus": job.settings.versus}
         model = hashlib.sha256(self._model_text.encode()).hexdigest()
         self._run = json.loads(
             json.dumps(
@@ -237,7 +238,8 @@ class Bundle(Generic[_R]):
         versions = {"xlcverify": __version__, "python": platform.python_version()}
         versions |= {name: metadata.version(name) for name in ("z3-solver", "python-sat", "numpy")}
         # The oldest version that can hold it, so that a checker which knows no later one still reads it.
-        version = 1 if isinstance(self._task, Certify) else 2
+        is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
+        version = 1 if is_plain and isinstance(self._task, Certify) else 2
         manifest = {
             "format": "xlcverify-bundle",
             "version": version,

@@ -3,26 +3,29 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce as fold
 from itertools import takewhile
 from operator import or_
 
-from xlcverify.engine.counting.estimate import random_sets
-from xlcverify.engine.reduction import reduce
-from xlcverify.model.budget import Budget
+from xlcverify.engine.reduction import Reduction
+from xlcverify.engine.search import ThresholdSearch, search_for
+from xlcverify.model.budget import Budget, OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing
 from xlcverify.model.classifier import Model
-from xlcverify.model.conditions import condition
+from xlcverify.model.conditions import condition_in
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import approximate
+from xlcverify.model.rivals import contests, versus
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.model.sets import KIND_NAMES, Kind, members
 from xlcverify.model.text import literal, plural
 from xlcverify.model.verdicts import Obligation, verdict_of
 from xlcverify.oracles.findings import Findings
-from xlcverify.results.base import Head
+from xlcverify.results.base import Head, ReadOnly
+from xlcverify.results.rules import Witness
 
 DEFAULT_TIMEOUT = 60.0
 SAMPLE = 100
@@ -34,6 +37,7 @@ class Settings:
     check: bool = True
     timeout: float = DEFAULT_TIMEOUT
     strict_domain: bool = False
+    versus: str | None = None
 
     def __post_init__(self) -> None:
         if not (isinstance(self.timeout, int | float) and self.timeout > 0):
@@ -45,27 +49,42 @@ class Case:
         self.budget = Budget(settings.timeout)
         self.check = settings.check
         self.row = read_row(model, raw, strict_domain=settings.strict_domain)
-        self.names = model.feature_names
+        self.names, self.versus = model.feature_names, settings.versus
         with located(raw.place):
-            self.reduction = reduce(self.row)
-        self.prediction = model.classes[self.reduction.positive]
-        self.other = model.classes[not self.reduction.positive]
+            if self.versus is not None:
+                self.row = versus(self.row, self.versus)
+            self._contests = contests(self.row)
+            self.search = search_for(self._contests)
+        classes = self.row.model.classes
+        if isinstance(self.search, ThresholdSearch):
+            self.prediction = classes[self.search.reduction.positive]
+        else:
+            self.prediction = self.row.model.label_at(self.row.values)
+        self.other = classes[classes[0] == self.prediction] if len(classes) == 2 else None
         self.changes: dict[str, str | None] = {}
+        self.witnesses: tuple[Witness, ...] = ()
         self.warnings = list(self.row.warnings)
         self.place = raw.place
         self._raw = raw
         self._obligations: list[Obligation] = []
-        self._rounding = self.row.model.rounding_error
-        if self._rounding and abs(self.reduction.score) <= self._rounding:
+        self._rounding = self._contests[0].model.rounding_error
+        if self._rounding and self.search.is_close_call(self._rounding):
             self.warnings.append(
                 f"the score is within the float model's rounding error ({approximate(self._rounding, 2)}) of the "
-                "boundary, so the original estimator may predict the other class"
+                "boundary, so the original estimator may predict "
+                + ("the other class" if len(model.classes) == 2 else "another class")
             )
         if raw.stated_class not in (None, self.prediction):
             self.warnings.append(
                 f"the instance file gives the class {literal(str(raw.stated_class))}, but the model "
                 f"predicts {literal(self.prediction)}; the prediction is what is explained"
             )
+
+    @property
+    def reduction(self) -> Reduction:
+        """For the tasks that take only a binary additive model."""
+        assert isinstance(self.search, ThresholdSearch)
+        return self.search.reduction
 
     def engine_budget(self) -> Budget:
         return self.budget.share(0.8) if self.check else self.budget
@@ -82,20 +101,22 @@ class Case:
         This is a fixed rate and not a measured one, so that a row takes the same path on every
         run. The rate is about the slowest seen on a 2 GHz core.
         """
-        sets = self.budget.seconds / ((50 + 2 * len(self.names)) * 1e-6)
+        sets = self.budget.seconds / ((50 + 2 * len(self.names)) * 1e-6 * self.search.cost)
         return self.holdable if math.isinf(sets) else min(self.holdable, max(2 * SAMPLE, int(sets)))
 
     def conditions(self, axps: Sequence[int]) -> dict[int, str]:
-        features, positive = self.row.model.features, self.reduction.positive
-        used = members(fold(or_, axps, 0))
-        return {i: condition(features[i], self.row.values[i], positive=positive) for i in used}
+        positive, used = self.prediction == self.row.model.classes[1], members(fold(or_, axps, 0))
+        return {index: condition_in(self._contests, index, positive=positive) for index in used}
 
     def warn_of_rounding(self, listings: Mapping[Kind, Listing]) -> None:
         if not self._rounding:
             return
         for kind, listing in listings.items():
-            sets = takewhile(lambda _: self.budget.remaining() > 0, listing.sets)
-            if tight := sum(self.reduction.slack(kind, mask) <= self._rounding for mask in sets):
+            tight = 0
+            with suppress(OutOfBudgetError):
+                for mask in takewhile(lambda _: self.budget.remaining() > 0, listing.sets):
+                    tight += self.search.is_tight(kind, mask, self._rounding, self.budget)
+            if tight:
                 self.warn_of_slack(plural(tight, KIND_NAMES[kind]), Fraction(0))
         if self.budget.remaining() <= 0 and any(listing.sets for listing in listings.values()):
             self.warnings.append(
@@ -117,11 +138,7 @@ class Case:
         self._obligations.append(Obligation(claim, "unknown", None, why))
 
     def random_sets(self, kind: Kind, seed: int = 0) -> list[int]:
-        """A uniform sample; failing that, a smallest one."""
-        problem = self.reduction.problem(kind)
-        return random_sets(problem, SAMPLE, seed, self.budget.share(0.5)) or [
-            problem.smallest() or 0
-        ]
+        return self.search.sample(kind, SAMPLE, seed, self.budget.share(0.5))
 
     def confirm(self, claims: Claims, *, sample: bool = False) -> None:
         """The obligations of a ``sample`` are named apart: they speak for no other explanation."""
@@ -137,6 +154,10 @@ class Case:
                 if found not in self._obligations:
                     self._obligations.append(found)
             self.changes |= findings.changes
+            if findings.witnesses and not sample:
+                self.witnesses = tuple(
+                    Witness(ReadOnly(c), label) for c, label in findings.witnesses
+                )
 
     def establish(self, claims: Claims) -> bool:
         """Have the oracles confirm facts that other claims will be compared with."""
@@ -170,6 +191,7 @@ class Case:
             row=self._raw.number,
             id=self._raw.id,
             prediction=self.prediction,
+            versus=self.versus,
             obligations=tuple(self._obligations),
             warnings=tuple(self.warnings),
             bounds=self.row.bounds(),

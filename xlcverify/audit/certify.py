@@ -6,7 +6,6 @@ from typing import Any
 from xlcverify.audit.attribute import Ffa
 from xlcverify.audit.case import Case
 from xlcverify.audit.probable import FindPaxp
-from xlcverify.engine.tree import tree_of
 from xlcverify.model.budget import OutOfBudgetError
 from xlcverify.model.claims import Claims, Minimality
 from xlcverify.model.distribution import UNIFORM, Distribution, exact_delta
@@ -17,9 +16,9 @@ from xlcverify.results.certificate import Certificate, Evidence
 
 def evidence_for(case: Case, claims: Claims | None, proofs: dict[str, str]) -> Evidence:
     """With the tree that proves the claims' lists complete, if they are."""
-    if claims is None or not claims.listings["axp"].complete:
-        return Evidence(case.row.cells(), None, None, proofs)
-    return Evidence(case.row.cells(), case.reduction.axp.features, tree_of(case.reduction), proofs)
+    tree = case.search.tree(claims.listings) if claims and claims.listings["axp"].complete else None
+    order, bits = tree or (None, None)
+    return Evidence(case.row.cells(), order, bits, proofs)
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,10 @@ class Certify:
     def __post_init__(self) -> None:
         if self.export_proofs and not self.for_bundle:
             raise InputError("proofs are written into a bundle; give its folder as well")
+
+    @property
+    def binary_only(self) -> str | None:
+        return self.paxp.binary_only if self.paxp else None
 
     def tables(self) -> dict[str, Distribution]:
         return {"distribution": self.paxp.distribution} if self.paxp else {}
@@ -66,7 +69,9 @@ class Certify:
             complete=claims.listings["axp"].complete,
             conditions=case.by_name(dict(claims.conditions or {})),
             changes=case.changes,
+            witnesses=case.witnesses,
             paxp=paxp,
+            _smallest=claims.listings["axp"].smallest,
             _other=case.other,
             _names=case.names,
             _axps=claims.listings["axp"].sets,

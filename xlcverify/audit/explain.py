@@ -1,17 +1,12 @@
-"""The ``explain`` task: one smallest explanation, a list of them, or a summary."""
+"""The ``explain`` task: one explanation, a list of them, or a summary."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain, takewhile
 
 from xlcverify.audit.case import Case
-from xlcverify.engine import enumeration
-from xlcverify.engine.counting.exact import Plan
 from xlcverify.engine.inflation import inflate
-from xlcverify.engine.tally import Tally
-from xlcverify.model.budget import OutOfBudgetError
 from xlcverify.model.claims import Claims, Listing, Sizes
 from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.numbers import format_number
@@ -36,43 +31,56 @@ class Explain:
     limit: int | None = None
     summary: bool = False
     inflate: bool = False
+    smallest: bool = False
     steps: Mapping[str, Fraction] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require_kind(self.kind)
         if self.all and self.limit is not None:
             raise InputError("'all' and 'limit' were both given; keep one")
+        if self.smallest and (self.all or self.limit is not None or self.summary):
+            raise InputError("'smallest' is for one explanation; leave it out of a list or summary")
         if self.inflate and (self.summary or self.kind != "axp"):
             raise InputError("only listed AXps can be inflated; leave out the kind and the summary")
         if self.limit is not None:
             object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
 
+    @property
+    def binary_only(self) -> str | None:
+        return "an inflated rule" if self.inflate else None
+
+    def _one(self, case: Case) -> Listing:
+        find, name = (
+            case.search.smallest if self.smallest else case.search.one,
+            KIND_NAMES[self.kind],
+        )
+        listing = find(self.kind, case.budget.share(0.5) if case.check else case.budget)
+        if not listing.sets and not listing.complete:
+            case.leave_open("search", f"the budget ran out before one {name} was found")
+        elif self.smallest and listing.sets and not listing.smallest:
+            case.leave_open("search", f"the budget ran out, so a smaller {name} may exist")
+        return listing
+
     def __call__(self, case: Case) -> Explanation:
         if self.summary:
             return self._summarise(case)
-        problem = case.reduction.problem(self.kind)
         if self.all or self.limit:
             most = min(self.limit or case.holdable, case.holdable)
-            listing = enumeration.listing(problem, most, case.engine_budget())
+            listing = case.search.listing(self.kind, most, case.engine_budget())
             if listing.complete and len(listing.sets) <= _SORTED_UP_TO:
                 listing = replace(listing, sets=in_reading_order(listing.sets))
             self._note_shortfall(
                 case, len(listing.sets), listing.complete, full=len(listing.sets) == most
             )
         else:
-            smallest = problem.smallest()
-            listing = (
-                Listing([], complete=True)
-                if smallest is None
-                else Listing([smallest], smallest=True)
-            )
+            listing = self._one(case)
         conditions = case.conditions(listing.sets) if self.kind == "axp" else {}
         self._confirm(case, Claims(case.prediction, {self.kind: listing}, conditions or None))
         case.warn_of_rounding({self.kind: listing})
         sizes = {mask.bit_count() for mask in listing.sets}
         found = Sizes(len(listing.sets), min(sizes, default=None), max(sizes, default=None))
         inflated = self._inflated(case, listing.sets) if self.inflate else None
-        return self._result(case, found, listing.complete, listing.sets, conditions, inflated)
+        return self._result(case, found, listing, conditions, inflated)
 
     def _inflated(self, case: Case, axps: Sequence[int]) -> tuple[InflatedRule, ...]:
         budget, most = case.budget.share(0.3 if case.check else 1), case.checkable // _RULE_COST
@@ -94,25 +102,14 @@ class Explain:
             for rule, _ in found
         )
 
-    def _tally(self, case: Case) -> tuple[Tally, bool]:
-        problem, budget = case.reduction.problem(self.kind), case.engine_budget()
-        if self.limit is None:
-            plan = Plan(problem)
-            if plan.counting_seconds < min(plan.listing_seconds, case.budget.seconds):
-                with suppress(OutOfBudgetError):
-                    return plan.count(budget), True
-        return enumeration.tally(problem, self.limit, budget, members=False)
-
     def _summarise(self, case: Case) -> Explanation:
-        tally, complete = self._tally(case)
+        tally, complete = case.search.tally(self.kind, self.limit, case.engine_budget())
         sizes = tally.sizes()
         self._note_shortfall(case, sizes.count, complete, full=False)
         if case.check:
             sets: Sequence[int] = ()
             if sizes.count <= case.checkable:
-                sets = enumeration.listing(
-                    case.reduction.problem(self.kind), sizes.count, case.budget
-                ).sets
+                sets = case.search.listing(self.kind, sizes.count, case.budget).sets
             if len(sets) == sizes.count:
                 self._confirm(
                     case,
@@ -129,7 +126,7 @@ class Explain:
                     f"{self.kind}-count",
                     f"{plural(sizes.count, KIND_NAMES[self.kind])} are too many",
                 )
-        return self._result(case, sizes, complete, None, {})
+        return self._result(case, sizes, Listing((), complete), {})
 
     def _note_shortfall(self, case: Case, count: int, complete: bool, *, full: bool) -> None:
         if not complete and count != self.limit:
@@ -146,7 +143,7 @@ class Explain:
         room = case.checkable - len(listing.sets)
         if room >= 0 and listing.complete:
             other: Kind = "cxp" if self.kind == "axp" else "axp"
-            duals = enumeration.listing(case.reduction.problem(other), room, case.budget)
+            duals = case.search.listing(other, room, case.budget)
             if duals.complete:
                 claims = replace(claims, listings={**claims.listings, other: duals})
             else:
@@ -160,22 +157,25 @@ class Explain:
         self,
         case: Case,
         sizes: Sizes,
-        complete: bool,
-        sets: Sequence[int] | None,
+        listing: Listing,
         conditions: dict[int, str],
         inflated: tuple[InflatedRule, ...] | None = None,
     ) -> Explanation:
+        single = not (self.all or self.limit or self.summary)
+        sets = None if self.summary else listing.sets
         return Explanation(
             **case.head(),
             kind=self.kind,
-            minimal="subset" if self.all or self.limit or self.summary else "smallest",
-            complete=complete,
+            minimal="smallest" if listing.smallest or (single and listing.complete) else "subset",
+            complete=listing.complete,
             count=sizes.count,
             smallest=sizes.smallest,
             largest=sizes.largest,
             conditions=case.by_name(conditions),
             changes=case.changes if self.kind == "cxp" and sets else {},
+            witnesses=case.witnesses if self.kind == "cxp" and sets else (),
             inflated=inflated,
+            _single=single,
             _other=case.other,
             _names=case.names,
             _sets=sets,

@@ -50,6 +50,8 @@ class Gate:
 
     @staticmethod
     def _small_enough(record: Record, most: int) -> tuple[str, str]:
+        if not record["axps"]:
+            return "undecided", "no AXp was found"
         axp = record["axps"][0]
         if len(axp) <= most and _confirmed(record, "axp-sufficient"):
             return "kept", f"an AXp has {plural(len(axp), 'feature')}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import Any, get_args
 
 from xlcverify.audit.case import Case
@@ -64,6 +63,7 @@ class FindPaxp:
     delta: Fraction
     minimal: Minimality = "local"
     distribution: Distribution = UNIFORM
+    binary_only = "a PAXp"
 
     def __post_init__(self) -> None:
         if self.minimal not in get_args(Minimality):
@@ -91,12 +91,18 @@ class FindPaxp:
         )
 
 
-def _precision(fixed: int, distribution: Distribution, case: Case) -> Precision:
-    fields = precision_of(case, fixed, distribution, case.conditions([fixed]))
-    return Precision(**case.head(), **fields)
+@dataclass(frozen=True)
+class _Measure:
+    fixed: int
+    distribution: Distribution
+    binary_only = "a precision"
+
+    def __call__(self, case: Case) -> Precision:
+        fields = precision_of(case, self.fixed, self.distribution, case.conditions([self.fixed]))
+        return Precision(**case.head(), **fields)
 
 
 def precision_task(
     model: Model, features: Iterable[str], distribution: Distribution
 ) -> Callable[[Case], Precision]:
-    return partial(_precision, model.set_of(features), distribution)
+    return _Measure(model.set_of(features), distribution)

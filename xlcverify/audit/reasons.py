@@ -51,6 +51,7 @@ class FindReasons:
     distribution: Distribution | None
     constraints: Constraints
     for_bundle: bool = False
+    binary_only = "a ranking of reasons"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "top", whole_number("top", self.top, 1, 1000))

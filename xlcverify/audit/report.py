@@ -43,6 +43,7 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
         "id",
         "error",
         "prediction",
+        "versus",
         "verdict",
         "complete",
         "exact",
@@ -65,13 +66,16 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
     def rule(names: list[str]) -> list[Any]:
         return [len(names), [conditions[name] for name in names[:_MEMBERS]]]
 
+    def change(place: int, names: list[str]) -> list[Any]:
+        own = record.get("witnesses", [])[place : place + 1]
+        cells = own[0]["changes"] if own else changes
+        settings = [[n, cells[n]] if n in cells else [n] for n in names[:_MEMBERS]]
+        return [len(names), settings, *(witness["prediction"] for witness in own)]
+
     shares = heapq.nlargest(_BARS, (record["ffa"] or {}).items(), key=lambda item: item[1])
     return row | {
         "axps": [rule(axp) for axp in record["axps"][:_SETS]],
-        "cxps": [
-            [len(cxp), [[n, changes[n]] if n in changes else [n] for n in cxp[:_MEMBERS]]]
-            for cxp in record["cxps"][:_SETS]
-        ],
+        "cxps": [change(place, cxp) for place, cxp in enumerate(record["cxps"][:_SETS])],
         "cxp_count": len(record["cxps"]),
         "paxp": rule(record["explanation"]) if "explanation" in record else None,
         "ffa": [[name, round(value, 4)] for name, value in shares if value],
@@ -102,6 +106,8 @@ def pieces(
                 entry[2][name] += value
     stored = (folder / "model.json").read_bytes()
     model = json.loads(stored)
+    if "trees" in model:
+        model["trees"] = len(model["trees"])
     summary = {
         "model": model
         | {"features": model["features"][:_FEATURES], "width": len(model["features"])},

@@ -1,13 +1,13 @@
 """Running a task over a stream of rows, in this process or in several, in the rows' order."""
 
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from xlcverify.audit.case import Case, Settings
 from xlcverify.audit.workers import in_processes, on_dask
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError, whole_number
+from xlcverify.model.errors import InputError, located, whole_number
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R, RowError
 
@@ -17,14 +17,23 @@ _U = TypeVar("_U")
 
 @dataclass(frozen=True)
 class Job(Generic[R]):
-    """Everything that a worker needs to turn a row into a result."""
+    """Everything that a worker needs to turn a row into a result.
+
+    A task that takes only a binary additive model says what it is in ``binary_only``.
+    """
 
     model: Model
     task: Callable[[Case], R]
     settings: Settings
 
     def __post_init__(self) -> None:
-        _ = self.model.score  # A model that cannot be explained is refused once, not on every row.
+        """What a model is not offered is refused once, and not on every row."""
+        if (rival := self.settings.versus) is not None:
+            with located("versus"):
+                named = replace(self.settings, versus=self.model.class_named(rival))
+            object.__setattr__(self, "settings", named)
+        if what := getattr(self.task, "binary_only", None):
+            self.model.require_binary_additive(what, versus=rival is not None)
 
     def strictly(self, raw: RawRow) -> R:
         return self.task(Case(self.model, raw, self.settings))

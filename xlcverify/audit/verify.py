@@ -1,14 +1,13 @@
 """The ``verify`` task: another tool's claims, put to the same oracles as the engine's."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
 from operator import or_
 
 from xlcverify.audit.case import Case, Settings
 from xlcverify.audit.runner import Job
-from xlcverify.engine import enumeration
 from xlcverify.engine.tally import tally_of
 from xlcverify.formats.claims import Stated
 from xlcverify.model.claims import Claims, Listing, Probable, Sizes
@@ -55,19 +54,20 @@ def _numbers_agree(said: dict[str, Fraction], true: Sizes) -> str:
 
 
 def _changes_flip(case: Case, claim: Stated) -> str:
-    model, cells = case.row.model, case.row.cells()
-    for mask in claim.listings["cxp"].sets:
+    model, cells, sets = case.row.model, case.row.cells(), claim.listings["cxp"].sets
+    shared = [(mask, (claim.changes, None)) for mask in sets if claim.changes]
+    for mask, (changes, stated) in (*shared, *zip(sets, claim.witnesses, strict=False)):
         case.budget.check()
-        point = [
-            claim.changes.get(i, cell) if mask >> i & 1 else cell for i, cell in enumerate(cells)
-        ]
+        point = [changes.get(i, cell) if mask >> i & 1 else cell for i, cell in enumerate(cells)]
         row = read_row(model, RawRow(0, point, f"{claim.place}, 'changes'"), strict_domain=True)
-        if model.label_at(row.values) == case.prediction:
+        if (label := model.label_at(row.values)) == case.prediction or stated not in (None, label):
             raise RefutedError(
-                "the stated changes leave the prediction as it is",
+                "the stated changes leave the prediction as it is"
+                if label == case.prediction
+                else f"the stated changes give {literal(label)}",
                 point=dict(zip(case.names, point, strict=True)),
             )
-    return "the stated changes give the other class"
+    return f"the stated changes give {'the other' if case.other else 'another'} class"
 
 
 def _require_readable(
@@ -91,7 +91,9 @@ class Verify:
     distribution: Distribution
 
     def __call__(self, pair: tuple[RawRow, Stated]) -> Verification | RowError:
-        return Job(self.model, partial(self._judge, pair[1]), self.settings)(pair[0])
+        rival = self.settings.versus if pair[1].versus is None else pair[1].versus
+        settings = replace(self.settings, versus=rival)
+        return Job(self.model, partial(self._judge, pair[1]), settings)(pair[0])
 
     def _conditions(self, case: Case, claim: Stated, sets: Iterable[int]) -> dict[int, str] | None:
         """A feature without a stated condition is taken at the row's value."""
@@ -105,9 +107,7 @@ class Verify:
 
     def _true_lists(self, case: Case) -> dict[Kind, Listing] | None:
         lists = {
-            kind: enumeration.listing(
-                case.reduction.problem(kind), case.checkable // 2, case.budget
-            )
+            kind: case.search.listing(kind, case.checkable // 2, case.budget.share(0.5))
             for kind in KIND_NAMES
         }
         return lists if all(listing.complete for listing in lists.values()) else None
@@ -129,7 +129,7 @@ class Verify:
         case.confirm(
             Claims(prediction, listings, conditions, inflated=claim.inflated, action=claim.action)
         )
-        if claim.changes and "cxp" in claim.listings:
+        if (claim.changes or claim.witnesses) and "cxp" in claim.listings:
             case.settle("changes", "witness", partial(_changes_flip, case, claim))
 
     def _check_values(self, case: Case, claim: Stated) -> None:
@@ -181,6 +181,9 @@ class Verify:
                     f"{claim.place}: row {case.head()['row']} has another value, {quoted(value)}, "
                     f"for {quoted(case.names[index])}; give the instance that it explains"
                 )
+        if claim.fixed is not None or claim.inflated or claim.action:
+            with located(claim.place):
+                case.row.model.require_binary_additive("a precision, an inflated rule or an action")
         self._check_lists(case, claim)
         if claim.counted or claim.shares:
             self._check_values(case, claim)
@@ -193,7 +196,9 @@ class Verify:
 def verify_job(
     model: Model, settings: Settings, tolerance: object, distribution: Distribution
 ) -> Verify:
-    _ = model.score  # A model that cannot be explained is refused once, not for every claim.
+    if settings.versus is not None:
+        with located("versus"):
+            model.class_named(settings.versus)
     with located("the tolerance"):
         if (exact := number_of(tolerance, Grid())) is None or not 0 <= exact < 1:
             raise InputError("give a number from 0 up to 1")

@@ -17,6 +17,9 @@ from xlcverify.model.sets import Kind
 @options.flag("--all", help="List every explanation.")
 @click.option("--limit", type=int, metavar="N", help="List the first N.")
 @options.flag("--summary", help="Give their count and sizes, not the list.")
+@options.flag(
+    "--smallest", help="Search for a smallest one. With two classes and no trees, it is so anyway."
+)
 @options.flag("--inflate", help="Widen each condition of an AXp as far as it goes.")
 @options.flag(
     "--actionable",
@@ -26,9 +29,12 @@ from xlcverify.model.sets import Kind
 @options.no_check
 @options.row_arguments
 def command(kind: Kind | None, step: tuple[str, ...], no_check: bool, **shared: Any) -> int:
-    """Give a smallest explanation of each row, or list them."""
+    """Give one explanation of each row, or list them."""
     limits = [shared.pop(key) for key in ("immutable", "rise_only", "fall_only")]
-    own = {key: shared.pop(key) for key in ("all", "limit", "summary", "inflate", "actionable")}
+    own = {
+        key: shared.pop(key)
+        for key in ("all", "limit", "summary", "smallest", "inflate", "actionable")
+    }
     arguments = options.RowArguments(**shared)
     task = explain_task(
         arguments.loaded, kind, limits=arguments.limits(*limits), step=arguments.steps(step), **own

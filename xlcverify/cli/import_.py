@@ -3,13 +3,20 @@ from typing import Any
 
 import click
 
-from xlcverify.api.importing import from_sklearn, from_statsmodels, scorecard_with
+from xlcverify.api.importing import (
+    boosted_from,
+    from_sklearn,
+    from_statsmodels,
+    from_xgboost,
+    scorecard_with,
+)
 from xlcverify.cli import options
 from xlcverify.cli.streams import say
 from xlcverify.formats.estimators import load_estimator
 from xlcverify.formats.models import format_suffix, save_model
 from xlcverify.formats.row_files import TableOptions
 from xlcverify.formats.typed_tables import read_frame
+from xlcverify.importers.boosted import Boosted, is_boosted
 from xlcverify.importers.scikit import Pipeline
 from xlcverify.model.errors import InputError
 from xlcverify.model.text import escaped, literal, plural, quoted
@@ -27,11 +34,15 @@ def _groups(texts: tuple[str, ...]) -> dict[str, list[str]]:
     return groups
 
 
-def _frame(pipeline: Pipeline, data: str, table: TableOptions, target: str | None) -> Any:
+def _frame(pipeline: Pipeline | Boosted, data: str, table: TableOptions, target: str | None) -> Any:
     categories: defaultdict[int, dict[object, None]] = defaultdict(dict)
     for output in {id(output): output for output in pipeline.outputs}.values():
         categories[output.source] |= dict.fromkeys(output.categories)
-    numeric = {output.source for output in pipeline.outputs if not categories[output.source]}
+    numeric = {
+        output.source
+        for output in pipeline.outputs
+        if not categories[output.source] and output.form != "coded"
+    }
     frame = read_frame(
         data,
         pipeline.names,
@@ -49,7 +60,8 @@ def _frame(pipeline: Pipeline, data: str, table: TableOptions, target: str | Non
 
 
 @click.command(
-    "import", epilog="ESTIMATOR is a skops file, a pickle or joblib file, or a table of points."
+    "import",
+    epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON, or a table of points.",
 )
 @click.argument("estimator")
 @click.option(
@@ -68,7 +80,7 @@ def _frame(pipeline: Pipeline, data: str, table: TableOptions, target: str | Non
     help="For a scorecard: the least total that gets the second class.",
 )
 @click.option(
-    "--classes", default="declined,approved", metavar="A,B", help="For a scorecard: the labels."
+    "--classes", metavar="A,B", help="The labels, for XGBoost or a scorecard (declined,approved)."
 )
 @options.bounds
 @click.option(
@@ -93,9 +105,11 @@ def command(
     table = TableOptions(None, given["decimal"], given["encoding"], given["sheet"])
     options.require_apart(output, estimator, data)
     is_table = format_suffix(estimator) in (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+    is_json = format_suffix(estimator) in (".json", ".ubj")
+    classes = given["classes"] and given["classes"].split(",")
     source = (
         estimator
-        if is_table
+        if is_table or is_json
         else load_estimator(estimator, allow_pickle=given["allow_pickle"], trust=given["trust"])
     )
     shared = {
@@ -113,13 +127,21 @@ def command(
                 "--threshold, --bounds and --group do not apply to a scorecard; leave them out"
             )
         model = scorecard_with(
-            source, cutoff, None, given["classes"].split(","), not no_unseen, table
+            source, cutoff, None, classes or ["declined", "approved"], not no_unseen, table
         )
         checked = (
             "Read from the table"
             if is_table
             else "It agrees with the scorecard on probes of every bin"
         )
+    elif is_json or is_boosted(source):
+        if shared.pop("bounds"):
+            raise InputError("trees take any number, so they have no bounds; leave out --bounds")
+        boosted = boosted_from(source, given["threshold"])
+        frame = None if data is None else _frame(boosted, data, table, given["target"])
+        model = from_xgboost(source, frame, classes=classes, unseen=not no_unseen, **shared)
+        rows = "" if frame is None else f"{plural(len(frame), 'row')}, and on "
+        checked, data = f"It agrees with XGBoost on {rows}probes", None
     elif type(source).__module__.startswith("statsmodels."):
         model = from_statsmodels(source, **shared)
         checked = "It agrees with the estimator on the data stored in it, and on probes"
@@ -134,8 +156,8 @@ def command(
             None,
         )
     save_model(model, output)
-    classes = " or ".join(map(literal, model.classes))
-    say(f"Wrote {escaped(output)}: {plural(len(model.features), 'feature')}, {classes}.")
+    labels = " or ".join(map(literal, model.classes))
+    say(f"Wrote {escaped(output)}: {plural(len(model.features), 'feature')}, {labels}.")
     say(
         f"{checked}.{' --data was not needed.' if data else ''} 'xlcverify show' prints its domains."
     )

@@ -111,7 +111,7 @@ def _version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     help="Show the version, and the checker's SHA-256.",
 )
 def group() -> None:
-    """Explain a linear or naive Bayes classifier's decisions, and prove the explanations right.
+    """Explain linear, naive Bayes and boosted-tree decisions, and prove the explanations right.
 
     Exit codes: 0 certified or unchecked, 1 refuted, 2 bad input, 3 inconclusive, 70 internal fault.
     """

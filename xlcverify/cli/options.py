@@ -112,6 +112,7 @@ row_arguments = together(
     click.option(
         "--timeout", default=DEFAULT_TIMEOUT, metavar="SECONDS", help="The budget for each row."
     ),
+    click.option("--versus", metavar="CLASS", help="Ask only why the prediction beats this class."),
     flag("--strict-domain", help="Make a number beyond its bounds an error."),
     table_options,
     as_json,
@@ -186,6 +187,7 @@ class RowArguments(ModelArguments):
     scheduler: str | None
     timeout: float
     strict_domain: bool
+    versus: str | None
     decimal: Mark | None
     encoding: str | None
     sheet: str | None
@@ -194,7 +196,7 @@ class RowArguments(ModelArguments):
     quiet: bool
 
     def settings(self, *, check: bool = True) -> Settings:
-        return Settings(check, self.timeout, self.strict_domain)
+        return Settings(check, self.timeout, self.strict_domain, self.versus)
 
     def table_options(self) -> TableOptions:
         return TableOptions(self.id_column, self.decimal, self.encoding, self.sheet)

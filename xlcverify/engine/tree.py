@@ -3,6 +3,11 @@
 from xlcverify.engine.reduction import Reduction
 
 
+def packed(bits: str) -> str:
+    padded = bits + "0" * (-len(bits) % 8)
+    return f"{int(padded, 2):0{len(padded) // 4}x}"
+
+
 def tree_of(reduction: Reduction) -> str:
     """In preorder, 1 for a branch and 0 for a leaf, as hex. ``docs/bundle-format.md`` has the rules."""
     gaps, bits = reduction.axp.gaps, []
@@ -17,5 +22,4 @@ def tree_of(reduction: Reduction) -> str:
                 (depth + 1, to_suffice, to_flip - gaps[depth]),
                 (depth + 1, to_suffice - gaps[depth], to_flip),
             ]
-    padded = "".join(bits) + "0" * (-len(bits) % 8)
-    return f"{int(padded, 2):0{len(padded) // 4}x}"
+    return packed("".join(bits))

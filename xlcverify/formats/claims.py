@@ -51,6 +51,8 @@ class Stated:
     distribution: str = "uniform"
     inflated: Sequence[Inflated] = ()
     action: Action | None = None
+    versus: str | None = None
+    witnesses: Sequence[tuple[dict[int, str | None], str | None]] = ()
 
 
 def _set(model: Model, names: object) -> int:
@@ -63,6 +65,16 @@ def _by_index(model: Model, values: object) -> dict[int, Any]:
     return {
         model.set_of(name).bit_length() - 1: value for name, value in js.mapping(values).items()
     }
+
+
+def _cells(model: Model, changes: object) -> dict[int, str | None]:
+    return {index: label_of(cell) for index, cell in _by_index(model, changes).items()}
+
+
+def _witness(model: Model, value: object) -> tuple[dict[int, str | None], str | None]:
+    witness = js.record(value, ["changes"], ["prediction"])
+    label = model.class_named(witness["prediction"]) if "prediction" in witness else None
+    return _cells(model, witness["changes"]), label
 
 
 def _inflated(model: Model, value: object) -> Inflated:
@@ -157,6 +169,9 @@ def _from_record(model: Model, number: int, place: str, record: Mapping[str, Any
         if record.get("prediction") is not None:
             with located("the prediction"):
                 claim.prediction = model.class_named(record["prediction"])
+        if record.get("versus") is not None:
+            with located("'versus'"):
+                claim.versus = model.class_named(record["versus"])
         if "reasons" in record:
             raise InputError(
                 "reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'"
@@ -178,9 +193,10 @@ def _from_record(model: Model, number: int, place: str, record: Mapping[str, Any
         claim.conditions = {
             i: js.text(text) for i, text in _by_index(model, record.get("conditions", {})).items()
         }
-        claim.changes = {
-            i: label_of(cell) for i, cell in _by_index(model, record.get("changes", {})).items()
-        }
+        claim.changes = _cells(model, record.get("changes", {}))
+        claim.witnesses = [_witness(model, w) for w in js.sequence(record.get("witnesses", []))]
+        if len(claim.witnesses) not in (0, len(claim.listings.get("cxp", Listing([])).sets)):
+            raise InputError("'witnesses' needs one entry for each CXp; correct it")
         stated = claim.listings, claim.shares, claim.counted, claim.action, claim.inflated
         if not any(stated) and claim.fixed is None:
             raise InputError(

@@ -100,7 +100,7 @@ class Binding:
         if lacking := [
             f.name
             for f, source in zip(model.features, sources, strict=True)
-            if source is None and not (isinstance(f, Categorical) and f.is_unused)
+            if source is None and f.name not in model.unused
         ]:
             raise header.lacking(lacking)
         self.sources = sources

@@ -1,4 +1,4 @@
-"""Reading version 1 of the model file, which ``docs/model-file.md`` specifies."""
+"""Reading the model file, which ``docs/model-file.md`` specifies."""
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar, get_args
 
 from xlcverify.formats import strict_json as js
+from xlcverify.formats import tree_files
 from xlcverify.model.categorical import Categorical, CategoryType
 from xlcverify.model.classifier import Feature, Model, Score, Tie, require_within_limits
 from xlcverify.model.errors import InputError, located
@@ -14,7 +15,7 @@ from xlcverify.model.numeric import Binned, Piecewise, Real, Segment
 from xlcverify.model.text import quoted
 
 FORMAT = "xlcverify-model"
-VERSION = 1
+VERSIONS = (1, 2)  # The second adds trees.
 
 _T = TypeVar("_T")
 _Weight = Callable[[object], Fraction]
@@ -117,19 +118,20 @@ def _feature(value: object, inputs: Inputs, weight: _Weight) -> Feature:
     )
 
 
+def _located(place: int, entry: object, read: Callable[[object], _T]) -> _T:
+    try:
+        return read(entry)
+    except InputError as error:
+        named = isinstance(entry, Mapping) and entry.get("name")
+        raise InputError(
+            f"feature {place}{f' ({quoted(named)})' if named else ''}: {error}"
+        ) from None
+
+
 def _score(document: Mapping[str, Any], weight: _Weight) -> Score:
     inputs: Inputs = _optional(document, "inputs", _one_of(Inputs), "decimal")
-    features = []
-    for place, entry in enumerate(document["features"], 1):
-        try:
-            features.append(_feature(entry, inputs, weight))
-        except InputError as error:
-            name = (
-                f" ({quoted(entry['name'])})"
-                if isinstance(entry, Mapping) and entry.get("name")
-                else ""
-            )
-            raise InputError(f"feature {place}{name}: {error}") from None
+    read = partial(_feature, inputs=inputs, weight=weight)
+    features = [_located(place, e, read) for place, e in enumerate(document["features"], 1)]
     return Score(_get(document, "bias", weight), tuple(features))
 
 
@@ -147,15 +149,21 @@ def model_from_document(value: object) -> Model:
         raise InputError(
             f'this is not a model file; one is a JSON object with "format": "{FORMAT}"'
         )
-    if str(value.get("version")) not in (f"{VERSION}", f"{VERSION}.0"):
+    if str(value.get("version")) not in (f"{n}{point}" for n in VERSIONS for point in ("", ".0")):
         raise InputError(
-            f"'version' is {quoted(value.get('version'))}, and this release reads version {VERSION}; "
+            f"'version' is {quoted(value.get('version'))}, and this release reads versions 1 and 2; "
             "correct it or upgrade xlcverify"
         )
     document = js.record(
         value,
         ("format", "version", "classes", "bias", "features"),
-        ("tie", "inputs", "rounding_error", "columns"),
+        (
+            "tie",
+            "inputs",
+            "rounding_error",
+            "columns",
+            *["trees"] * str(value["version"]).startswith("2"),
+        ),
     )
     classes = _get(document, "classes", _items(js.text))
     entries = _get(document, "features", js.sequence)
@@ -168,9 +176,18 @@ def model_from_document(value: object) -> Model:
             if "tie" in document:
                 raise InputError("with several classes the first maximum wins; remove this key")
     require_within_limits(len(entries), len(weights) * sum(map(_weight_count, entries)))
+    if "trees" in document:
+        domains = [
+            _located(place, entry, tree_files.domain) for place, entry in enumerate(entries, 1)
+        ]
+        bare = _score({**document, "features": domains, "bias": "0"}, js.number).features
+        biases = [_get(document, "bias", weight) for weight in weights]
+        scores = _get(document, "trees", partial(tree_files.scores_of, bare, biases))
+    else:
+        scores = tuple(_score(document, weight) for weight in weights)
     return Model(
         classes,
-        tuple(_score(document, weight) for weight in weights),
+        scores,
         _optional(document, "tie", _one_of(Tie), "negative"),
         _optional(document, "rounding_error", js.number, None),
         _optional(document, "columns", _items(js.text), None),

@@ -1,4 +1,4 @@
-"""Writing the model file: exact, one feature to a line, and the same bytes for the same model."""
+"""Writing the model file: exact, one feature or tree to a line, and the same bytes for the same model."""
 
 import json
 from collections import Counter
@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from xlcverify.formats.model_reader import FORMAT, VERSION
+from xlcverify.formats import tree_files
+from xlcverify.formats.model_reader import FORMAT
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.numbers import format_number
@@ -70,7 +71,8 @@ def _merged(per_class: Sequence[Any]) -> Any:
 def model_document(model: Model) -> dict[str, Any]:
     grids = Counter(f.grid.inputs for f in model.features if isinstance(f, Numeric))
     inputs = grids.most_common(1)[0][0] if grids else "decimal"
-    head: dict[str, Any] = {"format": FORMAT, "version": VERSION, "classes": model.classes}
+    version = 1 if model.is_additive else 2  # The oldest that holds it.
+    head: dict[str, Any] = {"format": FORMAT, "version": version, "classes": model.classes}
     head["bias"] = _merged([score.bias for score in model.scores])
     if len(model.scores) == 1:
         head["tie"] = model.tie
@@ -79,12 +81,19 @@ def model_document(model: Model) -> dict[str, Any]:
         head["rounding_error"] = format_number(model.rounding_error)
     if model.columns is not None:
         head["columns"] = model.columns
+    if not model.is_additive:
+        domains = [tree_files.domain_entry(_entry(f, inputs)) for f in model.features]
+        return head | {"features": domains, "trees": tree_files.tree_entries(model)}
     per_feature = zip(*(score.features for score in model.scores), strict=True)
     return head | {"features": [_merged([_entry(f, inputs) for f in same]) for same in per_feature]}
 
 
 def model_text(model: Model) -> str:
     document, dumps = model_document(model), partial(json.dumps, ensure_ascii=False)
-    features = ",\n    ".join(map(dumps, document.pop("features")))
+    lists = [
+        f'  "{key}": [\n    ' + ",\n    ".join(map(dumps, document.pop(key))) + "\n  ]"
+        for key in ("features", "trees")
+        if key in document
+    ]
     fields = "".join(f'  "{key}": {dumps(value)},\n' for key, value in document.items())
-    return "{\n" + fields + f'  "features": [\n    {features}\n  ]\n' + "}\n"
+    return "{\n" + fields + ",\n".join(lists) + "\n}\n"

@@ -10,7 +10,9 @@ from xlcverify.importers.sample import Sample
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score, require_distinct
 from xlcverify.model.errors import InputError, located
+from xlcverify.model.numeric import Numeric
 from xlcverify.model.text import quoted
+from xlcverify.model.trees import Split, Tree
 
 Groups = Mapping[str, Sequence[str] | Mapping[str, str]]
 _NONE = "(none)"
@@ -27,7 +29,9 @@ def _labels(name: str, columns: Sequence[str] | Mapping[str, str]) -> dict[str, 
     return {column[cut:] or column: column for column in columns}
 
 
-def _joined(name: str, columns: dict[str, str], model: Model, sample: Sample) -> Categorical:
+def _joined(
+    name: str, columns: dict[str, str], model: Model, score: Score, sample: Sample
+) -> Categorical:
     places = [model.set_of([column]).bit_length() - 1 for column in columns.values()]
     cells = np.column_stack([sample.column(place) for place in places])
     hot = (cells == 1).sum(axis=1)
@@ -35,7 +39,7 @@ def _joined(name: str, columns: dict[str, str], model: Model, sample: Sample) ->
         raise InputError(
             f"row {wrong.argmax() + 1} of the data is not one-hot; leave these columns ungrouped"
         )
-    features = [model.features[place] for place in places]
+    features = [score.features[place] for place in places]
     off, on = ([feature.term(feature.read(bit)) for feature in features] for bit in (0, 1))
     none = sum(off, Fraction(0))
     weights = {
@@ -44,17 +48,39 @@ def _joined(name: str, columns: dict[str, str], model: Model, sample: Sample) ->
     return Categorical(name, weights | ({_NONE: none} if (hot == 0).any() else {}), columns=columns)
 
 
-def grouped(model: Model, groups: Groups, sample: Sample) -> Model:
-    """All zeros is one more category, ``(none)``, if the data has such a row."""
-    if not groups:
-        return model
+def _regrouped(node: Split | Fraction, before: Score, after: list[Feature]) -> Split | Fraction:
+    """A split on a one-hot column becomes one on its group's categories."""
+    if not isinstance(node, Split):
+        return node
+    old = before.features[node.feature]
+    for index, new in enumerate(after):
+        if isinstance(new, Categorical) and old.name in new.columns.values():
+            bits = {
+                label: old.read(int(new.columns.get(label) == old.name)) for label in new.weights
+            }
+            codes = old.special if isinstance(old, Numeric) else ()
+            among = (
+                label for label, bit in bits.items() if node.passes(None if bit in codes else bit)
+            )
+            return replace(node, feature=index, below=None, among=frozenset(among), missing=False)
+    return replace(node, feature=after.index(old))
+
+
+def _grouped_score(model: Model, score: Score, groups: Groups, sample: Sample) -> Score:
     joined: dict[str, Categorical] = {}
     for name, given in groups.items():
         with located(f"the group {quoted(name)}"):
             columns = _labels(name, given)
             require_distinct("grouped column", [*joined, *columns.values()])
-            joined |= dict.fromkeys(columns.values(), _joined(name, columns, model, sample))
-    features: dict[Feature, None] = dict.fromkeys(joined.get(f.name, f) for f in model.features)
-    return replace(
-        model, scores=(Score(model.score.bias, tuple(features)),), columns=model.feature_names
-    )
+            joined |= dict.fromkeys(columns.values(), _joined(name, columns, model, score, sample))
+    features = list(dict.fromkeys(joined.get(f.name, f) for f in score.features))
+    trees = (Tree(tuple(_regrouped(n, score, features) for n in t.nodes)) for t in score.trees)
+    return Score(score.bias, tuple(features), tuple(trees))
+
+
+def grouped(model: Model, groups: Groups, sample: Sample) -> Model:
+    """All zeros is one more category, ``(none)``, if the data has such a row."""
+    if not groups:
+        return model
+    scores = tuple(_grouped_score(model, score, groups, sample) for score in model.scores)
+    return replace(model, scores=scores, columns=model.feature_names)

@@ -31,7 +31,7 @@ class Head:
 
     ``sizes`` and ``bias_size`` are the magnitudes that the estimator's own sums pass through, and
     ``roundings`` how many more roundings it makes than there are weights. ``cut`` is the part of
-    the bias that comes from a threshold.
+    the bias that comes from a threshold. With several classes there is a head for each.
     """
 
     estimator: Any
@@ -63,10 +63,10 @@ class Head:
         )
 
     def own_scores(self, outputs: Any) -> Any:
-        """The estimator's own score, less the threshold's cut."""
+        """The estimator's own score, less the threshold's cut; or its score for each of several classes."""
         if kind_of(self.estimator) in _BAYES:
             logs = self.estimator.predict_joint_log_proba(outputs)
-            return logs[:, 1] - logs[:, 0] - self.cut
+            return logs if logs.shape[1] > 2 else logs[:, 1] - logs[:, 0] - self.cut
         return np.asarray(self.estimator.decision_function(outputs), float) - self.cut
 
 
@@ -81,13 +81,23 @@ def _exact(values: Any, estimator: Any) -> list[Fraction]:
     return [Fraction(value) for value in flat.tolist()]
 
 
-def _linear(estimator: Any) -> Head:
+def _linear(estimator: Any, index: int | None) -> Head:
     pairwise = kind_of(estimator) in ("SVC", "NuSVC")
     if pairwise and estimator.kernel != "linear":
         raise refusal(
             estimator, f"its {estimator.kernel!r} kernel is not additive", "use kernel='linear'"
         )
-    weights, (bias,) = _exact(estimator.coef_, estimator), _exact(estimator.intercept_, estimator)
+    if pairwise and index is not None:
+        raise refusal(
+            estimator,
+            "with several classes it votes by pairs, and has no score for each",
+            "use LinearSVC",
+        )
+    weights = _exact(estimator.coef_ if index is None else estimator.coef_[index], estimator)
+    biases = _exact(
+        estimator.intercept_, estimator
+    )  # Without an intercept it may be one 0 for all.
+    bias = biases[(index or 0) % len(biases)]
     head = Head(estimator, weights, bias, [abs(float(w)) for w in weights], abs(float(bias)))
     if not pairwise:
         return head
@@ -107,7 +117,7 @@ def _logs(stored: Any, counts: Any, totals: Any) -> Any:
     return logs if np.allclose(logs, stored, rtol=0, atol=1e-6) else stored
 
 
-def _bayes(estimator: Any) -> Head:
+def _bayes(estimator: Any, index: int | None) -> Head:
     kind, alpha, stored = (
         kind_of(estimator),
         np.asarray(estimator.alpha, float),
@@ -128,11 +138,16 @@ def _bayes(estimator: Any) -> Head:
             absent = _logs(np.log(1 - np.exp(stored)), rows - counts + alpha, rows + 2 * alpha)
         constants = np.hstack([constants, absent])
     else:
-        counts = estimator.feature_count_[:: -1 if kind == "ComplementNB" else 1] + alpha
+        counts = estimator.feature_count_
+        if kind == "ComplementNB":
+            counts = counts[::-1] if index is None else estimator.feature_all_ - counts
+        counts = counts + alpha
         sign = -1 if kind == "ComplementNB" else 1
         logs = sign * _logs(sign * stored, counts, counts.sum(axis=1, keepdims=True))
 
     def difference(per_class: Any) -> list[Fraction]:
+        if index is not None:
+            return _exact(per_class[index], estimator)
         return [
             b - a for a, b in zip(*(_exact(line, estimator) for line in per_class), strict=True)
         ]
@@ -205,8 +220,8 @@ def _wrapped_threshold(wrapper: Any, head: Head) -> Head:
     )
 
 
-def unwrap(estimator: Any, threshold: float | None) -> tuple[list[Any], Head]:
-    """The transformers in order, and the head."""
+def unwrap(estimator: Any, threshold: float | None) -> tuple[list[Any], list[Head]]:
+    """The transformers in order, and a head for each score."""
     steps: list[Any] = []
     adjust: Callable[[Head], Head] | None = None
     if threshold is not None:
@@ -233,7 +248,14 @@ def unwrap(estimator: Any, threshold: float | None) -> tuple[list[Any], Head]:
                 "use one that docs/importing.md lists",
             )
     require_fitted(estimator)
-    if len(estimator.classes_) != 2:
-        raise refusal(estimator, f"it has {len(estimator.classes_)} classes", "fit it on two")
-    head = _bayes(estimator) if kind in _BAYES else _linear(estimator)
-    return steps, adjust(head) if adjust else head
+    read, classes = _bayes if kind in _BAYES else _linear, len(estimator.classes_)
+    if getattr(getattr(estimator, "_label_binarizer", None), "y_type_", "").startswith(
+        "multilabel"
+    ):
+        raise refusal(estimator, "it gives several labels at once", "fit it on one")
+    if classes == 2:
+        return steps, [adjust(read(estimator, None)) if adjust else read(estimator, None)]
+    if classes < 2 or adjust:
+        mend = "leave out the threshold" if classes > 2 else "fit it on two or more"
+        raise refusal(estimator, f"it has {classes} classes", mend)
+    return steps, [read(estimator, index) for index in range(classes)]

@@ -78,7 +78,7 @@ class Prober:
             )
 
 
-def _halfway(low: float, high: float, grid: Grid) -> float:
+def halfway(low: float, high: float, grid: Grid) -> float:
     """The middle one of the floats between two, so that bisection takes at most 64 steps."""
     real, whole = (np.float32, np.int32) if grid.inputs == "float32" else (np.float64, np.int64)
     ranks = [int(math.copysign(1, x)) * int(real(abs(x)).view(whole)) for x in (low, high)]
@@ -121,7 +121,7 @@ class Staircase:
             }
         self.pending = []
         for low, high in self._changes():
-            middle = _halfway(low, high, self._grid)
+            middle = halfway(low, high, self._grid)
             if middle in self._codes:  # A code says nothing of its bin, so try its neighbours.
                 beside = (
                     self._grid.beside(Fraction(middle), way, strictly=True) for way in (-1, 1)

@@ -37,7 +37,8 @@ class Pipeline:
 
     def __init__(self, estimator: Any, threshold: float | None) -> None:
         self._estimator, self._threshold = estimator, threshold
-        self._steps, self._head = unwrap(estimator, threshold)
+        self._steps, self._heads = unwrap(estimator, threshold)
+        self._head = self._heads[0]
         fitted = [
             step for step in (*self._steps, self._head.estimator) if hasattr(step, "n_features_in_")
         ]
@@ -76,7 +77,8 @@ class Pipeline:
 
     def _decisions(self, table: Any) -> Any:
         if self._threshold is None:
-            return np.asarray(self._estimator.predict(table)) == self._head.estimator.classes_[1]
+            labels = np.asarray(self._estimator.predict(table))
+            return (labels[:, None] == self._head.estimator.classes_).argmax(axis=1)
         return self._estimator.predict_proba(table)[:, 1] >= self._threshold
 
     @property
@@ -86,12 +88,20 @@ class Pipeline:
         )
 
     def model(self, sample: Sample, *, unseen: bool) -> Model:
-        head = self._head
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._decisions(sample.rows(0, 1).table())
         except (ValueError, TypeError, IndexError) as error:
             raise fidelity.unfit("the data", error) from None
+        scores, bounds = zip(
+            *(self._score(h, sample, unseen=unseen) for h in self._heads), strict=True
+        )
+        return Model(
+            tuple(map(str, self._head.estimator.classes_)), scores, self._head.tie, max(bounds)
+        )
+
+    def _score(self, head: Head, sample: Sample, *, unseen: bool) -> tuple[Score, Fraction]:
+        """With a bound on the estimator's rounding error."""
         by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)
         for place, output in enumerate(self.outputs):
             by_source[output.source][place] = output
@@ -127,7 +137,7 @@ class Pipeline:
             tuple(features.get(index) or unused(name) for index, name in enumerate(sample.names)),
         )
         bound = Fraction(f"{2.02 * roundings * size * 2.0 ** (-24 if narrow else -53):.2e}")
-        return Model(tuple(map(str, head.estimator.classes_)), (score,), head.tie, bound)
+        return score, bound
 
 
 def _missing(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict[int, Reading]:

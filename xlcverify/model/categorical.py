@@ -106,7 +106,7 @@ class Categorical:
         return None if value is None else str(value)
 
     @cached_property
-    def is_unused(self) -> bool:
+    def is_constant(self) -> bool:
         """Does it take any value at all, and give them all the same weight?"""
         return {self.other, self.missing} == set(
             self.weights.values()

@@ -1,4 +1,4 @@
-"""The classifier: ``score(x) = bias + sum of one term per feature``."""
+"""The classifier: ``score(x) = bias + sum of one term per feature``, or of one leaf per tree."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,7 @@ from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.sets import mask_of
 from xlcverify.model.text import plural, quoted, some, suggestion
+from xlcverify.model.trees import Tree, splits_of
 
 MAX_FEATURES = 100_000
 MAX_WEIGHTS = 5_000_000
@@ -38,10 +39,11 @@ def require_within_limits(features: int, weights: int = 0) -> None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Score:
-    """A bias and one term per feature."""
+    """A bias, one term per feature, and any trees. Trees read a special code as a missing value."""
 
     bias: Fraction
     features: tuple[Feature, ...]
+    trees: tuple[Tree, ...] = ()
 
     def __post_init__(self) -> None:
         require_within_limits(len(self.features))
@@ -55,9 +57,18 @@ class Score:
             (c for f in self.features if isinstance(f, Categorical) for c in f.columns.values()),
         )
 
+    def _leaves(self, point: Sequence[Value]) -> list[Fraction]:
+        if not self.trees:
+            return []
+        seen = [
+            None if isinstance(f, Numeric) and f.special and value in f.special else value
+            for f, value in zip(self.features, point, strict=True)
+        ]
+        return [tree.at(seen) for tree in self.trees]
+
     def at(self, point: Sequence[Value]) -> Fraction:
         terms = (feature.term(value) for feature, value in zip(self.features, point, strict=True))
-        integers, denominator = common_integers([self.bias, *terms])
+        integers, denominator = common_integers([self.bias, *terms, *self._leaves(point)])
         return Fraction(sum(integers), denominator)
 
 
@@ -67,7 +78,7 @@ class Model:
 
     Two classes, (negative, positive), share one score: above 0 is positive, below is negative,
     and ``tie`` decides at 0. More classes have one score each, and the first maximum wins.
-    ``rounding_error`` bounds how far the float model that this came from can be from a score.
+    ``rounding_error`` bounds how far the float model that this came from can be from any one score.
     ``columns`` names an array's columns, where they are not one per feature in order.
 
     Public: ``classes``, ``feature_names`` and ``tie``.
@@ -126,14 +137,37 @@ class Model:
             )
         return matches[0]
 
-    @property
-    def score(self) -> Score:
-        """The one score of a binary model."""
-        if len(self.scores) > 1:
+    @cached_property
+    def is_additive(self) -> bool:
+        return not any(score.trees for score in self.scores)
+
+    @cached_property
+    def unused(self) -> frozenset[str]:
+        """The features that take any value at all, and never change a score."""
+        tested = {split.feature for score in self.scores for split in splits_of(score.trees)}
+        return frozenset(
+            same[0].name
+            for index, same in enumerate(zip(*(s.features for s in self.scores), strict=True))
+            if index not in tested
+            and all(isinstance(f, Categorical) and f.is_constant for f in same)
+        )
+
+    def require_binary_additive(self, what: str, *, versus: bool = False) -> None:
+        """With ``versus``, several classes come down to two."""
+        if not self.is_additive:
             raise InputError(
-                f"the model has {len(self.classes)} classes, and only two can be explained; "
-                "give a model of one class against another"
+                f"{what} is not offered for trees; use explain, ffa or certify without it"
             )
+        if len(self.scores) > 1 and not versus:
+            raise InputError(
+                f"{what} needs two classes, and the model has {len(self.classes)}; "
+                "name the rival with --versus CLASS"
+            )
+
+    @cached_property
+    def score(self) -> Score:
+        """The one score of a binary additive model."""
+        self.require_binary_additive("this")
         return self.scores[0]
 
     def is_positive(self, score: Fraction | int) -> bool:

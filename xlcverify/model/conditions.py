@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Piecewise
+from xlcverify.model.rows import Row
 from xlcverify.model.text import escaped, literal
 
 MISSING, UNLISTED = "(missing)", "(unlisted)"
@@ -109,3 +110,30 @@ def condition(feature: Feature, value: Value, *, positive: bool) -> str:
     if key not in known:
         known[key] = inequality(feature, *_span(feature, value, 1 if positive else -1))
     return known[key]
+
+
+def _common(intervals: Sequence[Interval]) -> Interval:
+    """All are a bin of one feature, or else all their ends are closed."""
+    lowers = [interval.lower for interval in intervals if interval.lower is not None]
+    uppers = [interval.upper for interval in intervals if interval.upper is not None]
+    return replace(intervals[0], lower=max(lowers, default=None), upper=min(uppers, default=None))
+
+
+def condition_in(contests: Sequence[Row], index: int, *, positive: bool) -> str:
+    """What is no worse against any rival: an equality, where they pull opposite ways. For trees, the bin."""
+    model, value = contests[0].model, contests[0].values[index]
+    feature = model.features[index]
+    if len(contests) == 1 and model.is_additive:
+        return condition(feature, value, positive=positive)
+    if (
+        isinstance(feature, Categorical)
+        or not isinstance(value, Fraction)
+        or value in feature.special
+    ):
+        return equality(feature.name, feature.write(value))
+    if not model.is_additive:
+        return inequality(feature, feature.piece_at(value).interval, feature.special)
+    terms = (row.model.features[index] for row in contests)
+    spans = [_span(term, value, 1) for term in terms if isinstance(term, Numeric)]
+    worse = {code for _, codes in spans for code in codes}
+    return inequality(feature, _common([interval for interval, _ in spans]), worse)

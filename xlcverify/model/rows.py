@@ -26,13 +26,17 @@ class RawRow:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """A point, and the model whose domain holds it: the user's own, widened where needed."""
+    """A point, and the model whose domain holds it: the user's own, widened where needed.
+
+    If that is of one class against another, ``whole`` is the model of all the classes.
+    """
 
     model: Model
     values: tuple[Value, ...]
     terms: tuple[Fraction, ...]
     warnings: tuple[str, ...] = ()
     widened: tuple[int, ...] = ()
+    whole: Model | None = None
 
     def cells(self) -> list[str | None]:
         """The row as text that reads back as the same point."""
@@ -64,7 +68,8 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
         try:
             value = feature.read(cell)
             if isinstance(feature, Categorical):
-                if cell is not value or value not in feature.weights:
+                respelt = cell is not value or value not in feature.weights
+                if respelt and feature.name not in model.unused:
                     warnings.extend(_category_warnings(feature, cell, value))
             elif isinstance(value, Fraction) and feature.covering(value) is not feature:
                 warnings.append(_widening_warning(feature, value, strict_domain))
@@ -99,7 +104,7 @@ def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) ->
 def _category_warnings(feature: Categorical, cell: object, value: Value) -> list[str]:
     """Where unlisted labels have a weight, a misspelling would change the score silently."""
     label = label_of(cell)
-    if feature.other is None or feature.is_unused or not value or not label:
+    if feature.other is None or not value or not label:
         return []
     name = literal(feature.name)
     if value not in feature.weights:

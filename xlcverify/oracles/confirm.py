@@ -12,12 +12,13 @@ from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
 from xlcverify.model.text import literal, plural
 from xlcverify.oracles import recount
 from xlcverify.oracles.action_checks import ActionChecks
+from xlcverify.oracles.additive import BinaryJudge, RivalsJudge
 from xlcverify.oracles.findings import Findings, RefutedError
 from xlcverify.oracles.inflation_checks import InflationChecks
+from xlcverify.oracles.judge import Judge
 from xlcverify.oracles.precision_checks import PrecisionChecks
 from xlcverify.oracles.reason_checks import ReasonChecks
 from xlcverify.oracles.set_checks import SetChecks
-from xlcverify.oracles.witnesses import Witnesses
 
 _VALID: dict[Kind, tuple[str, ...]] = {
     "axp": ("axp-sufficient", "axp-minimal"),
@@ -25,10 +26,17 @@ _VALID: dict[Kind, tuple[str, ...]] = {
 }
 
 
+def judge_for(row: Row, claims: Claims, budget: Budget) -> Judge:
+    if row.model.is_additive:
+        return (BinaryJudge if len(row.model.scores) == 1 else RivalsJudge)(row, budget)
+    from xlcverify.oracles.forest import ForestJudge
+
+    return ForestJudge(row, budget, claims.listings["cxp"].sets if "cxp" in claims.listings else ())
+
+
 def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
-    witnesses = Witnesses(row)
-    checks, findings = SetChecks(witnesses, budget), Findings()
-    findings.settle("prediction", "model", partial(_prediction, witnesses, claims.prediction))
+    checks, findings = SetChecks(judge_for(row, claims, budget)), Findings()
+    findings.settle("prediction", "model", partial(_prediction, checks.judge, claims.prediction))
     if "axp" in claims.listings:
         _axps(checks, findings, claims.listings["axp"], claims.conditions)
     if "cxp" in claims.listings:
@@ -43,21 +51,29 @@ def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
     if claims.shares is not None:
         check = partial(_shares, row, claims.listings["axp"], claims.shares, budget)
         findings.settle("ffa", "recount", check, ("complete", "axp-distinct"))
-    if claims.probable is not None:
-        _probable(checks, findings, claims.probable)
-    if claims.inflated:
-        rules = InflationChecks(witnesses, checks.prover, claims.inflated)
-        findings.settle("inflated-sufficient", "z3", rules.sufficient)
-        findings.settle("inflated-maximal", "witness", rules.maximal, ("inflated-sufficient",))
-    if claims.ranking is not None:
-        _reasons(checks, findings, claims.ranking)
-    if claims.action is not None:
-        _action(checks, findings, claims.action)
+    if claims.probable or claims.inflated or claims.ranking or claims.action:
+        _of_one_threshold(checks, findings, claims)
     return findings
 
 
-def _reasons(checks: SetChecks, findings: Findings, claim: Ranking) -> None:
-    reasons, shown = ReasonChecks(checks.witnesses, checks.prover, claim), mask_of(claim.scores)
+def _of_one_threshold(checks: SetChecks, findings: Findings, claims: Claims) -> None:
+    """The claims that only a binary additive model can have."""
+    judge = checks.judge
+    assert isinstance(judge, BinaryJudge)
+    if claims.probable is not None:
+        _probable(judge, checks, findings, claims.probable)
+    if claims.inflated:
+        rules = InflationChecks(judge.witnesses, judge.prover, claims.inflated)
+        findings.settle("inflated-sufficient", "z3", rules.sufficient)
+        findings.settle("inflated-maximal", "witness", rules.maximal, ("inflated-sufficient",))
+    if claims.ranking is not None:
+        _reasons(judge, checks, findings, claims.ranking)
+    if claims.action is not None:
+        _action(judge, findings, claims.action)
+
+
+def _reasons(judge: BinaryJudge, checks: SetChecks, findings: Findings, claim: Ranking) -> None:
+    reasons, shown = ReasonChecks(judge.witnesses, judge.prover, claim), mask_of(claim.scores)
     findings.settle("ranking", "recount", reasons.ranking)
     findings.settle("reasons-sufficient", "z3", reasons.sufficient)
     if claim.addition:
@@ -68,8 +84,8 @@ def _reasons(checks: SetChecks, findings: Findings, claim: Ranking) -> None:
     findings.settle("reason-rules", "z3", rules)
 
 
-def _action(checks: SetChecks, findings: Findings, claim: Action) -> None:
-    action = ActionChecks(checks.witnesses, checks.prover, claim)
+def _action(judge: BinaryJudge, findings: Findings, claim: Action) -> None:
+    action = ActionChecks(judge.witnesses, judge.prover, claim)
     if claim.outcome != "change":
         findings.settle("action-impossible", "z3", action.impossible)
         return
@@ -78,8 +94,8 @@ def _action(checks: SetChecks, findings: Findings, claim: Action) -> None:
     findings.settle("action-least", "witness", action.least, ("action-flips",))
 
 
-def _probable(checks: SetChecks, findings: Findings, claim: Probable) -> None:
-    counts = PrecisionChecks(checks, claim)
+def _probable(judge: BinaryJudge, checks: SetChecks, findings: Findings, claim: Probable) -> None:
+    counts = PrecisionChecks(judge.witnesses, checks, claim)
     if claim.conditions is not None:
         findings.settle("paxp-rules", "z3", partial(checks.rules, claim.fixed, claim.conditions))
     findings.settle("precision", "counting", counts.precision)
@@ -102,7 +118,9 @@ def _axps(
             ("axp-sufficient",),
         )
     if listing.smallest:
-        findings.settle("axp-smallest", "z3", partial(checks.smallest, "axp", sets))
+        findings.settle(
+            "axp-smallest", checks.judge.size_oracle("axp"), partial(checks.smallest, "axp", sets)
+        )
 
 
 def _cxps(checks: SetChecks, findings: Findings, listing: Listing) -> None:
@@ -110,22 +128,27 @@ def _cxps(checks: SetChecks, findings: Findings, listing: Listing) -> None:
     findings.settle("cxp-distinct", "recount", partial(checks.distinct, "cxp", sets))
     findings.settle("cxp-flips", "witness", partial(checks.flips, sets))
     if findings.confirmed("cxp-flips"):
-        findings.changes = checks.witnesses.changes(reduce(or_, sets, 0))
+        findings.witnesses = checks.witnesses
+        if checks.judge.shares_witnesses or len(sets) == 1:
+            findings.changes = checks.judge.changes(reduce(or_, sets, 0))
     if listing.smallest:
-        findings.settle("cxp-smallest", "z3", partial(checks.smallest, "cxp", sets))
+        findings.settle(
+            "cxp-smallest", checks.judge.size_oracle("cxp"), partial(checks.smallest, "cxp", sets)
+        )
     if findings.confirmed("cxp-smallest"):
         findings.settle("cxp-minimal", "z3", lambda: "no smaller set is a CXp, so no subset is")
     else:
         findings.settle("cxp-minimal", "z3", partial(checks.cxps_minimal, sets))
 
 
-def _prediction(witnesses: Witnesses, claimed: str) -> str:
-    label = witnesses.row.model.classes[witnesses.positive]
-    if label != claimed:
+def _prediction(judge: Judge, claimed: str) -> str:
+    row = judge.row
+    model = row.whole or row.model
+    if (label := model.label_at(row.values) if row.whole else judge.label) != claimed:
         raise RefutedError(
             f"the model predicts {literal(label)}, not {literal(claimed)}",
             prediction=label,
-            score=format_number(witnesses.score),
+            score=", ".join(format_number(score.at(row.values)) for score in model.scores),
         )
     return f"the exact score gives {literal(label)}"
 

@@ -5,12 +5,13 @@ fixed, and cannot flip the prediction. One such set for each member makes the CX
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import or_
 
 from xlcverify.model.budget import Budget
-from xlcverify.model.sets import members
+from xlcverify.model.sets import mask_of, members
 from xlcverify.oracles.witnesses import Witnesses
 
 _WIDEST = 2048  # Prefix masks are quadratic in the width. What is missed goes to Z3.
@@ -37,3 +38,21 @@ def unsettled(
             length = bisect_left(sums, need - swings[member], hi=len(outside))
             if prefixes[length] | 1 << member not in sufficient:
                 yield cxp, member
+
+
+def unsettled_among(
+    cxps: Sequence[int], sufficient: set[int], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """The same, for any classifier, by looking at every sufficient set at once: each is one bit."""
+    places: defaultdict[int, list[int]] = defaultdict(list)
+    for place, mask in enumerate(sufficient):
+        budget.check()
+        for member in members(mask):
+            places[member].append(place)
+    holding = defaultdict(int, {member: mask_of(found) for member, found in places.items()})
+    for cxp in cxps:
+        budget.check()
+        once = twice = 0
+        for member in members(cxp):
+            once, twice = once | holding[member], twice | once & holding[member]
+        yield from ((cxp, member) for member in members(cxp) if not holding[member] & ~twice)

@@ -1,6 +1,6 @@
 """The list of obligations that the checks of one row write to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,10 +18,14 @@ class RefutedError(Exception):
 
 @dataclass
 class Findings:
-    """``changes`` is the witness's cell for each feature of a confirmed CXp."""
+    """``changes`` is the witness's cell for each feature of a confirmed CXp.
+
+    Where one cell does not serve every CXp, ``witnesses`` has each one's cells and their class.
+    """
 
     obligations: list[Obligation] = field(default_factory=list)
     changes: Mapping[str, str | None] = field(default_factory=dict)
+    witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

@@ -86,6 +86,19 @@ def refutation(formula: Iterable[list[int]], budget: Budget) -> list[str]:
         return [*(line for line in solver.get_proof() or () if line[0] not in "d0"), "0"]
 
 
+def small_hitting_sets(width: int, most: int, duals: list[int], budget: Budget) -> Iterator[int]:
+    """Sets of at most ``most`` features that meet all the ``duals``, to which the caller adds one each time."""
+    from pysat.card import CardEnc
+
+    if most < 0:
+        return
+    variables = list(range(1, width + 1))
+    with _solver(CardEnc.atmost(variables, min(most, width)).clauses, budget) as solver:
+        while _satisfiable(solver, budget):
+            yield mask_of(literal - 1 for literal in solver.get_model() if 0 < literal <= width)
+            solver.add_clause(list(select(variables, duals[-1])))
+
+
 def _shrunk(mask: int, holds: Callable[[int], bool], budget: Budget) -> int:
     for index in members(mask):
         budget.check()

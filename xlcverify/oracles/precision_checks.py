@@ -14,16 +14,17 @@ from xlcverify.model.text import plural
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.set_checks import SetChecks
 from xlcverify.oracles.space import Space
+from xlcverify.oracles.witnesses import Witnesses
 
 
 class PrecisionChecks:
-    def __init__(self, sets: SetChecks, claim: Probable) -> None:
-        self._sets = sets
+    def __init__(self, witnesses: Witnesses, sets: SetChecks, claim: Probable) -> None:
+        self._witnesses, self._sets = witnesses, sets
         self._claim = claim
 
     @cached_property
     def _space(self) -> Space:
-        return Space(self._sets.witnesses, self._claim.distribution, self._sets.budget)
+        return Space(self._witnesses, self._claim.distribution, self._sets.budget)
 
     def _require_reach(self, seconds: float, what: str) -> None:
         if math.isinf(seconds):

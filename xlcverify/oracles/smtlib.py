@@ -24,7 +24,7 @@ def numeral(value: Fraction | int) -> str:
     return f"(- {text})" if numerator < 0 else text
 
 
-def _apply(operator: str, operands: Iterable[str], empty: str) -> str:
+def applied(operator: str, operands: Iterable[str], empty: str) -> str:
     operands = list(operands)
     if len(operands) < 2:
         return operands[0] if operands else empty
@@ -73,7 +73,7 @@ def _allowed(feature: Feature, rule: Rule) -> str:
         cases += [_category(codes.get(str(v), len(codes))) for v in rule.listed if v is not None]
     elif rule.interval is not None:
         cases.append(_within(rule.interval, rule.excluded))
-    return _apply("or", (_apply("and", case, "true") for case in cases), "false")
+    return applied("or", (applied("and", case, "true") for case in cases), "false")
 
 
 def lemma(feature: Feature, rule: Rule | None, bound: Fraction, *, positive: bool) -> Iterator[str]:
@@ -86,9 +86,18 @@ def lemma(feature: Feature, rule: Rule | None, bound: Fraction, *, positive: boo
     for start in range(0, len(cases), _CASES):
         yield (
             "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"
-            f"(assert {_apply('or', cases[start : start + _CASES], 'false')})\n{allowed}"
+            f"(assert {applied('or', cases[start : start + _CASES], 'false')})\n{allowed}"
             f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
         )
+
+
+def strays(feature: Feature, rule: Rule, cell: Rule) -> str:
+    """Does the rule allow a value outside the cell?"""
+    return (
+        "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n"
+        f"(assert {_allowed(feature, rule)})\n(assert (not {_allowed(feature, cell)}))\n"
+        "(check-sat)\n(pop 1)\n"
+    )
 
 
 class Entailment:

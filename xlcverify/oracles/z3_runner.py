@@ -9,6 +9,7 @@ interrupts Z3 when it must, and then drops the context with whatever it had prin
 """
 
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 from xlcverify.model.budget import Budget, OutOfBudgetError
@@ -17,27 +18,23 @@ _POLL_SECONDS = 0.05
 _local = threading.local()  # Z3 crashes when two threads use one context at once.
 
 
-def _context() -> Any:
-    if getattr(_local, "context", None) is None:
-        import z3
+def _new_context() -> Any:
+    import z3
 
-        z3.set_param("ctrl_c", False)
-        context = z3.Context()
-        z3.Z3_eval_smtlib2_string(context.ref(), "(set-logic QF_LRA)")
-        _local.context = context
-    return _local.context
+    z3.set_param("ctrl_c", False)
+    context = z3.Context()
+    z3.Z3_eval_smtlib2_string(context.ref(), "(set-logic QF_LRA)")
+    return context
 
 
 def _evaluate(context: Any, script: str) -> str:
     import z3
 
-    return str(z3.Z3_eval_smtlib2_string(context.ref(), f"(push 1)\n{script}\n(pop 1)"))
+    return str(z3.Z3_eval_smtlib2_string(context.ref(), script))
 
 
-def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
-    """The place of the script's first ``sat`` answer, or None if all its queries are ``unsat``."""
-    budget.check()
-    context, _local.context = _context(), None
+def _output(context: Any, script: str, budget: Budget) -> str:
+    """If this raises, the context must not be used again."""
     outcome: list[str | Exception] = []
     finished = threading.Event()
 
@@ -62,12 +59,48 @@ def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
 
     if isinstance(outcome[0], Exception):
         raise outcome[0]
-    answers = outcome[0].split()
+    return outcome[0]
+
+
+def _first_sat(output: str, queries: int) -> int | None:
+    answers = output.split()
     if len(answers) != queries or not {"sat", "unsat", "unknown"}.issuperset(answers):
-        raise RuntimeError(f"Z3 answered {queries} queries with {outcome[0][:200]!r}")
-    _local.context = context
+        raise RuntimeError(f"Z3 answered {queries} queries with {output[:200]!r}")
     if "sat" in answers:
         return answers.index("sat")
     if "unknown" in answers:
         raise OutOfBudgetError("Z3 said unknown")
     return None
+
+
+def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
+    """The place of the script's first ``sat`` answer, or None if all its queries are ``unsat``."""
+    budget.check()
+    context, _local.context = getattr(_local, "context", None) or _new_context(), None
+    place = _first_sat(_output(context, f"(push 1)\n{script}\n(pop 1)", budget), queries)
+    _local.context = context
+    return place
+
+
+class Session:
+    """A solver of its own, which keeps its assertions, and what it learns, from query to query."""
+
+    def __init__(self, setup: str, budget: Budget) -> None:
+        self._setup, self._budget = setup, budget
+        self._context: Any = None
+
+    def _run(self, script: str) -> str:
+        self._budget.check()
+        context, self._context = self._context, None
+        if context is None:
+            context, script = _new_context(), self._setup + script
+        output = _output(context, script, self._budget)
+        self._context = context
+        return output
+
+    def is_satisfiable(self, query: str) -> bool:
+        return _first_sat(self._run(query), 1) is not None
+
+    def values(self, names: Sequence[str]) -> str:
+        """Of the last query's solution."""
+        return self._run(f"(get-value ({' '.join(names)}))")

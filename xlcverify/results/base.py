@@ -56,6 +56,7 @@ class Head(TypedDict):
     row: int
     id: str | None
     prediction: str
+    versus: str | None
     obligations: tuple[Obligation, ...]
     warnings: tuple[str, ...]
     bounds: Mapping[str, tuple[str, str]]
@@ -64,7 +65,10 @@ class Head(TypedDict):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result(Printable):
-    """``bounds`` holds the intervals that were widened to take in this row."""
+    """``bounds`` holds the intervals that were widened to take in this row.
+
+    With ``versus`` the claims are about beating that class, and say nothing of the others.
+    """
 
     row: int
     id: str | None
@@ -73,6 +77,7 @@ class Result(Printable):
     warnings: tuple[str, ...]
     bounds: Mapping[str, tuple[str, str]]
     checked: bool
+    versus: str | None = None
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -87,6 +92,13 @@ class Result(Printable):
     def certified(self) -> bool:
         return self.verdict == "certified"
 
+    @property
+    def _outcome(self) -> str:
+        """The prediction, as the end of a rule."""
+        return literal(self.prediction) + (
+            "" if self.versus is None else f" rather than {literal(self.versus)}"
+        )
+
     def _fields(self) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -96,7 +108,9 @@ class Result(Printable):
     def to_dict(self) -> dict[str, Any]:
         """The record that ``--json`` writes."""
         record: dict[str, Any] = {"row": self.row} | ({} if self.id is None else {"id": self.id})
-        record |= {"prediction": self.prediction, "verdict": self.verdict, **self._fields()}
+        record["prediction"] = self.prediction
+        record |= {} if self.versus is None else {"versus": self.versus}
+        record |= {"verdict": self.verdict, **self._fields()}
         record["warnings"] = list(self.warnings)
         if self.bounds:
             record["bounds"] = {name: list(ends) for name, ends in self.bounds.items()}
@@ -107,7 +121,7 @@ class Result(Printable):
         return record
 
     def _lines(self) -> Iterator[str]:
-        yield f"{_title(self.row, self.id)}: {literal(self.prediction)}  [{self.verdict}]"
+        yield f"{_title(self.row, self.id)}: {self._outcome}  [{self.verdict}]"
         yield from (f"  {line}" for line in self._body())
         yield from (f"  {line}" for line in self._findings())
         yield from (f"  Warning: {warning}" for warning in self.warnings)

@@ -10,7 +10,7 @@ from xlcverify.model.text import plural
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.explanation import Named, named
 from xlcverify.results.probable import Paxp
-from xlcverify.results.rules import change_lines, rule_lines
+from xlcverify.results.rules import Witness, change_lines, rule_lines, witness_at, witness_fields
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Certificate(Attribution):
     conditions: Mapping[str, str]
     changes: Mapping[str, str | None]
     paxp: Paxp | None
-    _other: str
+    witnesses: tuple[Witness, ...]
+    _smallest: bool
+    _other: str | None
     _names: Sequence[str]
     _axps: Sequence[int]
     _cxps: Sequence[int]
@@ -60,24 +62,22 @@ class Certificate(Attribution):
                 "cxps": [list(select(self._names, mask)) for mask in self._cxps],
                 "conditions": dict(self.conditions) | probable.get("conditions", {}),
                 "changes": dict(self.changes),
+                **witness_fields(self.witnesses),
             }
         )
 
     def _which(self, sets: Sequence[int], kind: str) -> str:
         if not self.complete:
-            return f"a smallest {kind}"
+            return f"a {'smallest' if self._smallest else 'subset-minimal'} {kind}"
         return f"the only {kind}" if len(sets) == 1 else f"a smallest of {plural(len(sets), kind)}"
 
     def _body(self) -> Iterator[str]:
-        yield f"Why ({self._which(self._axps, 'AXp')}):"
-        yield from rule_lines(
-            tuple(select(self._names, self._axps[0])), self.conditions, self.prediction
-        )
-        if self._cxps:
+        for axp in named(self._names, self._axps[:1]):
+            yield f"Why ({self._which(self._axps, 'AXp')}):"
+            yield from rule_lines(axp, self.conditions, self._outcome)
+        for cxp in named(self._names, self._cxps[:1]):
             yield f"What would change it ({self._which(self._cxps, 'CXp')}):"
-            yield from change_lines(
-                tuple(select(self._names, self._cxps[0])), self.changes, self._other
-            )
+            yield from change_lines(cxp, *witness_at(self, 0))
         if self.paxp:
             yield from self.paxp._body()
         yield from super()._body()

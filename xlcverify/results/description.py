@@ -11,7 +11,7 @@ from xlcverify.model.numbers import approximate, format_number
 from xlcverify.model.numeric import Binned, Piece
 from xlcverify.model.rows import bounds_text
 from xlcverify.model.text import literal, plural
-from xlcverify.results.base import Printable
+from xlcverify.results.base import Printable, shortened
 
 
 def _number(value: Fraction) -> str:
@@ -30,8 +30,6 @@ def _linear(piece: Piece) -> str:
 
 
 def _heading(feature: Feature) -> str:
-    if isinstance(feature, Categorical) and feature.is_unused:
-        return f"{literal(feature.name)}  (has no effect; its column may be left out)"
     facts = [feature.kind]
     if isinstance(feature, Categorical):
         facts += (
@@ -47,8 +45,6 @@ def _heading(feature: Feature) -> str:
 
 
 def _cases(feature: Feature) -> list[tuple[str, str]]:
-    if isinstance(feature, Categorical) and feature.is_unused:
-        return [("any value", _number(feature.term(None)))]
     if isinstance(feature, Categorical):
         cases = [(literal(label), _number(weight)) for label, weight in feature.weights.items()]
         cases += [] if feature.other is None else [("(any other)", _number(feature.other))]
@@ -73,20 +69,30 @@ class Description(Printable):
         model = self._model
         size = plural(len(model.features), "feature")
         labels = [literal(label) for label in model.classes]
+        trees = plural(sum(len(score.trees) for score in model.scores), "tree")
         if len(model.scores) == 1:
-            yield f"score = {_number(model.score.bias)} + one term for each of {size}"
+            parts = f"term for each of {size}" if model.is_additive else f"leaf of each of {trees}"
+            yield f"score = {_number(model.scores[0].bias)} + one {parts}"
             yield f"  above 0: {labels[1]}"
             yield f"  below 0: {labels[0]}"
             yield f"  exactly 0: {labels[model.is_positive(0)]}"
         else:
-            yield f"One score per class, over {size}; the first maximum wins."
+            over = size if model.is_additive else f"{size} and {trees}"
+            yield f"One score per class, over {over}; the first maximum wins."
             yield f"  classes: {' | '.join(labels)}"
             yield f"  biases: {' | '.join(_number(score.bias) for score in model.scores)}"
         if model.rounding_error is not None:
             yield f"  The float model that this came from is within {approximate(model.rounding_error, 2)} of it."
         for per_class in zip(*(score.features for score in model.scores), strict=True):
             yield ""
+            if per_class[0].name in model.unused:
+                yield f"{literal(per_class[0].name)}  (has no effect; its column may be left out)"
+                yield f"  any value  {' | '.join(_number(f.term(None)) for f in per_class)}"
+                continue
             yield _heading(per_class[0])
+            if not model.is_additive:
+                yield f"  {shortened([when for when, _ in _cases(per_class[0])], ' | ', 24)}"
+                continue
             table = [_cases(feature) for feature in per_class]
             pad = min(48, max(len(when) for when, _ in table[0]))
             for cases in zip(*table, strict=True):

@@ -10,7 +10,14 @@ from xlcverify.model.sets import KIND_NAMES, Kind, select
 from xlcverify.model.text import literal, plural
 from xlcverify.results.action import Change
 from xlcverify.results.base import Result, shortened
-from xlcverify.results.rules import change_lines, change_text, rule_lines
+from xlcverify.results.rules import (
+    Witness,
+    change_lines,
+    change_text,
+    rule_lines,
+    witness_at,
+    witness_fields,
+)
 
 Named = tuple[tuple[str, ...], ...]
 
@@ -36,7 +43,8 @@ class Explanation(Result):
     """AXps or CXps of one row.
 
     ``conditions`` gives each AXp feature's condition as printed, and ``changes`` each CXp
-    feature's value in a confirmed witness. ``smallest`` and ``largest`` are sizes. ``inflated``
+    feature's value in a confirmed witness; with several classes or trees each CXp has its own, in
+    ``witnesses``. ``smallest`` and ``largest`` are sizes. ``inflated``
     has a rule for each AXp, and ``action`` the constrained change, if they were asked for.
     """
 
@@ -50,7 +58,9 @@ class Explanation(Result):
     changes: Mapping[str, str | None]
     inflated: tuple[InflatedRule, ...] | None = None
     action: Change | None = None
-    _other: str
+    witnesses: tuple[Witness, ...] = ()
+    _single: bool = True
+    _other: str | None
     _names: Sequence[str]
     _sets: Sequence[int] | None
 
@@ -73,7 +83,7 @@ class Explanation(Result):
             }
         fields["explanations"] = [list(select(self._names, mask)) for mask in self._sets]
         if self.kind == "cxp":
-            fields["changes"] = dict(self.changes)
+            fields |= {"changes": dict(self.changes), **witness_fields(self.witnesses)}
             return fields | ({"action": self.action.to_dict()} if self.action else {})
         fields["conditions"] = dict(self.conditions)
         if self.inflated:
@@ -89,16 +99,19 @@ class Explanation(Result):
             yield "No CXp: nothing can change this prediction."
         elif self._sets is None:
             yield f"{heading}; sizes {self.smallest} to {self.largest}."
-        elif self.minimal == "smallest":
+        elif not self.count:
+            yield f"No {kind} was found."
+        elif self._single:
             features = tuple(select(self._names, self._sets[0]))
-            yield f"A smallest {kind}, {len(features):,} of {plural(len(self._names), 'feature')}:"
+            which = "A smallest" if self.minimal == "smallest" else "A subset-minimal"
+            yield f"{which} {kind}, {len(features):,} of {plural(len(self._names), 'feature')}:"
             if self.inflated:
-                yield from rule_lines(features, self.inflated[0].conditions, self.prediction)
+                yield from rule_lines(features, self.inflated[0].conditions, self._outcome)
                 yield f"  No condition can be wider {self.inflated[0]._note()}".rstrip() + "."
             elif self.kind == "axp":
-                yield from rule_lines(features, self.conditions, self.prediction)
+                yield from rule_lines(features, self.conditions, self._outcome)
             else:
-                yield from change_lines(features, self.changes, self._other)
+                yield from change_lines(features, *witness_at(self, 0))
         else:
             yield f"{heading}:"
             texts = [
@@ -106,6 +119,9 @@ class Explanation(Result):
             ]
             for place, mask in enumerate(self._sets, 1):
                 parts, note = list(select(texts, mask)), ""
+                for witness in self.witnesses[place - 1 : place]:
+                    parts = [change_text(name, witness.changes) for name in witness.changes]
+                    note = f"(gets {literal(witness.prediction)})"
                 for rule in (self.inflated or ())[place - 1 : place]:
                     parts, note = list(rule.conditions.values()), rule._note()
                 yield f"{place:>4}. {' and '.join(parts) or '(always)'}  {note}".rstrip()

@@ -11,7 +11,7 @@ from xlcverify.results.certificate import Certificate
 from xlcverify.results.explanation import Explanation
 from xlcverify.results.probable import Precision
 from xlcverify.results.reasons import Reasons
-from xlcverify.results.rules import change_text
+from xlcverify.results.rules import change_text, witness_at
 
 Cell = str | int | float | None
 _COLUMNS = (
@@ -29,7 +29,8 @@ _COLUMNS = (
 
 def _notes(result: Result) -> str:
     open_points = (o.detail for o in result.obligations if o.status != "confirmed")
-    return " | ".join([*open_points, *result.warnings])
+    rival = [] if result.versus is None else [f"against {result.versus} alone"]
+    return " | ".join([*rival, *open_points, *result.warnings])
 
 
 def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
@@ -43,7 +44,7 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
         cells["count"] = result.count if result.count < 10**15 else digits(result.count)
     if isinstance(result, Explanation) and result.explanations:
         texts = (
-            result.conditions.get(n) or change_text(n, result.changes)
+            result.conditions.get(n) or change_text(n, witness_at(result, 0)[0])
             for n in result.explanations[0]
         )
         cells["explanation"] = " and ".join(texts)
@@ -51,7 +52,7 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
         cells["explanation"] = " and ".join(result.inflated[0].conditions.values())
     if isinstance(result, Explanation) and result.action:
         cells["explanation"] = result.action._summary()
-    if isinstance(result, Certificate):
+    if isinstance(result, Certificate) and result.axps:
         cells["explanation"] = " and ".join(result.conditions[name] for name in result.axps[0])
     if isinstance(
         probable := result.paxp if isinstance(result, Certificate) else result, Precision

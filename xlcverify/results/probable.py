@@ -8,7 +8,7 @@ from typing import Any
 
 from xlcverify.model.claims import Minimality
 from xlcverify.model.numbers import format_number, format_ratio
-from xlcverify.model.text import escaped, literal
+from xlcverify.model.text import escaped
 from xlcverify.results.base import Result
 from xlcverify.results.rules import rule_lines
 
@@ -58,7 +58,9 @@ class Precision(Result):
         return rule | precision_fields(self)
 
     def _body(self) -> Iterator[str]:
-        outcome = f"{literal(self.prediction)}, with precision {percentage(self.precision, self.precision_exact)}"
+        outcome = (
+            f"{self._outcome}, with precision {percentage(self.precision, self.precision_exact)}"
+        )
         if self.explanation:
             yield from list(rule_lines(self.explanation, self.conditions, ""))[:-1]
         yield f"  {'THEN' if self.explanation else 'With no feature fixed:'} {outcome}"

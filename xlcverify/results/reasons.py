@@ -79,12 +79,12 @@ class Reasons(Result):
 
     def _body(self) -> Iterator[str]:
         if not self.reasons:
-            yield f"No reasons: it is {literal(self.prediction)} whatever the features are."
+            yield f"No reasons: it is {self._outcome} whatever the features are."
             return
         yield f"{plural(len(self.reasons), 'reason')}, ranked by {self._ranked_by()}:"
         yield from (f"  {place}. {reason}" for place, reason in enumerate(self.reasons, 1))
         if self.sufficient:
-            yield f"Sufficient: with these it is {literal(self.prediction)} whatever the rest is."
+            yield f"Sufficient: with these it is {self._outcome} whatever the rest is."
         else:
             added = shortened([self.conditions[name] for name in self.addition], " and ", 12)
             yield f"Not sufficient. That takes {len(self.addition):,} more: {added}"

@@ -1,6 +1,8 @@
 """Explanations as sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from xlcverify.model.conditions import equality
 from xlcverify.model.text import literal
@@ -8,15 +10,35 @@ from xlcverify.model.text import literal
 MOST_LINES = 40
 
 
-def rule_lines(axp: Sequence[str], conditions: Mapping[str, str], prediction: str) -> Iterator[str]:
+@dataclass(frozen=True)
+class Witness:
+    """Cells for a CXp's features, and the class that the row gets with them."""
+
+    changes: Mapping[str, str | None]
+    prediction: str
+
+
+def witness_fields(witnesses: Sequence[Witness]) -> dict[str, Any]:
+    listed = [{"changes": dict(w.changes), "prediction": w.prediction} for w in witnesses]
+    return {"witnesses": listed} if listed else {}
+
+
+def witness_at(result: Any, place: int) -> tuple[Mapping[str, str | None], str | None]:
+    """The cells and the class to print for a result's CXp."""
+    if result.witnesses:
+        return result.witnesses[place].changes, result.witnesses[place].prediction
+    return result.changes, result._other
+
+
+def rule_lines(axp: Sequence[str], conditions: Mapping[str, str], outcome: str) -> Iterator[str]:
     if not axp:
-        yield f"  ALWAYS {literal(prediction)}, whatever the features are"
+        yield f"  ALWAYS {outcome}, whatever the features are"
         return
     for place, name in enumerate(axp[:MOST_LINES]):
         yield f"  {'AND ' if place else 'IF  '} {conditions[name]}"
     if len(axp) > MOST_LINES:
         yield f"  AND  {len(axp) - MOST_LINES:,} more conditions (the JSON record has them all)"
-    yield f"  THEN {literal(prediction)}"
+    yield f"  THEN {outcome}"
 
 
 def change_text(name: str, changes: Mapping[str, str | None]) -> str:
@@ -24,11 +46,11 @@ def change_text(name: str, changes: Mapping[str, str | None]) -> str:
 
 
 def change_lines(
-    cxp: Sequence[str], changes: Mapping[str, str | None], other: str
+    cxp: Sequence[str], changes: Mapping[str, str | None], other: str | None
 ) -> Iterator[str]:
     """With a witness's values if the oracles gave any, and otherwise with the names alone."""
     for place, name in enumerate(cxp[:MOST_LINES]):
         yield f"  {'AND ' if place else 'SET ' if changes else 'VARY'} {change_text(name, changes)}"
     if len(cxp) > MOST_LINES:
         yield f"  AND  {len(cxp) - MOST_LINES:,} more features (the JSON record has them all)"
-    yield f"  {'GETS' if changes else 'CAN GET'} {literal(other)}"
+    yield f"  {'GETS' if changes else 'CAN GET'} {'another class' if other is None else literal(other)}"

@@ -1,0 +1,1 @@
+"""Explanations of models that are not one threshold: several classes, and trees."""

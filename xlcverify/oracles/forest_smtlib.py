@@ -1,0 +1,84 @@
+"""The SMT-LIB encoding of trees, specified in ``encodings/``. It does not depend on the row.
+
+A feature's cells are its ``candidates``: a value in each bin or category, its codes, and missing.
+The Boolean ``c3_2`` says that feature 3 is in its cell 2 or a later one. The model's own splits say
+which way each cell's value goes.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+
+from xlcverify.model.classifier import Model, Value
+from xlcverify.model.numbers import common_integers
+from xlcverify.model.numeric import Numeric
+from xlcverify.model.trees import Split, Tree, splits_of
+from xlcverify.oracles.smtlib import applied, numeral
+from xlcverify.oracles.witnesses import candidates
+
+
+class ForestEncoding:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        trees = [tree for score in model.scores for tree in score.trees]
+        tested = sorted({split.feature for split in splits_of(trees)})
+        self.cells: dict[int, list[Value]] = {i: candidates(model.features[i]) for i in tested}
+        self.variables = {
+            i: [f"c{i}_{k}" for k in range(1, len(values))] for i, values in self.cells.items()
+        }
+        leaves = (node for tree in trees for node in tree.nodes if not isinstance(node, Split))
+        self._scale = common_integers([*(score.bias for score in model.scores), *leaves])[1]
+        self._tests: dict[tuple[object, ...], str] = {}
+        lines = []
+        for names in self.variables.values():
+            lines += [f"(declare-const {name} Bool)" for name in names]
+            lines += [f"(assert (=> {b} {a}))" for a, b in pairwise(names)]
+        for k, score in enumerate(model.scores):
+            parts = [numeral(score.bias * self._scale)]
+            for t, tree in enumerate(score.trees):
+                lines += self._tree(f"t{k}_{t}", tree)
+                parts.append(f"t{k}_{t}")
+            lines.append(f"(define-fun score{k} () Real {applied('+', parts, '0')})")
+        self.setup = "".join(f"{line}\n" for line in lines)
+
+    def within(self, index: int, first: int, last: int) -> list[str]:
+        """The literals that put a feature in a run of its cells."""
+        names = self.variables[index]
+        return [*names[max(0, first - 1) : first], *(f"(not {n})" for n in names[last : last + 1])]
+
+    def _test(self, split: Split) -> str:
+        key = split.feature, split.below, split.among, split.missing
+        if key not in self._tests:
+            feature, values = self._model.features[split.feature], self.cells[split.feature]
+            codes = feature.special if isinstance(feature, Numeric) else ()
+            passing = [split.passes(None if value in codes else value) for value in values]
+            runs = [
+                [*run] for passes, run in groupby(range(len(values)), passing.__getitem__) if passes
+            ]
+            spans = (applied("and", self.within(split.feature, r[0], r[-1]), "true") for r in runs)
+            self._tests[key] = applied("or", spans, "false")
+        return self._tests[key]
+
+    def _tree(self, name: str, tree: Tree) -> list[str]:
+        terms: dict[int, str] = {}
+        for place, node in reversed(list(enumerate(tree.nodes))):
+            if isinstance(node, Split):
+                terms[place] = (
+                    f"(ite {self._test(node)} {terms.pop(node.yes)} {terms.pop(node.no)})"
+                )
+            else:
+                terms[place] = numeral(node * self._scale)
+        return [f"(define-fun {name} () Real {terms[0]})"]
+
+    def loses(self, winner: int) -> str:
+        """Asserts that this class is not the prediction."""
+        model = self._model
+        if len(model.scores) == 1:
+            positive = f"({'>=' if model.tie == 'positive' else '>'} score0 0)"
+            return f"(assert {f'(not {positive})' if winner else positive})\n"
+        rivals = (k for k in range(len(model.scores)) if k != winner)
+        beaten = (f"({'>=' if k < winner else '>'} score{k} score{winner})" for k in rivals)
+        return f"(assert {applied('or', beaten, 'false')})\n"
+
+
+def query(literals: Iterable[str]) -> str:
+    return f"(check-sat-assuming ({text}))\n" if (text := " ".join(literals)) else "(check-sat)\n"

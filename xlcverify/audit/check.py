@@ -11,21 +11,25 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction as Q
 from functools import lru_cache
 from itertools import chain, combinations, product, zip_longest
-from math import ceil, comb, factorial, gcd, inf, lcm, prod
+from math import ceil, comb, factorial, gcd, inf, lcm, nextafter, prod
 from pathlib import Path
 from typing import Any
 
 FALSE, BAD, UNSURE, LABELS = 1, 2, 3, {1: "false", 2: "malformed", 3: "unconfirmed"}
 HALF, WORK = 2**19, 2 * 10**7  # Limits on a recount: the sums in a half, and the steps for a row.
-STREAMS = ["rows.jsonl", "results.jsonl", "certificates.jsonl"]
-PAXP = "explanation precision precision_exact delta delta_exact minimal proved_minimal distribution"
-KNOWN = f"""row id prediction bounds axps cxps complete conditions changes count ffa_exact wffa_exact
-    ffa wffa exact necessary irrelevant undecided verdict method warnings obligations count_estimate
-    margin confidence samples seed distribution_sha256 {PAXP}"""
+TRIES = 10**4  # The limit on a search for a multiple of a step that a feature can take.
+FORMAT, STREAMS = "xlcverify-bundle", ["rows.jsonl", "results.jsonl", "certificates.jsonl"]
+PRECISION = "precision precision_exact distribution"
+PAXP = f"explanation delta delta_exact minimal proved_minimal {PRECISION}"
+COMMON = "row id prediction bounds conditions verdict warnings obligations distribution_sha256"
+CERTIFY = f"""{COMMON} axps cxps complete changes count ffa_exact wffa_exact ffa wffa exact necessary
+    irrelevant undecided method count_estimate margin confidence samples seed {PAXP}"""
+REASONS = f"{COMMON} rank top reasons sufficient addition action reference {PRECISION}"
 KINDS = {"real": "weight lower upper", "binned": "edges weights closed", "piecewise": "pieces"}
 FLOATS = {"decimal": [], "float64": [(53, 1024)], "float32": [(53, 1024), (24, 128)]}
 NUMBER = re.compile(r"([+-]?\d+)/(\d+)|[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([+-]?\d+))?", re.ASCII)
@@ -123,11 +127,11 @@ class Feature:
         taken = all(self.read(ratio(x)) == x for x in [*ends, *self.table])
         need(valid and apart and taken and not self.table.keys() & ends, "a bad bound or code", BAD)
 
-    def rounded(self, text: str) -> Q:
+    def rounded(self, text: str, finite: bool = True) -> Q:
         x = number(text)
         for bits, top in self.floats:
             x = round(x / (step := float_spacing(x, bits, top))) * step
-            need(abs(x) < 2**top, f"{self.name}: a number overflows its float", BAD)
+            need(abs(x) < 2**top or not finite, f"{self.name}: a number overflows its float", BAD)
         return x
 
     def read(self, cell: Any) -> Any:
@@ -150,6 +154,16 @@ class Feature:
         """Each piece's extreme terms between the ends lo and hi."""
         cut = [(self.inward(max(a, lo), 1), self.inward(min(b, hi), -1), *t) for a, b, *t in pieces]
         return [w * x + c if w else Q(c) for a, b, w, c in cut if a <= b for x, _ in (a, b)]
+
+    def has_multiple(self, step: Q, lo: Any, hi: Any) -> bool | None:
+        """Whether it can take a rounded multiple between two finite ends. None is undecided."""
+        for _ in range(TRIES):
+            lo = self.inward(lo, 1)
+            beside = [(self.rounded(ratio((lo[0] // step + k) * step), False), 0) for k in (0, 1)]
+            lo = min(end for end in beside if end >= lo)  # Rounding keeps the multiples in order.
+            if lo > hi or self.inward(lo, 1) == lo:
+                return bool(lo <= hi)
+        return None
 
     def term(self, x: Any, pieces: list[Any]) -> Any:
         found = self.form["missing"] if x is None else self.table.get(x, self.form.get("other"))
@@ -198,7 +212,35 @@ def load_model(path: Path) -> dict[str, Any]:
     features = [Feature(f, spec.get("inputs", "decimal")) for f in typed(spec["features"], list)]
     form |= {"bias": number(spec["bias"]), "features": [f.form for f in features]}
     form["fingerprint"] = hashlib.sha256(canonical(form)).hexdigest()
+    form["band"] = spec.get("rounding_error", "0")
     return form | {"features": unique([(f.name, f) for f in features])}
+
+
+class Placed:
+    """A row in the model. A loss is how much worse for the prediction some terms become."""
+
+    def __init__(self, model: Any, cells: list[Any]) -> None:
+        self.features, self.cells = model["features"], dict(zip(model["features"], cells))
+        found: Any = {n: place(f, self.cells[n]) for n, f in self.features.items()}
+        self.values, self.pieces, self.terms = ({n: found[n][i] for n in found} for i in range(3))
+        score: Q = sum(self.terms.values(), model["bias"])
+        positive = score > 0 or (score == 0 and model["tie"] == "positive")
+        self.prediction, self.sign = model["classes"][positive], 1 if positive else -1
+        self.slack, self.ties = abs(score), positive == (model["tie"] == "positive")
+        self.gaps: dict[str, Q] = {n: p[3][self.sign] for n, p in found.items()}
+
+    def loss(self, name: str, term: Any) -> Any:
+        return self.sign * (self.terms[name] - term)
+
+    def loss_at(self, name: str, x: Any) -> Any:
+        return self.loss(name, self.features[name].term(x, self.pieces[name]))
+
+    def flips(self, loss: Q | int, band: Q | int = 0) -> bool:
+        """Whether a loss gives the other class, with a score beyond `band` if that is above 0."""
+        return loss > self.slack + band or (loss == self.slack and not (self.ties or band))
+
+    def sufficient(self, fixed: set[str]) -> bool:
+        return not self.flips(sum(gap for n, gap in self.gaps.items() if n not in fixed))
 
 
 def uniform(f: Feature, pieces: list[Any]) -> list[tuple[Any, Any, Any]]:
@@ -240,29 +282,44 @@ def share(axes: list[Any], limit: int, ties: bool, work: list[int]) -> Q:
     return Q(total, prod(size for _, size in axes))
 
 
-def check_paxp(result: Any, losses: Any, slack: Q, ties: bool) -> None:
-    fixed, delta, work, axes = result["explanation"], number(result["delta_exact"]), [0], {}
-    need(0 < delta <= 1 and typed(result["delta"], float, int) == float(delta), "delta: wrong")
+def counter(at: Placed, table: Any, result: Any, free: Any) -> Callable[[Any], Q]:
+    """A function from a set to its precision. Only the features in `free` ever vary."""
+    even, slack, losses = typed(result["distribution"], str) == "uniform", at.slack, {}
+    need(even or table, "distribution.json is not in the manifest", BAD)
+    for n in free:
+        parts = uniform(at.features[n], at.pieces[n]) if even else table[n]
+        losses[n] = [(at.loss(n, a), at.loss(n, b), p) for a, b, p in parts]
     scale = lcm(slack.denominator, *(x.denominator for v in losses.values() for p in v for x in p))
+    limit, axes, work = int(slack * scale), {}, [0]
     for name, parts in losses.items():
         axis: Any = Counter()
         for a, b, p in [(int(a * scale), int(b * scale), p) for a, b, p in parts]:
             axis.update({(0, a): p} if a == b else {(1, a): Q(p, b - a), (1, b): Q(p, a - b)})
         unit = lcm(*(c.denominator for c in axis.values()))
         axes[name] = whole(axis, unit), unit * sum(p for _, _, p in parts)
-    found = share([axes[n] for n in axes if n not in fixed], int(slack * scale), ties, work)
-    need(found >= delta, "explanation: its precision is below delta")
+    return lambda fixed: share([axes[n] for n in axes if n not in fixed], limit, at.ties, work)
+
+
+def check_precision(result: Any, found: Q) -> None:
     low, high = (typed(x, float, int) for x in result["precision"])
     need(low <= found <= high, f"precision: it is about {float(found)}")
     need(result["precision_exact"] in (None, ratio(found)), "precision_exact: a recount differs")
-    pool = {None: [], "local": fixed, "subset": fixed, "smallest": axes}[kind := result["minimal"]]
-    sizes = range(len(fixed) if kind else 0)[-1 if kind == "local" else 0 :]
+
+
+def check_paxp(at: Placed, table: Any, result: Any) -> None:
+    precision = counter(at, table, result, names := at.features)
+    fixed, delta = result["explanation"], number(result["delta_exact"])
+    need(0 < delta <= 1 and typed(result["delta"], float, int) == float(delta), "delta: wrong")
+    need((found := precision(fixed)) >= delta, "explanation: its precision is below delta")
+    check_precision(result, found)
+    pool = {None: [], "local": fixed, "subset": fixed, "smallest": names}[result["minimal"]]
+    sizes = range(len(fixed) if pool else 0)[-1 if result["minimal"] == "local" else 0 :]
     for rival in chain.from_iterable(combinations(pool, size) for size in sizes):
-        found = share([axes[n] for n in axes if n not in rival], int(slack * scale), ties, work)
-        need(found < delta, f"minimal: {list(rival)} reaches delta too")
+        need(precision(rival) < delta, f"minimal: {list(rival)} reaches delta too")
 
 
-def check_tree(proof: Any, width: int, axps: set[int], cxps: set[int]) -> None:
+def leaves(proof: Any, width: int) -> Iterator[tuple[int, int]]:
+    """The fixed and the released features at each leaf of a certificate, as bit masks."""
     order = [typed(i, int) for i in proof["order"]]
     need(len(set(order)) == len(order) and all(0 <= i < width for i in order), "order: not valid")
     stack, bits = [(0, 0, 0)], iter("".join(map("{:08b}".format, bytes.fromhex(proof["tree"]))))
@@ -271,8 +328,9 @@ def check_tree(proof: Any, width: int, axps: set[int], cxps: set[int]) -> None:
         if bit == "1" and depth < len(order):
             mask = 1 << order[depth]
             stack += (depth + 1, fixed, released | mask), (depth + 1, fixed | mask, released)
-        elif bit != "0" or not (fixed in axps or released in cxps):
-            raise Finding(FALSE, "complete: the certificate does not prove it")
+        else:
+            need(bit == "0", "complete: the certificate does not prove it")
+            yield fixed, released
     need("".join(bits) in "0000000", "tree: bits are left over")
 
 
@@ -307,53 +365,179 @@ def check_sets(key: str, sets: Any, gaps: dict[str, int], goal: int) -> set[int]
     return masks
 
 
-def check_row(model: Any, table: Any, row: Any, result: Any, certificate: Any) -> None:
-    features, cells = model["features"], dict(zip(model["features"], row["cells"]))
+def check_lists(at: Placed, lists: Any, moves: dict[str, Any]) -> tuple[set[int], set[int]]:
+    """Checks AXps, CXps and the losses of their changes. Returns the sets' bit masks."""
+    scale = lcm(*(x.denominator for x in [at.slack, *at.gaps.values(), *moves.values()]))
+    gaps, moves, ties = whole(at.gaps, scale), whole(moves, scale), at.ties
+    flip = int(at.slack * scale) + ties  # The least loss that changes the prediction.
+    axps = check_sets("axps", lists["axps"], gaps, sum(gaps.values()) - flip + 1)
+    cxps = check_sets("cxps", lists["cxps"], gaps, flip)
+    need(not moves or moves.keys() >= set().union(*lists["cxps"]), "changes: one is absent")
+    flips = (sum(map(moves.__getitem__, names)) >= flip for names in lists["cxps"])
+    need(not moves or all(flips), "changes: a CXp's do not change the prediction")
+    return axps, cxps
+
+
+def check_placing(at: Placed, row: Any, result: Any) -> None:
     need(canonical(result.get("id")) == canonical(row.get("id")), "id: it is not the row's")
-    placed = {name: place(f, cells[name]) for name, f in features.items()}
-    score = sum((p[2] for p in placed.values()), model["bias"])
-    positive = score > 0 or (score == 0 and model["tie"] == "positive")
-    sign, ties = 1 if positive else -1, positive == (model["tie"] == "positive")
-    need(result["prediction"] == model["classes"][positive], "prediction: it is the other class")
-    wide = {n: p[1] for n, p in placed.items() if p[1] != features[n].pieces}
-    given = {n: [*map(features[n].rounded, v)] for n, v in result.get("bounds", {}).items()}
+    need(result["prediction"] == at.prediction, "prediction: it is the other class")
+    wide = {n: p for n, p in at.pieces.items() if p != at.features[n].pieces}
+    given = {n: [*map(at.features[n].rounded, v)] for n, v in result.get("bounds", {}).items()}
     need(given == {n: [p[0][0][0], p[-1][1][0]] for n, p in wide.items()}, "bounds: wrong")
 
-    gaps: Any = {n: p[3][sign] for n, p in placed.items()}
-    moves: Any = {n: features[n].read(cell) for n, cell in result["changes"].items()}
-    moves = {n: placed[n][2] - features[n].term(x, placed[n][1]) for n, x in moves.items()}
-    scale = lcm(*(x.denominator for x in [score, *gaps.values(), *moves.values()]))
-    gaps, moves = whole(gaps, scale), whole(moves, sign * scale)
-    flip = int(sign * score * scale) + ties  # The least loss that changes the prediction.
-    axps = check_sets("axps", result["axps"], gaps, sum(gaps.values()) - flip + 1)
-    cxps = check_sets("cxps", result["cxps"], gaps, flip)
-    need(not moves or moves.keys() >= set().union(*result["cxps"]), "changes: one is absent")
-    flips = (sum(map(moves.__getitem__, names)) >= flip for names in result["cxps"])
-    need(not moves or all(flips), "changes: a CXp's do not change the prediction")
 
-    fixed, conditions = typed(result.get("explanation", []), list), result["conditions"]
-    need(len(set(fixed)) == len(fixed), "explanation: a feature is repeated")
-    need(conditions.keys() >= set(fixed).union(*result["axps"]), "conditions: one is absent")
-    for name, text in conditions.items():
-        need(holds(features[name], cells[name], sign, text), f"conditions: {text} does not hold")
-    done = typed(result["complete"], bool) & typed(result["exact"], bool)
+def check_conditions_and_verdict(at: Placed, result: Any, names: set[str], *flags: str) -> None:
+    need(result["conditions"].keys() >= names, "conditions: one is absent")
+    for n, text in result["conditions"].items():
+        need(holds(at.features[n], at.cells[n], at.sign, text), f"conditions: {text} does not hold")
+    done = False not in [typed(result[flag], bool) for flag in flags]
     done &= all(o["status"] == "confirmed" for o in typed(result["obligations"], list))
-    done &= result.get("proved_minimal", True) is True
     need(done or result["verdict"] != "certified", "verdict: certified, with work undone")
-    if result["complete"]:
-        check_tree(certificate, len(features), axps, cxps)
-        check_ffa(result, features, result["axps"])
-    if result.keys() & PAXP.split():
-        even, losses = typed(result["distribution"], str) == "uniform", {}
-        need(even or table, "distribution.json is not in the manifest", BAD)
-        for n, (_, pieces, term, _) in placed.items():
-            parts = uniform(features[n], pieces) if even else table[n]
-            losses[n] = [(sign * (term - a), sign * (term - b), p) for a, b, p in parts]
-        check_paxp(result, losses, sign * score, ties)
-    need(result["complete"], "complete: false, so count and FFA were not recounted", UNSURE)
+
+
+def check_nothing_is_left(row: Any, result: Any, certificate: Any, known: str) -> None:
     need(result["verdict"] == "certified", f"verdict: {result['verdict']}", UNSURE)
-    for record, keys in (row, "row id cells"), (result, KNOWN), (certificate, "row id order tree"):
+    for record, keys in (row, "row id cells"), (result, known), (certificate, "row id order tree"):
         only(record, keys, UNSURE)
+
+
+def check_row(model: Any, table: Any, row: Any, result: Any, certificate: Any) -> None:
+    """Checks a `certify` record."""
+    check_placing(at := Placed(model, row["cells"]), row, result)
+    values = {n: at.features[n].read(cell) for n, cell in result["changes"].items()}
+    axps, cxps = check_lists(at, result, {n: at.loss_at(n, x) for n, x in values.items()})
+    fixed, proved = typed(result.get("explanation", []), list), result.get("proved_minimal", True)
+    need(len(set(fixed)) == len(fixed), "explanation: a feature is repeated")
+    check_conditions_and_verdict(at, result, set(fixed).union(*result["axps"]), "complete", "exact")
+    need(proved is True or result["verdict"] != "certified", "verdict: certified, with work undone")
+    if result["complete"]:
+        listed = (a in axps or c in cxps for a, c in leaves(certificate, len(at.gaps)))
+        need(all(listed), "complete: the certificate does not prove it")
+        check_ffa(result, at.features, result["axps"])
+    if result.keys() & PAXP.split():
+        check_paxp(at, table, result)
+    need(result["complete"], "complete: false, so count and FFA were not recounted", UNSURE)
+    check_nothing_is_left(row, result, certificate, CERTIFY)
+
+
+def feature_set(at: Placed, key: str, names: Any) -> set[str]:
+    found = {n for n in typed(names, list) if n in at.features}
+    need(len(found) == len(names), f"{key}: a feature is unknown or repeated")
+    return found
+
+
+def certified_ffa(at: Placed, certificate: Any) -> dict[str, Q]:
+    """Each feature's FFA. A leaf must give an AXp if its fixed features suffice, or else a CXp."""
+    lists: Any = {"axps": [], "cxps": []}
+    for masks in leaves(certificate, len(at.features)):
+        fixed, released = ([n for i, n in enumerate(at.features) if m >> i & 1] for m in masks)
+        key, names = ("axps", fixed) if at.sufficient(set(fixed)) else ("cxps", released)
+        lists[key].append(names)
+    check_lists(at, {key: sorted(sets, key=len) for key, sets in lists.items()}, {})
+    times = Counter(chain.from_iterable(lists["axps"]))
+    return {n: Q(times[n], len(lists["axps"])) for n in at.features}
+
+
+def check_ranking(at: Placed, result: Any, scores: dict[str, Q] | None) -> None:
+    """With no `scores` to compare, the record's own must still agree with each other."""
+    top, ranked = typed(result["top"], int), []
+    able = set() if at.sufficient(set()) else {n for n, gap in at.gaps.items() if gap > 0}
+    for reason in result["reasons"]:
+        n, exact, x = reason["feature"], reason["score_exact"], typed(reason["score"], float, int)
+        need(reason["condition"] == result["conditions"][n], f"condition: {n} has two")
+        ranked.append(value := Q(x) if exact is None else number(exact))
+        need(n in able and value > 0, f"reasons: {n} cannot be one")
+        need(scores is None or exact == ratio(scores[n]), f"score_exact: wrong for {n}")
+        need(x == float(min(value, Q(nextafter(inf, 0)))), f"score: wrong for {n}")
+    rivals = ranked if scores is None else [scores[n] for n in able if scores[n] > 0]
+    need(top >= 0 and ranked == sorted(rivals, reverse=True)[:top], "reasons: not the top ones")
+
+
+class Allowed:
+    """The labels, or the pieces less their codes, that an action allows a feature to move to."""
+
+    def __init__(self, at: Placed, name: str, kept: bool, rise: bool, fall: bool) -> None:
+        self.at, self.name, self.f, own = at, name, at.features[name], at.values[name]
+        need(self.f.pieces or not (rise or fall), f"{name}: a category cannot rise or fall", BAD)
+        self.plain = isinstance(own, Q) and own not in self.f.table
+        kept |= (rise or fall) and not self.plain
+        lo, hi = (own if rise else -inf, 0), (own if fall else inf, 0)
+        pieces, table = ([], {}) if kept else (at.pieces[name], self.f.table)
+        self.pieces: list[Any] = [(max(a, lo), min(b, hi), *line) for a, b, *line in pieces]
+        self.labels = {x: term for x, term in table.items() if not pieces and x.strip()}
+        terms = [*self.labels.values(), *self.f.terms(self.pieces, (-inf, 0), (inf, 0))]
+        self.losses = [at.loss(name, term) for term in terms]  # For a piece, the extreme ones.
+
+    def __contains__(self, x: Any) -> bool:
+        plain = isinstance(x, Q) and x not in self.f.table
+        return any(a <= (x, 0) <= b for a, b, *_ in self.pieces) if plain else x in self.labels
+
+    def lesser(self, x: Any, others: Q, band: Q, steps: dict[str, Q]) -> Iterator[bool | None]:
+        """Yields True if a lesser change than x clears after the others' loss; None if undecided."""
+        at, name, own = self.at, self.name, self.at.values[self.name]
+        if self.labels:
+            size = abs(at.loss_at(name, x))
+            yield any(at.flips(others + loss, band) for loss in self.losses if abs(loss) < size)
+        for a, b, weight, offset in self.pieces if self.plain else []:
+            lo, hi = max(a, (own - abs(x - own), 1)), min(b, (own + abs(x - own), -1))
+            slope, base = -at.sign * weight, others + at.loss(name, offset)
+            if slope:  # The numbers on one side of a root clear, and perhaps the root does.
+                root, beside = (at.slack + band - base) / slope, int(at.ties or band > 0)
+                lo = max(lo, (root, beside)) if slope > 0 else lo
+                hi = min(hi, (root, -beside)) if slope < 0 else hi
+            if lo <= hi and (slope or at.flips(base, band)):
+                yield self.f.has_multiple(steps[name], lo, hi)
+
+
+def check_action(at: Placed, action: Any, band: Q) -> bool:
+    """Checks an action, and says whether every change was shown to be the least."""
+    limits = [feature_set(at, key, action[key]) for key in ("immutable", "rise_only", "fall_only")]
+    allowed = {n: Allowed(at, n, *(n in names for names in limits)) for n in at.features}
+    reach = sorted((max([0, *a.losses]) for a in allowed.values()), reverse=True)
+    short = "borderline" if at.flips(sum(reach)) else "impossible"
+    outcome = "change" if at.flips(sum(reach), band) else short
+    need(action["outcome"] == outcome, f"outcome: it is {outcome}")
+    new = {n: at.features[n].read(cell) for n, cell in action["changes"].items()}
+    old = {n: at.features[n].read(cell) for n, cell in action["before"].items()}
+    need(old == {n: at.values[n] for n in new}, "before: not the row's cells")
+    steps = {n: number(size) for n, size in action["steps"].items()}
+    need(all(n in new and at.pieces[n] and steps[n] > 0 for n in steps), "steps: one is not valid")
+    need(all(n in steps for n in new if allowed[n].plain), "steps: one is absent")
+    need(all(x in allowed[n] for n, x in new.items()), "changes: one is not allowed")
+    total = sum((losses := {n: at.loss_at(n, x) for n, x in new.items()}).values())
+    need(at.flips(total, band) if outcome == "change" else not new, "changes: they do not clear")
+    need(not at.flips(sum(reach[: len(new) - 1]), band), "changes: fewer will do")
+    found = [b for n in new for b in allowed[n].lesser(new[n], total - losses[n], band, steps)]
+    need(not any(found), "changes: a lesser one clears")
+    return None not in found
+
+
+def check_reasons(model: Any, table: Any, row: Any, result: Any, proof: Any) -> None:
+    """Checks a `reasons` record. What is unconfirmed comes last, so that it hides nothing false."""
+    check_placing(at := Placed(model, row["cells"]), row, result)
+    reasons = feature_set(at, "reasons", [r["feature"] for r in typed(result["reasons"], list)])
+    addition, means = feature_set(at, "addition", result["addition"]), model["means"]
+    check_conditions_and_verdict(at, result, reasons | addition)
+    need(means or result["rank"] != "shortfall", "reference.json is not in the manifest", BAD)
+    ffa = None if proof["tree"] is None else certified_ffa(at, proof)
+    ranks = {"gap": at.gaps, "ffa": ffa, "shortfall": {n: at.loss(n, means[n]) for n in means}}
+    check_ranking(at, result, scores := ranks[result["rank"]])
+    need(at.sufficient(reasons | addition), "addition: the reasons are not sufficient with it")
+    others = sorted(at.gaps.keys() - reasons, key=at.gaps.__getitem__, reverse=True)
+    shorter = reasons.union(others[: len(addition) - 1])
+    need(not addition or not at.sufficient(shorter), "addition: a smaller one will do")
+    need(typed(result["sufficient"], bool) == (not addition), "sufficient: wrong")
+    least = check_action(at, action := result["action"], max(number(model["band"]), Q(0)))
+    if result.keys() & PRECISION.split():
+        certain = not addition and result["distribution"] == "uniform"
+        free = sorted(at.features.keys() - reasons)
+        check_precision(result, Q(1) if certain else counter(at, table, result, free)(reasons))
+    need(scores is not None, "tree: null, so the FFA scores were not recounted", UNSURE)
+    need(least, "steps: too many multiples to try", UNSURE)
+    check_nothing_is_left(row, result, proof, REASONS)
+    only(action, "outcome changes before steps immutable rise_only fall_only", UNSURE)
+    for reason in result["reasons"]:
+        only(reason, "feature score score_exact condition code text", UNSURE)
 
 
 def lines(path: Path, mode: str = "rb", **options: str) -> Any:
@@ -365,8 +549,8 @@ def audit(args: argparse.Namespace, say: Any, at: list[str]) -> None:
     """Reports through `say`, and keeps in `at` the place that is being checked."""
     need(((folder := args.folder.resolve()) / "manifest.json").is_file(), "absent", BAD)
     manifest = parse((folder / "manifest.json").read_bytes())
-    kind, total = (manifest["format"], manifest["version"]), typed(manifest["rows"], int)
-    need(kind == ("xlcverify-bundle", 1) and total > 0, "not a bundle of version 1 with rows", BAD)
+    kind, version, total = manifest["format"], manifest["version"], typed(manifest["rows"], int)
+    need(kind == FORMAT and version in (1, 2) and total > 0, "not a known bundle with rows", BAD)
     need({"model.json", *STREAMS} <= set(files := manifest["files"]), "a file is not listed", BAD)
     for at[0], expected in files.items():
         path, digest = (folder / at[0]).resolve(), hashlib.sha256()
@@ -378,13 +562,18 @@ def audit(args: argparse.Namespace, say: Any, at: list[str]) -> None:
             say(Finding(BAD, "its hash differs from the manifest's"))
     at[0] = "model.json"
     print("model fingerprint:", (model := load_model(folder / "model.json"))["fingerprint"])
-    features, table, at[0] = model["features"], {}, "distribution.json"
-    if at[0] in files:
-        for n, pairs in zip_longest(features, parse((folder / at[0]).read_bytes())["counts"]):
-            table[n] = [(t := place(features[n], cell)[2], t, typed(k, int)) for cell, k in pairs]
-            need(min(k for _, k in pairs) >= 0 < sum(k for _, k in pairs), "bad counts", BAD)
+    features, table, ref = model["features"], dict[str, Any](), dict[str, Any]()
+    for at[0], into in ("distribution.json", table), ("reference.json", ref):
+        if at[0] in files and (version == 2 or into is table):
+            for n, pairs in zip_longest(features, parse((folder / at[0]).read_bytes())["counts"]):
+                into[n] = [(t := place(features[n], c)[2], t, typed(k, int)) for c, k in pairs]
+                need(min(k for _, k in pairs) >= 0 < sum(k for _, k in pairs), "bad counts", BAD)
+    model["means"] = {n: sum(t * k for t, _, k in v) / sum(p[2] for p in v) for n, v in ref.items()}
     at[0] = "--model"
-    need(not args.model or load_model(args.model)["fingerprint"] == model["fingerprint"], "differs")
+    yours = load_model(args.model) if args.model else model
+    need(yours["fingerprint"] == model["fingerprint"], "differs")
+    if args.model and version == 2:  # Actions depend on it, and the fingerprint leaves it out.
+        need(number(yours["band"]) == number(model["band"]), "rounding_error differs")
     at[0], text = "--rows", lines(args.rows, "r", encoding="utf-8-sig", newline="")
     own: Any = enumerate(filter(None, csv.reader(text)) if args.rows else [list(features)])
     header, last, count, digest = next(own, (0, [""]))[1], 0, 0, hashlib.sha256()
@@ -409,7 +598,8 @@ def audit(args: argparse.Namespace, say: Any, at: list[str]) -> None:
                     cell = mine[header.index(f.name)].strip(None if f.pieces else "") or None
                     read = f.rounded(cell) if f.pieces and cell and NUMBER.fullmatch(cell) else cell
                     need(read == (None if x == "" else x), f"--rows: {f.name} differs")
-            check_row(model, table, *records)
+            check = check_reasons if version == 2 and "reasons" in records[1] else check_row
+            check(model, table, *records)
         except Exception as error:  # noqa: BLE001
             say(error)
     print(f"rows fingerprint: {digest.hexdigest()}\nrows checked: {count}")

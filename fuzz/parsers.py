@@ -144,7 +144,9 @@ def damaged_bytes(draw: st.DrawFn, data: bytes) -> bytes:
         new = st.sampled_from(WORDS).map(str.encode) | st.binary(max_size=3)
         repeated = b"".join(parts[start:end])[:20_000] * draw(st.sampled_from([2, 300]))
         parts[start:end] = [draw(new | st.just(repeated))]
-    return b"".join(parts)
+    return b"".join(parts)[
+        :110_000
+    ]  # Past the longest number, and short of a table that is just long.
 
 
 class TooSlowError(BaseException):

@@ -17,10 +17,10 @@ from support import CASES, ROOT, cli, document, records, refusal, switch
 import xlcverify as xv
 from xlcverify.fuzzing.generators import generate, truths_of
 from xlcverify.fuzzing.own import PROPERTIES
-from xlcverify.fuzzing.reference import Truth
+from xlcverify.fuzzing.reference import BinaryTruth
 from xlcverify.fuzzing.shrinking import shrink
 from xlcverify.fuzzing.specimen import Specimen, load_specimen
-from xlcverify.fuzzing.traits import TRAITS, corners_of, traits_of
+from xlcverify.fuzzing.traits import TRAITS, chosen_traits, corners_of, traits_of
 from xlcverify.model.budget import Budget
 from xlcverify.model.sets import select
 
@@ -117,7 +117,7 @@ def test_cases_depend_on_the_seed_alone_and_reach_every_trait_and_corner(tmp_pat
 @pytest.mark.parametrize("traits", [{"real"}, {"binned", "integer"}, {"categorical", "ratios"}])
 def test_cases_keep_to_the_supported_traits(traits):
     for number in range(30):
-        case = generate(0, number, frozenset(traits))
+        case = generate(0, number, chosen_traits(traits, ()))
         assert {f["kind"] for f in case.features} <= traits and "tie" not in case.document
         assert not any(f.keys() & {"missing", "special", "other", "inputs"} for f in case.features)
 
@@ -125,7 +125,7 @@ def test_cases_keep_to_the_supported_traits(traits):
 @given(models_and_rows(most=5))
 def test_the_fuzzers_reference_agrees_with_that_of_the_tests(drawn):
     model, row = drawn
-    truth = Truth(model, list(row.values()))
+    truth = BinaryTruth(model, list(row.values()))
     found = [{frozenset(select(row, s)) for s in truth.sets[kind]} for kind in ("axp", "cxp")]
     assert tuple(found) == reference.explanations(model, row)
     assert truth.attribution[0] == len(found[0])

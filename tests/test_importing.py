@@ -153,9 +153,9 @@ def as_value(feature, cell):
 
 
 def anywhere(feature, own, draw):
-    if feature.kind == "categorical" and feature.is_unused:
+    if feature.kind == "categorical" and feature.is_constant:
         return own
-    values = fidelity._probe_values(feature, np.zeros(1))
+    values = fidelity._probe_values(feature, np.zeros(1), unused=False)
     if feature.kind in ("real", "piecewise"):
         ends = feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper
         values.append(draw.uniform(*map(float, ends)))

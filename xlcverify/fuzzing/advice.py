@@ -16,6 +16,7 @@ _STEPS = (None, "1", "0.3", "1e-9")
 
 def inflation(trial: Trial) -> None:
     """The oracles confirm that a widened rule, as printed, is sufficient and cannot be wider."""
+    trial.binary()
     trial.true_sets("axp")
     require_certified(trial.run(Explain(inflate=True), check=True))
 
@@ -31,7 +32,7 @@ def _limits(trial: Trial, turn: int) -> tuple[list[str], list[str], list[str]]:
 
 def advice(trial: Trial) -> None:
     """Changes flip the prediction and are as few as a smallest CXp's; reasons say truly if they suffice."""
-    truth, smallest = trial.truth, trial.true_sets("cxp")[:1]
+    truth, smallest = trial.binary(), trial.true_sets("cxp")[:1]
     for turn, step in trial.some(product(range(5), _STEPS), 1):
         task = explain_task(
             trial.model, None, actionable=True, limits=_limits(trial, turn), step=step

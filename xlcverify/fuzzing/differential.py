@@ -25,12 +25,12 @@ from xlcverify.fuzzing.trial import (
     require_equal,
 )
 from xlcverify.model.budget import Budget
-from xlcverify.model.claims import Minimality
+from xlcverify.model.claims import Claims, Minimality
 from xlcverify.model.distribution import UNIFORM
 from xlcverify.model.sets import KIND_NAMES, Kind, members
 from xlcverify.oracles import marco
-from xlcverify.oracles.entailment import Prover
-from xlcverify.oracles.witnesses import Witnesses
+from xlcverify.oracles.confirm import judge_for
+from xlcverify.results.rules import witness_at
 
 _MOST_SETS = 100_000
 _QUICK_SECONDS = 0.02
@@ -46,13 +46,14 @@ def subsets(trial: Trial) -> None:
     for kind, name in KIND_NAMES.items():
         true = trial.true_sets(kind)
         trial.require_sets(f"the list of {name}s", _listed(trial, Explain(kind, all=True)), true)
-        found = _listed(trial, Explain(kind))
+        one, found = (_listed(trial, Explain(kind, smallest=asked)) for asked in (False, True))
         sizes = [[mask.bit_count() for mask in sets[:1]] for sets in (found, true)]
         require_equal(f"the size of a smallest {name}", *sizes)
-        require(set(found) <= set(true), f"the smallest {name} is not one")
+        require({*one, *found} <= set(true), f"the single {name} is not one")
 
 
 def _few_sets(trial: Trial, kind: Kind) -> list[int]:
+    trial.binary()
     if len((problem := trial.case.reduction.problem(kind)).gaps) > 19:
         raise InapplicableError
     return list(islice(twin.minimal_sets(problem), _MOST_SETS))
@@ -69,7 +70,7 @@ def twins(trial: Trial) -> None:
 def duality(trial: Trial) -> None:
     """The AXps and the CXps are each other's minimal hitting sets."""
     trial.true_sets("axp")
-    axps, cxps = (_few_sets(trial, kind) for kind in KIND_NAMES)
+    axps, cxps = (list(trial.run(lambda case: case.search).every(kind)) for kind in KIND_NAMES)
     for name, sets, duals in (("AXp", axps, cxps), ("CXp", cxps, axps)):
         hitting = {s for s in reference.subsets(trial.truth.active) if all(s & d for d in duals)}
         minimal = (s for s in hitting if all(s ^ 1 << i not in hitting for i in members(s)))
@@ -84,28 +85,39 @@ def certification(trial: Trial) -> None:
         found = map(trial.model.set_of, sets)
         trial.require_sets(f"the certified {KIND_NAMES[kind]}s", found, trial.true_sets(kind))
     row = dict(zip(trial.model.feature_names, trial.cells, strict=True))
-    for cxp in trial.some(certificate.cxps, 2):
-        point = row | {name: certificate.changes[name] for name in cxp}
+    for place, cxp in trial.some(enumerate(certificate.cxps), 2):
+        point = row | {name: witness_at(certificate, place)[0][name] for name in cxp}
         require(not trial.truth.keeps_at([*point.values()]), f"the changes to {cxp} do not flip")
     for kind in trial.some(KIND_NAMES, 1):
-        require_certified(trial.run(Explain(kind), check=True))
+        require_certified(trial.run(Explain(kind, smallest=True), check=True))
+
+
+def rivalry(trial: Trial) -> None:
+    """The CXps are the minimal ones among those against each single rival, which are certified too."""
+    if len(trial.model.classes) == 2:
+        raise InapplicableError
+    true, against = trial.true_sets("cxp"), set[int]()
+    others = [label for label in trial.model.classes if label != trial.truth.prediction]
+    for rival in others:
+        result = trial.run(Explain("cxp", all=True), check=rival == others[-1], versus=rival)
+        against.update(map(trial.model.set_of, result.explanations or ()))
+        require(result.verdict in ("certified", "unchecked"), f"versus {rival} is {result.verdict}")
+    minimal = (
+        s for s in against if not any(other != s and other & s == other for other in against)
+    )
+    trial.require_sets("the union of the rivals' CXps", minimal, true)
 
 
 def solvers(trial: Trial) -> None:
     """MARCO finds the true lists from nothing, and Z3 agrees on whether a set is sufficient."""
     true, truth = {kind: trial.true_sets(kind) for kind in KIND_NAMES}, trial.truth
-    witnesses = Witnesses(trial.case.row)
-    found = list(
-        marco.explanations(
-            len(trial.cells), lambda fixed: not witnesses.flips(truth.everything ^ fixed), Budget()
-        )
-    )
+    judge = judge_for(trial.case.row, Claims(truth.prediction), Budget())
+    found = list(marco.explanations(len(trial.cells), partial(judge.holds, "axp"), Budget()))
     for kind, sets in true.items():
         own = (mask for which, mask in found if which == kind)
         trial.require_sets(f"MARCO's list of {KIND_NAMES[kind]}s", own, sets)
-    prover = Prover(witnesses, Budget())
     for fixed in trial.some(islice(reference.subsets(truth.active), 64), 1):
-        suffices = prover.first_insufficient([fixed]) is None
+        suffices = judge.first_insufficient([fixed]) is None
         require_equal(f"Z3 on {trial.shown(fixed)} sufficing", suffices, truth.suffices(fixed))
 
 
@@ -113,15 +125,16 @@ def attribution(trial: Trial) -> None:
     """The count, FFA and WFFA are those that binomial coefficients give, at any width."""
     if (true := trial.truth.attribution) is None:
         raise InapplicableError
-    result = trial.run(Ffa())
-    require_equal("the number of AXps", result.count, true[0])
-    require_equal("FFA", [*(result.ffa_exact or {}).values()], true[1])
-    require_equal("WFFA", [*(result.wffa_exact or {}).values()], true[2])
+    for method in trial.some(["auto", "auto", "marco"] if trial.truth.listable else ["auto"], 1):
+        result = trial.run(Ffa(method=method))
+        require_equal(f"the number of AXps by {method}", result.count, true[0])
+        require_equal("FFA", [*(result.ffa_exact or {}).values()], true[1])
+        require_equal("WFFA", [*(result.wffa_exact or {}).values()], true[2])
 
 
 def counting(trial: Trial) -> None:
     """Each way of counting agrees with enumeration, and the sampler draws only AXps."""
-    problem, axps = trial.case.reduction.axp, _few_sets(trial, "axp")
+    axps, problem = _few_sets(trial, "axp"), trial.case.reduction.axp
     core, true = core_of(problem), tally_of(axps, problem.width).shares()
     if not (size := len(core.problem.gaps)):
         raise InapplicableError
@@ -142,10 +155,10 @@ def counting(trial: Trial) -> None:
 
 def precision(trial: Trial) -> None:
     """The precision's interval, on any grid, holds the brute-force value, and counting confirms it."""
-    trial.require_countable()
-    problem = problem_of(trial.case.row, trial.truth.positive, UNIFORM)
+    truth = trial.countable()
+    problem = problem_of(trial.case.row, truth.positive, UNIFORM)
     for fixed in trial.some(range(trial.truth.everything), 1):
-        true, what = trial.truth.precision(fixed), f"the precision of {trial.shown(fixed)}"
+        true, what = truth.precision(fixed), f"the precision of {trial.shown(fixed)}"
         result = trial.run(precision_task(trial.model, trial.names(fixed), UNIFORM), check=True)
         intervals = [tuple(map(Fraction, result.precision))]
         require(result.precision_exact in (None, true), f"{what} is {true}, not as stated")
@@ -169,7 +182,7 @@ def rivals(fixed: int, everything: int, minimal: Minimality) -> Iterator[int]:
 
 
 def _require_paxp(trial: Trial, anchor: int, minimal: Minimality, *, check: bool) -> None:
-    truth = trial.truth
+    truth = trial.binary()
     delta = truth.precision(anchor) or Fraction(1, 2)
     result = trial.run(FindPaxp(delta, minimal), check=check)
     fixed = trial.model.set_of(result.explanation)
@@ -183,8 +196,7 @@ def _require_paxp(trial: Trial, anchor: int, minimal: Minimality, *, check: bool
 
 def paxp(trial: Trial) -> None:
     """A PAXp reaches delta and is minimal as it says, where delta is exactly some set's precision."""
-    trial.require_countable()
-    truth, kinds = trial.truth, get_args(Minimality)
+    truth, kinds = trial.countable(), get_args(Minimality)
     for anchor, minimal in trial.some(product(range(truth.everything), kinds), 1):
         _require_paxp(trial, anchor, minimal, check=True)
     # Deletion goes wrong where fixing one more feature lowers a precision.

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
 
-from xlcverify.fuzzing.reference import Term, Truth, terms_of
+from xlcverify.fuzzing.general_reference import GeneralTruth, truth_of
+from xlcverify.fuzzing.reference import BinaryTruth, Term, terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen, header
 from xlcverify.fuzzing.traits import KINDS, traits_of
+from xlcverify.fuzzing.tree_cases import random_feature, random_tree
 from xlcverify.model.numbers import format_number
 
 _Palette = Callable[[random.Random], Fraction | int]
@@ -48,12 +50,20 @@ class _Builder:
         kinds = [kind for kind in KINDS if kind in traits]
         self.kinds = kinds if draw.random() < 0.6 else [draw.choice([kinds[0], *kinds])]
         self._odd = self.sometimes("odd-names", 0.1)
+        several = self.sometimes("multi-class", 0.15) or "binary" not in traits
+        self._classes = draw.choice([3, 3, 4]) if several else 2
+        self._trees = self.sometimes("trees", 0.12) or "additive" not in traits
 
     def sometimes(self, trait: str, chance: float) -> bool:
         return self.draw.random() < chance and trait in self.traits
 
-    def weight(self) -> str:
+    def number(self) -> str:
         return format_number(Fraction(self._palette(self.draw)))
+
+    def weight(self) -> str | list[str]:
+        return (
+            self.number() if self._classes == 2 else [self.number() for _ in range(self._classes)]
+        )
 
     def _words(self, plain: list[str]) -> list[str]:
         odd = self.draw.sample(_ODD_NAMES, min(len(plain), 4)) if self._odd else []
@@ -155,12 +165,47 @@ class _Builder:
         freed = draw.choice([0, 0.2, 0.3, 0.4, 0.5, 0.5, 0.5, 0.6, 0.7, 0.8, 1])
         chosen = draw.sample(terms, round(freed * len(terms)))
         total = sum((getattr(t, end) if t in chosen else t.own for t in terms), Fraction(0))
-        nudges = [Fraction(0)] * 3 + [Fraction(1, 2), Fraction(self.weight())]
+        nudges = [Fraction(0)] * 3 + [Fraction(1, 2), Fraction(self.number())]
         nudges += [Fraction(1, 2**130)] * ("extremes" in self.traits)
         return draw.choice([1, -1]) * draw.choice(nudges) - total
 
+    def _general_columns(self, most: int | None) -> list[tuple[Entry, list[Cell]]]:
+        width = min(most or 5, self.draw.choice([1, 2, 3, 3, 4, 4, 5]))
+        if not self._trees:
+            return [self.feature() for _ in range(width)]
+        kinds = self.draw.choices(self.kinds, k=width)
+        return [random_feature(self.draw, kind, self.sometimes) for kind in kinds]
+
+    def _general(self, specimen: Specimen) -> Specimen:
+        """With biases that make classes tie at the first row, or at some other point."""
+        draw, several = self.draw, self._classes > 2
+        if several:
+            document = {k: v for k, v in specimen.document.items() if k != "tie"}
+            labels = [f"c{k}" for k in range(self._classes)]
+            specimen = Specimen(
+                document | {"classes": labels, "bias": self.weight()}, specimen.rows
+            )
+        if self._trees:
+            owners = [{"class": k} for k in range(self._classes)] if several else [{}] * 2
+            trees = [
+                owner | {"nodes": random_tree(draw, specimen.features, self.number)}
+                for owner in owners * draw.randint(1, 2)
+            ]
+            specimen = specimen.having(version=2, trees=trees)
+        truth, moved = GeneralTruth(specimen.document, specimen.rows[0]), draw.choice([0, 0.5, 0.8])
+        point = [draw.choice(own) if draw.random() < moved else own[0] for own in truth.options]
+        before = specimen.document["bias"] if several else [specimen.document["bias"]]
+        biases = [
+            format_number(
+                Fraction(bias) - score - draw.choice([0, 0, 1]) * abs(Fraction(self.number()))
+            )
+            for bias, score in zip(before, truth.scores(point), strict=True)
+        ]
+        return specimen.having(bias=biases if several else biases[0])
+
     def specimen(self, most: int | None) -> Specimen:
-        columns = self.columns(most)
+        is_general = self._trees or self._classes > 2
+        columns = self._general_columns(most) if is_general else self.columns(most)
         names = self._words([f"f{place}" for place in range(len(columns))])
         features = [{"name": name} | entry for name, (entry, _) in zip(names, columns, strict=True)]
         rows = [
@@ -170,11 +215,13 @@ class _Builder:
         ties = {"tie": "positive"} if self.sometimes("tie-positive", 0.5) else {}
         distinct = [row for place, row in enumerate(rows) if row not in rows[:place]]
         specimen = Specimen(header(bias="0", **ties, features=features), distinct)
+        if is_general:
+            return self._general(specimen)
         return specimen.having(bias=format_number(self._bias(specimen)))
 
 
-def truths_of(specimen: Specimen) -> list[Truth]:
-    return [Truth(specimen.document, row) for row in specimen.rows]
+def truths_of(specimen: Specimen) -> list[BinaryTruth | GeneralTruth]:
+    return [truth_of(specimen.document, row) for row in specimen.rows]
 
 
 def generate(seed: int, number: int, traits: frozenset[str], most: int | None = None) -> Specimen:

@@ -68,12 +68,13 @@ def _loose_rules(trial: Trial) -> Iterator[Lie]:
     for axp in _ends(trial.true_sets("axp")):
         conditions = trial.case.conditions([axp])
         for place in members(axp):
-            term, text = trial.truth.terms[place], conditions[place]
+            entry, text = trial.specimen.features[place], conditions[place]
             looser = set()
-            if term.entry["kind"] != "categorical" and trial.cells[place] is not None:
-                looser = {re.sub(r" \(not [^()]*\)$", "", text)} - {text}
-                if "missing" not in term.entry:
-                    looser.add(f"{literal(term.entry['name'])} is a number")
+            if entry["kind"] not in ("categorical", "category") and trial.cells[place] is not None:
+                if trial.model.is_additive:  # No split need tell a code from the bin around it.
+                    looser = {re.sub(r" \(not [^()]*\)$", "", text)} - {text}
+                if "missing" not in entry:
+                    looser.add(f"{literal(entry['name'])} is a number")
             for loose in sorted(looser):
                 listings: dict[Kind, Listing] = {"axp": Listing([axp])}
                 claims = Claims(trial.truth.prediction, listings, conditions | {place: loose})
@@ -81,8 +82,7 @@ def _loose_rules(trial: Trial) -> Iterator[Lie]:
 
 
 def _bad_precisions(trial: Trial) -> Iterator[Lie]:
-    trial.require_countable()
-    truth = trial.truth
+    truth = trial.countable()
     for fixed in trial.some(range(truth.everything + 1), 1):
         true, shown = truth.precision(fixed), trial.shown(fixed)
         claim = Probable(fixed, true, true, UNIFORM, true or None)

@@ -40,11 +40,15 @@ def _raised(entry: Entry) -> Entry:
 
 def shifted(specimen: Specimen) -> Specimen:
     first, *others = specimen.features
+    if "trees" in specimen.document:
+        return specimen
     bias = changed(specimen.document["bias"], lambda bias: bias - _SHIFT)
     return specimen.having(bias=bias, features=[_raised(first), *others])
 
 
 def swapped(specimen: Specimen) -> Specimen:
+    if len(specimen.document["classes"]) > 2:  # Their order decides ties.
+        return specimen
     tie = "negative" if specimen.document.get("tie") == "positive" else "positive"
     negated = specimen.reweighted(lambda weight: -weight)
     return negated.having(classes=specimen.document["classes"][::-1], tie=tie)
@@ -53,6 +57,7 @@ def swapped(specimen: Specimen) -> Specimen:
 def padded(specimen: Specimen) -> Specimen:
     zero = changed(specimen.document["bias"], lambda _: Fraction(0))
     idle = {"name": "(idle)", "kind": "real", "weight": zero, "lower": "-1", "upper": "1"}
+    idle = {"name": "(idle)", "kind": "number"} if "trees" in specimen.document else idle
     document = specimen.document | {"features": [idle, *specimen.features]}
     return Specimen(document, [["0", *row] for row in specimen.rows])
 

@@ -94,9 +94,11 @@ def _judged(specimen: Specimen, claims: list[Stated]) -> Report:
 
 
 class Outside:
-    """By default it is spared the rows that have too many explanations to list."""
+    """By default it gets binary additive models whose explanations are few enough to list."""
 
-    supports: Sequence[str] = tuple(trait for trait in TRAITS if trait != "crowded")
+    supports: Sequence[str] = tuple(
+        trait for trait in TRAITS if trait not in ("crowded", "multi-class", "trees")
+    )
     watches_itself = True
 
     def prepare(self) -> None:

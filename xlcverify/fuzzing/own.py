@@ -24,6 +24,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         metamorphic.invariance,
         differential.solvers,
         differential.certification,
+        differential.rivalry,
         differential.precision,
         differential.paxp,
         advice.inflation,
@@ -66,7 +67,7 @@ class Own:
     def prepare(self) -> None:
         import z3  # noqa: F401
 
-        generate(0, 0, frozenset({"categorical"})).require_valid()
+        generate(0, 0, frozenset(TRAITS)).require_valid()
 
     def examine(
         self, box: Sandbox, specimen: Specimen, seconds: float, sample: str | None, only: str | None

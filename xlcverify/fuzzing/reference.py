@@ -19,6 +19,13 @@ MOST_LISTED = 9
 _MOST_PATTERNS = 5_000
 
 
+def number_in(cell: str, inputs: str) -> Fraction:
+    if inputs == "decimal":
+        return Fraction(cell)
+    x = float(Fraction(cell))
+    return Fraction(x if inputs == "float64" else struct.unpack("f", struct.pack("f", x))[0])
+
+
 class Term:
     """One feature's term, over its domain as widened to take in the row's ``cell``."""
 
@@ -30,7 +37,11 @@ class Term:
             for piece in entry.get("pieces", [entry] if entry["kind"] == "real" else [])
         ]
         self.widened = False
-        if self.pieces and cell is not None and (x := self.number(cell)) not in self.codes:
+        if (
+            self.pieces
+            and cell is not None
+            and (x := number_in(cell, self._inputs)) not in self.codes
+        ):
             first, last = self.pieces[0], self.pieces[-1]
             self.widened = not first[0] <= x <= last[1]
             first[0], last[1] = min(first[0], x), max(last[1], x)
@@ -40,15 +51,8 @@ class Term:
         extras = (entry[key] for key in ("other", "missing") if key in entry)
         self._atoms = [*map(Fraction, (*listed, *extras)), *self.codes.values()]
         ends = [w * x + c for low, high, w, c in self.pieces for x in (low, high)]
-        self.least, self.most = min(self._atoms + ends), max(self._atoms + ends)
-
-    def number(self, cell: str) -> Fraction:
-        if self._inputs == "decimal":
-            return Fraction(cell)
-        x = float(Fraction(cell))
-        return Fraction(
-            x if self._inputs == "float64" else struct.unpack("f", struct.pack("f", x))[0]
-        )
+        self.extremes = self._atoms + ends
+        self.least, self.most = min(self.extremes), max(self.extremes)
 
     def at(self, cell: str | None) -> Fraction:
         entry = self.entry
@@ -56,7 +60,7 @@ class Term:
             return Fraction(entry["missing"])
         if entry["kind"] == "categorical":
             return Fraction(entry["weights"].get(cell, entry.get("other")))
-        if (x := self.number(cell)) in self.codes:
+        if (x := number_in(cell, self._inputs)) in self.codes:
             return self.codes[x]
         if entry["kind"] == "binned":
             left = entry.get("closed", "left") == "left"
@@ -101,7 +105,34 @@ def _share_below(limit: Fraction, widths: Sequence[Fraction]) -> Fraction:
 
 
 class Truth:
-    """One row's prediction and explanations. Sets of features are bit masks."""
+    """One row's prediction and explanations. Sets are bit masks, and only ``active`` features are in any."""
+
+    prediction: str
+    everything: int
+    active: list[int]
+    widened: bool
+
+    def suffices(self, fixed: int) -> bool:
+        raise NotImplementedError
+
+    @property
+    def listable(self) -> bool:
+        return len(self.active) <= MOST_LISTED
+
+    @cached_property
+    def sets(self) -> dict[str, list[int]]:
+        """By kind, smallest first."""
+        keeps = {fixed: self.suffices(fixed) for fixed in subsets(self.active)}
+        whole, bits = max(keeps), [1 << place for place in self.active]
+        holds = {"axp": keeps, "cxp": {freed: not keeps[whole ^ freed] for freed in keeps}}
+        return {
+            kind: [s for s in ok if ok[s] and not any(ok[s ^ bit] for bit in bits if s & bit)]
+            for kind, ok in holds.items()
+        }
+
+
+class BinaryTruth(Truth):
+    """Of a binary additive model, whose worst case is each free term's extreme."""
 
     def __init__(self, document: Entry, cells: Sequence[str | None]) -> None:
         self.terms = terms_of(document, cells)
@@ -109,7 +140,8 @@ class Truth:
         self._bias, self._tie = Fraction(document["bias"]), document.get("tie") == "positive"
         self.score = self._bias + sum(term.own for term in self.terms)
         self.positive = self._is_positive(self.score)
-        self.prediction: str = document["classes"][self.positive]
+        self.widened = any(term.widened for term in self.terms)
+        self.prediction = document["classes"][self.positive]
         self.losses = [(t.least if self.positive else t.most) - t.own for t in self.terms]
         self.active = [place for place, loss in enumerate(self.losses) if loss]
         self._precisions: dict[int, Fraction] = {}
@@ -129,21 +161,6 @@ class Truth:
 
     def suffices(self, fixed: int) -> bool:
         return self._keeps(self.worst(fixed))
-
-    @property
-    def listable(self) -> bool:
-        return len(self.active) <= MOST_LISTED
-
-    @cached_property
-    def sets(self) -> dict[str, list[int]]:
-        """By kind, smallest first. A feature that is at its worst already changes no set's outcome."""
-        keeps = {fixed: self.suffices(fixed) for fixed in subsets(self.active)}
-        whole, bits = max(keeps), [1 << place for place in self.active]
-        holds = {"axp": keeps, "cxp": {freed: not keeps[whole ^ freed] for freed in keeps}}
-        return {
-            kind: [s for s in ok if ok[s] and not any(ok[s ^ bit] for bit in bits if s & bit)]
-            for kind, ok in holds.items()
-        }
 
     @cached_property
     def attribution(self) -> tuple[int, list[Fraction], list[Fraction]] | None:

@@ -12,16 +12,29 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
+from xlcverify.fuzzing.general_reference import GeneralTruth, truth_of
 from xlcverify.fuzzing.generators import truths_of
 from xlcverify.fuzzing.reference import terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen
 from xlcverify.fuzzing.traits import traits_of
+from xlcverify.fuzzing.tree_cases import smaller_trees
 from xlcverify.model.budget import Budget
 from xlcverify.model.numbers import format_number, parse_number
 
 _Edits = Iterator[Specimen]
-_OPTIONAL = ("other", "missing", "special", "inputs", "integer", "closed", "tie")
-_FIXED = ("format", "version", "classes", "name", "kind", "inputs", "integer", "closed", "tie")
+_OPTIONAL = ("missing_codes", "other", "missing", "special", "inputs", "integer", "closed", "tie")
+_FIXED = (
+    "format",
+    "version",
+    "classes",
+    "name",
+    "kind",
+    "inputs",
+    "integer",
+    "closed",
+    "tie",
+    "categories",
+)
 # An edit may leave a model or a row that means nothing, in any of these ways.
 _INVALID = (ValueError, LookupError, TypeError, ArithmeticError)
 
@@ -31,18 +44,24 @@ def size_of(specimen: Specimen) -> tuple[int, int, int, str]:
     return len(specimen.names), len(specimen.rows), len(text), text
 
 
-def _totals(specimen: Specimen) -> list[Fraction]:
-    terms = terms_of(specimen.document, specimen.rows[0])
-    return [sum((getattr(t, key) for t in terms), Fraction(0)) for key in ("own", "least", "most")]
+def _totals(specimen: Specimen) -> list[list[Fraction]]:
+    """The scores that an edit might keep."""
+    if isinstance(truth := truth_of(specimen.document, specimen.rows[0]), GeneralTruth):
+        return [truth.scores(truth.own)]
+    totals = (sum(getattr(t, key) - t.own for t in truth.terms) for key in ("own", "least", "most"))
+    return [[truth.score + total] for total in totals]
 
 
 def _rebalanced(before: Specimen, after: Specimen) -> _Edits:
+    yield after
+    bias = after.document["bias"]
     try:
-        shifts = [old - new for old, new in zip(_totals(before), _totals(after), strict=True)]
+        for old, new in zip(_totals(before), _totals(after), strict=True):
+            parts = zip(bias if isinstance(bias, list) else [bias], old, new, strict=True)
+            moved = [format_number(parse_number(own) + was - now) for own, was, now in parts]
+            yield after.having(bias=moved if isinstance(bias, list) else moved[0])
     except _INVALID:
         return
-    for shift in dict.fromkeys([*shifts, Fraction(0)]):
-        yield after.having(bias=format_number(parse_number(after.document["bias"]) + shift))
 
 
 def _replaced(specimen: Specimen, place: int, entry: Entry, cells: list[Cell]) -> Specimen:
@@ -68,6 +87,8 @@ def _switch(*terms: Fraction) -> Entry:
 
 def _switches(specimen: Specimen) -> _Edits:
     """A feature, or two together, as just the row's term and one extreme."""
+    if isinstance(truths_of(specimen)[0], GeneralTruth):
+        return
     terms, cells = (
         terms_of(specimen.document, specimen.rows[0]),
         list[Cell]("a" * len(specimen.rows)),
@@ -98,6 +119,8 @@ def _rescaled(specimen: Specimen) -> _Edits:
 
 
 def _renamed(specimen: Specimen) -> _Edits:
+    if "trees" in specimen.document:
+        return
     letters = len(specimen.names) <= 26
     yield specimen.having(
         features=[
@@ -115,8 +138,8 @@ def _simpler_numbers(text: str) -> Iterator[str]:
 
 def simpler_values(value: Any) -> Iterator[Any]:
     """The JSON value with one key or item dropped, or one number made simpler."""
-    if isinstance(value, dict):
-        is_table = "kind" not in value and "format" not in value and "lower" not in value
+    if isinstance(value, dict) and "yes" not in value:
+        is_table = value.keys().isdisjoint(("kind", "format", "lower", "nodes"))
         for key in value:
             if is_table or key in _OPTIONAL:
                 yield {k: v for k, v in value.items() if k != key}
@@ -166,7 +189,7 @@ def shrink(
 
     while True:
         before = specimen
-        for edit in (_fewer, _renamed, _switches, _rescaled, _simpler):
+        for edit in (_fewer, smaller_trees, _renamed, _switches, _rescaled, _simpler):
             while better := next(filter(is_better, candidates(edit, specimen)), None):
                 specimen = better
         if specimen is before:

@@ -8,6 +8,7 @@ from unittest import mock
 
 from xlcverify.audit import check
 from xlcverify.engine.tally import tally_of
+from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.lies import lies
 from xlcverify.fuzzing.trial import Trial, require
 from xlcverify.model.budget import Budget
@@ -75,6 +76,7 @@ def _forged(trial: Trial, claims: Claims) -> _Record:
     """The true record with a lie in it, and all else made to fit, so that only one check can object."""
     conditions = trial.case.conditions([trial.truth.everything]) | dict(claims.conditions or {})
     record = trial.certificate.to_dict() | {"prediction": claims.prediction, "changes": {}}
+    record.pop("witnesses", None)
     record["conditions"] = trial.case.by_name(conditions)
     for kind, listing in claims.listings.items():
         lead = [] if listing.complete or listing.smallest else trial.true_sets(kind)[:1]
@@ -106,5 +108,9 @@ def checker(trial: Trial) -> None:
     code, reason = finding(trial.certificate.to_dict())
     require(code == 0, f"check.py rejects a true record: {reason}")
     for what, claims in lies(trial, 4):
+        if isinstance(trial.truth, GeneralTruth) and any(
+            s.smallest for s in claims.listings.values()
+        ):
+            continue  # Such a model's record does not claim it.
         code, reason = finding(_forged(trial, claims))
         require(code == check.FALSE, f"check.py lets pass the false claim that {what} ({reason})")

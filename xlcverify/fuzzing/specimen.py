@@ -21,6 +21,7 @@ Cell = str | None
 Change = Callable[[Fraction], Fraction]
 
 _WEIGHT_KEYS = ("weights", "weight", "offset", "other", "missing", "special")
+_LISTS = ("features", "trees")
 
 
 def changed(value: Any, change: Change) -> Any:
@@ -45,7 +46,7 @@ def header(**keys: Any) -> Entry:
 
 @dataclass(frozen=True)
 class Specimen:
-    """Every number is text, and a missing cell is None."""
+    """Every number but an index is text, and a missing cell is None."""
 
     document: Entry
     rows: Sequence[Sequence[Cell]]
@@ -70,9 +71,19 @@ class Specimen:
         )
 
     def reweighted(self, change: Change) -> "Specimen":
-        return self.having(
-            bias=changed(self.document["bias"], change),
-            features=[reweighted(entry, change) for entry in self.features],
+        biased = self.having(bias=changed(self.document["bias"], change))
+        if "trees" not in self.document:
+            return biased.having(features=[reweighted(entry, change) for entry in self.features])
+        return biased.having(
+            trees=[
+                tree
+                | {
+                    "nodes": [
+                        n if isinstance(n, dict) else changed(n, change) for n in tree["nodes"]
+                    ]
+                }
+                for tree in self.document["trees"]
+            ]
         )
 
     def weights(self) -> list[Fraction]:
@@ -94,12 +105,13 @@ class Specimen:
             read_row(model, raw)
 
     def files(self) -> dict[str, str]:
-        head = json.dumps({k: v for k, v in self.document.items() if k != "features"})[:-1]
-        features = ",\n  ".join(map(json.dumps, self.features))
+        head = json.dumps({k: v for k, v in self.document.items() if k not in _LISTS})[:-1]
+        for key in filter(self.document.__contains__, _LISTS):
+            head += f', "{key}": [\n  ' + ",\n  ".join(map(json.dumps, self.document[key])) + "\n]"
         table = io.StringIO()
         csv.writer(table, lineterminator="\n").writerows([self.names, *self.rows])
         return {
-            "model.json": f'{head}, "features": [\n  {features}\n]}}\n',
+            "model.json": head + "}\n",
             "rows.csv": table.getvalue(),
         }
 
@@ -113,6 +125,16 @@ def load_specimen(folder: Path) -> Specimen:
     """As it was written, and not as the product understands it, since the readers are under test too."""
     names = list(load_model(folder / "model.json").feature_names)
     document = json.loads(read_text(folder / "model.json"), parse_float=str, parse_int=str)
+    document["version"] = int(document["version"][0])
+    for tree in document.get("trees", ()):
+        for entry in (tree, *(node for node in tree["nodes"] if isinstance(node, dict))):
+            entry.update(
+                {
+                    key: int(parse_number(entry[key]))
+                    for key in ("class", "yes", "no")
+                    if key in entry
+                }
+            )
     text = io.StringIO(read_text(folder / "rows.csv"), newline="")
     try:
         lines = [line for line in csv.reader(text) if line]
@@ -124,4 +146,4 @@ def load_specimen(folder: Path) -> Specimen:
             "in order, and then whole rows; write it as plain CSV"
         )
     rows = [[cell or None for cell in line] for line in lines[1:]]
-    return Specimen(document | {"version": 1}, rows)
+    return Specimen(document, rows)

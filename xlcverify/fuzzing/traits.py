@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from xlcverify.fuzzing.reference import MOST_LISTED, Truth, subsets
+from xlcverify.fuzzing.general_reference import GeneralTruth
+from xlcverify.fuzzing.reference import MOST_LISTED, BinaryTruth, Truth, subsets
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.model.errors import InputError
 from xlcverify.model.numbers import format_number
 from xlcverify.model.text import quoted, suggestion
 
 KINDS = ("categorical", "real", "binned", "piecewise")
+IMPLIED = ("binary", "additive")  # Allowed unless they are left out by name.
 _KEYS = ("other", "missing", "special", "integer")
 TRAITS = (
     *KINDS,
@@ -23,6 +25,9 @@ TRAITS = (
     "extremes",
     "wide",
     "crowded",
+    "multi-class",
+    "trees",
+    *IMPLIED,
 )
 _WIDE = 24
 
@@ -35,8 +40,11 @@ def chosen_traits(supports: Iterable[str], without: Iterable[str]) -> frozenset[
                 f"unknown trait {quoted(trait)}{suggestion(str(trait), TRAITS)}; "
                 f"use {', '.join(TRAITS)}"
             )
-    if (chosen := frozenset(supports) - frozenset(without)).isdisjoint(KINDS):
+    if (chosen := frozenset([*supports, *IMPLIED]) - frozenset(without)).isdisjoint(KINDS):
         raise InputError(f"no kind of feature is supported; allow one of {', '.join(KINDS)}")
+    for pair in (("binary", "multi-class"), ("additive", "trees")):
+        if chosen.isdisjoint(pair):
+            raise InputError(f"no kind of model is supported; allow {' or '.join(pair)}")
     return chosen
 
 
@@ -56,21 +64,35 @@ def traits_of(specimen: Specimen, truths: Iterable[Truth]) -> set[str]:
     found = {
         "float-inputs": any(e.get("inputs", "decimal") != "decimal" for e in (document, *features)),
         "tie-positive": document.get("tie") == "positive",
-        "out-of-bounds": any(term.widened for truth in truths for term in truth.terms),
+        "out-of-bounds": any(truth.widened for truth in truths),
         "odd-names": not all(n.isascii() and n.isidentifier() for n in (*specimen.names, *labels)),
+        "categorical": any(entry["kind"] == "category" for entry in features),
+        "special": any("missing_codes" in entry for entry in features),
+        "multi-class" if len(document["classes"]) > 2 else "binary": True,
+        "trees" if "trees" in document else "additive": True,
         "wide": len(features) > _WIDE,
         "crowded": any(len(truth.active) > MOST_LISTED for truth in truths),
     }
     return {
-        *(entry["kind"] for entry in features),
+        *(entry["kind"] for entry in features if entry["kind"] in KINDS),
         *(key for entry in features for key in _KEYS if entry.get(key)),
         *(trait for number in set(specimen.weights()) for trait in _number_traits(number)),
         *(trait for trait, present in found.items() if present),
     }
 
 
-def corners_of(truth: Truth) -> set[str]:
+def corners_of(truth: BinaryTruth | GeneralTruth) -> set[str]:
     """Measured on the row, and not taken from what the generator meant to do."""
+    if isinstance(truth, GeneralTruth):
+        first, second = sorted(
+            [*(scores := truth.scores(truth.own)), *[Fraction(0)] * (len(scores) < 2)]
+        )[-2:]
+        tied, on_split = first == second, truth.is_on_a_split
+        return {
+            name
+            for name, met in (("tie between classes", tied), ("row on a split", on_split))
+            if met
+        }
     losses = [abs(loss) for loss in truth.losses if loss]
     fixed = subsets(truth.active) if truth.listable else (0, truth.everything)
     nearest, width = min(abs(truth.worst(mask)) for mask in fixed), len(truth.terms)

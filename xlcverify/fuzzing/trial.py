@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from xlcverify.audit.case import Case, Settings
 from xlcverify.audit.certify import Certify
-from xlcverify.fuzzing.reference import Truth
+from xlcverify.fuzzing.general_reference import truth_of
+from xlcverify.fuzzing.reference import BinaryTruth
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
@@ -25,7 +26,7 @@ class WrongError(Exception):
 
 
 class InapplicableError(Exception):
-    """The case is too large for a property, or the target declines it."""
+    """The case is too large for a property, or of another kind, or the target declines it."""
 
 
 def require(holds: object, complaint: str) -> None:
@@ -56,14 +57,16 @@ class Trial:
         self.cells = specimen.rows[raw.number - 1]
         self.specimen = Specimen(specimen.document, [self.cells])
         self.model, self.raw, self._draw = model, raw, draw
-        self.truth = Truth(specimen.document, self.cells)
+        self.truth = truth_of(specimen.document, self.cells)
 
     def some(self, probes: Iterable[_T], few: int) -> list[_T]:
         probes = list(probes)
         return self._draw.sample(probes, few) if self._draw and len(probes) > few else probes
 
-    def run(self, task: Callable[[Case], _T], *, check: bool = False) -> _T:
-        return task(Case(self.model, self.raw, Settings(check)))
+    def run(
+        self, task: Callable[[Case], _T], *, check: bool = False, versus: str | None = None
+    ) -> _T:
+        return task(Case(self.model, self.raw, Settings(check, versus=versus)))
 
     @cached_property
     def case(self) -> Case:
@@ -74,9 +77,15 @@ class Trial:
             raise InapplicableError
         return self.truth.sets[kind]
 
-    def require_countable(self) -> None:
-        if len(self.cells) > 6 or self.truth.points() > _MOST_POINTS:
+    def binary(self) -> BinaryTruth:
+        if not isinstance(self.truth, BinaryTruth):
             raise InapplicableError
+        return self.truth
+
+    def countable(self) -> BinaryTruth:
+        if len(self.cells) > 6 or self.binary().points() > _MOST_POINTS:
+            raise InapplicableError
+        return self.binary()
 
     @cached_property
     def certificate(self) -> Certificate:

@@ -44,9 +44,13 @@ class Xpxlc(Outside):
 
     def answer(self, specimen: Specimen, folder: Path, seconds: float) -> list[dict[str, Any]]:
         features, names, scripts = specimen.features, specimen.names, self.checkout / "scripts"
-        if specimen.document.get("tie") == "positive" or any(
-            entry["kind"] != "categorical" or entry.keys() & {"other", "missing"}
-            for entry in features
+        if (
+            specimen.document.get("tie") == "positive"
+            or len(specimen.document["classes"]) > 2
+            or any(
+                entry["kind"] != "categorical" or entry.keys() & {"other", "missing"}
+                for entry in features
+            )
         ):
             raise InapplicableError
         tables = [entry["weights"] for entry in features]

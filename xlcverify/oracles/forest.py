@@ -21,7 +21,7 @@ from xlcverify.oracles.witnesses import candidates
 from xlcverify.oracles.z3_runner import Session, first_satisfiable
 
 _TRUE = re.compile(r"\(c([0-9]+)_[0-9]+ true\)")
-_encodings: WeakKeyDictionary[Model, ForestEncoding] = WeakKeyDictionary()
+_encodings: WeakKeyDictionary[Model, dict[str, ForestEncoding]] = WeakKeyDictionary()
 
 
 def _cell_of(feature: Feature, value: Value) -> Rule:
@@ -42,9 +42,9 @@ class ForestJudge(Judge):
     def __init__(self, row: Row, budget: Budget, hints: Sequence[int]) -> None:
         super().__init__(row, budget)
         model = row.model
-        if model not in _encodings:
-            _encodings[model] = ForestEncoding(model)
-        self._encoding = _encodings[model]
+        if self.label not in (known := _encodings.setdefault(model, {})):
+            known[self.label] = ForestEncoding(model, model.classes.index(self.label))
+        self._encoding = known[self.label]
         self._cells = [_cell_of(f, v) for f, v in zip(model.features, row.values, strict=True)]
         self._own: dict[int, int] = {
             index: [*map(self._cells[index].allows, values)].index(True)
@@ -54,7 +54,6 @@ class ForestJudge(Judge):
             self._encoding.within(i, self._own[i], self._own[i]) if i in self._own else []
             for i in range(len(row.values))
         ]
-        self._setup = self._encoding.setup + self._encoding.loses(model.classes.index(self.label))
         self.order = range(len(row.values))
         self._hints = list(hints)
         self._witnesses: dict[int, Cells] = {}
@@ -63,7 +62,7 @@ class ForestJudge(Judge):
     @cached_property
     def _session(self) -> Session:
         """A new solver for each row, so that its witnesses do not depend on earlier rows."""
-        return Session(self._setup, self.budget)
+        return Session(self._encoding.setup, self.budget)
 
     def _query(self, fixed: int) -> str:
         return query(chain.from_iterable(select(self._fixing, fixed)))
@@ -124,4 +123,4 @@ class ForestJudge(Judge):
         return index, [feature.write(v) for v in candidates(feature) if rules[index].allows(v)]
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
-        return "".join([*self._rule_queries(rules), self._setup, *map(self._query, axps)])
+        return "".join([*self._rule_queries(rules), self._encoding.setup, *map(self._query, axps)])

@@ -1,11 +1,16 @@
-"""The SMT-LIB encoding of trees, specified in ``encodings/``. It does not depend on the row.
+"""The SMT-LIB encoding of trees, specified in ``encodings/``. It asserts that a class is not predicted.
 
 A feature's cells are its ``candidates``: a value in each bin or category, its codes, and missing.
 The Boolean ``c3_2`` says that feature 3 is in its cell 2 or a later one. The model's own splits say
 which way each cell's value goes.
+
+A tree's term is only bounded, on the side that the class's loss presses against, by the extreme
+leaf under each node that is reached. Z3 then cuts a branch without descending to its leaves,
+which was seven times as fast as nested ``ite``.
 """
 
 from collections.abc import Iterable
+from fractions import Fraction
 from itertools import groupby, pairwise
 
 from xlcverify.model.classifier import Model, Value
@@ -17,7 +22,7 @@ from xlcverify.oracles.witnesses import candidates
 
 
 class ForestEncoding:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, winner: int) -> None:
         self._model = model
         trees = [tree for score in model.scores for tree in score.trees]
         tested = sorted({split.feature for split in splits_of(trees)})
@@ -35,10 +40,11 @@ class ForestEncoding:
         for k, score in enumerate(model.scores):
             parts = [numeral(score.bias * self._scale)]
             for t, tree in enumerate(score.trees):
-                lines += self._tree(f"t{k}_{t}", tree)
+                favours = winner == (k if len(model.scores) > 1 else 1)
+                lines += self._tree(f"t{k}_{t}", tree, at_least=favours)
                 parts.append(f"t{k}_{t}")
             lines.append(f"(define-fun score{k} () Real {applied('+', parts, '0')})")
-        self.setup = "".join(f"{line}\n" for line in lines)
+        self.setup = "".join(f"{line}\n" for line in lines) + self._loses(winner)
 
     def within(self, index: int, first: int, last: int) -> list[str]:
         """The literals that put a feature in a run of its cells."""
@@ -58,19 +64,25 @@ class ForestEncoding:
             self._tests[key] = applied("or", spans, "false")
         return self._tests[key]
 
-    def _tree(self, name: str, tree: Tree) -> list[str]:
-        terms: dict[int, str] = {}
-        for place, node in reversed(list(enumerate(tree.nodes))):
-            if isinstance(node, Split):
-                terms[place] = (
-                    f"(ite {self._test(node)} {terms.pop(node.yes)} {terms.pop(node.no)})"
-                )
-            else:
-                terms[place] = numeral(node * self._scale)
-        return [f"(define-fun {name} () Real {terms[0]})"]
+    def _tree(self, name: str, tree: Tree, *, at_least: bool) -> list[str]:
+        extreme, sign = (min, ">=") if at_least else (max, "<=")
+        bounds: dict[int, Fraction] = {}
+        for at, node in reversed(list(enumerate(tree.nodes))):
+            bounds[at] = (
+                extreme(bounds[node.yes], bounds[node.no]) if isinstance(node, Split) else node
+            )
+        lines = [f"(declare-const {name} Real)"]
+        pending: list[tuple[int, list[str], Fraction | None]] = [(0, [], None)]
+        for at, path, inherited in pending:
+            if bounds[at] != inherited:
+                bound = f"({sign} {name} {numeral(bounds[at] * self._scale)})"
+                lines.append(f"(assert (=> {applied('and', path, 'true')} {bound}))")
+            if isinstance(node := tree.nodes[at], Split):
+                pending.append((node.yes, [*path, self._test(node)], bounds[at]))
+                pending.append((node.no, [*path, f"(not {self._test(node)})"], bounds[at]))
+        return lines
 
-    def loses(self, winner: int) -> str:
-        """Asserts that this class is not the prediction."""
+    def _loses(self, winner: int) -> str:
         model = self._model
         if len(model.scores) == 1:
             positive = f"({'>=' if model.tie == 'positive' else '>'} score0 0)"

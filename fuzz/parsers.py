@@ -43,6 +43,7 @@ TEXTS = {
     "lines.txt": "Expl: housing=own 'age'=41.5\nExpl_(#2/2): v0=0 v2=1\n",
     "points.csv": 'feature,bin,points\nbase,,600\nage,"[18, 30)",-5\nage,>= 30,9\nage,< 18,-9\nage,missing,0\n'
     "home,own,7\nhome,other,0\n",
+    "wording.csv": "feature,code,text,value,class\nage,1,Young,missing,no\nhousing,2,Rents,rent,\n",
     "shares.csv": "housing,age,income\n0.1,-0.5,2\n0,0,1\n1,2,3\n",
     "campaign.toml": 'seed = 1\nreplay = "absent"\nwithout = ["wide"]\nkeep-going = true\n',
 }
@@ -59,9 +60,25 @@ MODEL = {
          "closed": "right", "integer": True, "special": {"-999": "-2"}},
     ],
 }  # fmt: skip
+TREES = {
+    "format": "xlcverify-model", "version": 2, "classes": ["a", "b", "c"], "bias": ["0", "0.5", "0"],
+    "features": [
+        {"name": "housing", "kind": "category", "categories": ["own", "rent"], "other": True},
+        {"name": "age", "kind": "number", "inputs": "float32", "missing": True},
+        {"name": "income", "kind": "number", "integer": True, "missing_codes": ["-999"]},
+    ],
+    "trees": [
+        {"class": 0, "nodes": [{"feature": "age", "below": "50", "missing": "yes", "yes": 1, "no": 2}, "1", "-1"]},
+        {"class": 2, "nodes": [{"feature": "housing", "among": ["own"], "yes": 1, "no": 2}, "2",
+                               {"feature": "income", "below": "5", "yes": 3, "no": 4}, "0", "1"]},
+    ],
+}  # fmt: skip
 _XLC = "explain m.xlc m.inst --bounds x=0:1"
 COMMANDS = {
     "model.json": "certify model.json rows.csv --delta 0.9",
+    "trees.json": "certify trees.json rows.csv",
+    "wording.csv": "reasons model.json rows.csv --wording wording.csv",
+    "advice.jsonl": "verify model.json rows.csv advice.jsonl",
     "stored.json": "show stored.json",
     "m.xlc": _XLC,
     "m.xmap": _XLC,
@@ -88,7 +105,9 @@ COMMANDS = {
 
 
 def write_valid_files() -> None:
-    for name, text in (TEXTS | {"model.json": json.dumps(MODEL)}).items():
+    for name, text in (
+        TEXTS | {"model.json": json.dumps(MODEL), "trees.json": json.dumps(TREES)}
+    ).items():
         Path(name).write_text(text)
     shutil.copy(STORED / "model-v1.json", "stored.json")
     Path("rows.csv.gz").write_bytes(gzip.compress(TEXTS["rows.csv"].encode(), mtime=0))
@@ -102,6 +121,8 @@ def write_valid_files() -> None:
     tasks = (xv.ffa, xv.explain, xv.paxp, xv.certify)
     lines = [json.dumps(r) + "\n" for task in tasks for r in task(model, "rows.csv").to_dicts()]
     Path("ffa.jsonl").write_text("".join(lines[:3]))
+    advice = (xv.explain(model, "rows.csv", **{key: True})[0] for key in ("inflate", "actionable"))
+    Path("advice.jsonl").write_text("".join(json.dumps(found.to_dict()) + "\n" for found in advice))
     Path("claims.jsonl").write_text("".join(lines[::3]))
 
 

@@ -3,6 +3,7 @@
 Set XLCVERIFY_REGENERATE=1 to write them again.
 """
 
+import json
 import os
 
 import cvc5
@@ -16,6 +17,7 @@ import xlcverify as xv
 from xlcverify.model.budget import Budget
 from xlcverify.oracles import marco, smtlib
 from xlcverify.oracles.entailment import Prover
+from xlcverify.oracles.forest import ForestJudge
 from xlcverify.oracles.rules import parse_rule
 from xlcverify.oracles.witnesses import Witnesses
 
@@ -35,7 +37,14 @@ def dimacs(axps, cxps):
     return f"p cnf 3 {len(lines)}\n" + "".join(lines)
 
 
+def trees():
+    page = (ROOT / "docs" / "model-file.md").read_text()
+    model = xv.load_model(json.loads(page.split("trees.json -->\n```json")[1].split("```")[0]))
+    return ForestJudge(row_of(model, [40, "own"]), Budget(), ()).script([0b01, 0b10, 0b00], {})
+
+
 EXAMPLES = {
+    "trees.smt2": (trees(), "unsat unsat sat"),
     "range.smt2": (lemma(0) + lemma(2), "unsat unsat"),
     "condition.smt2": (lemma(0, "income >= 90000") + lemma(0, "income >= 89999"), "unsat sat"),
     "entailment.smt2": (

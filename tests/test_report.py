@@ -120,3 +120,26 @@ def test_reasons_in_the_report_stay_text(page, tmp_path):
     assert "Not sufficient. That takes 1 more" in second and "50.00% to 50.00%" in second
     assert "These may not change: b." in page.inner_text("#assumed")
     assert page.title() == "Explanation audit" and page.locator("img").count() == 0
+
+
+def test_each_change_names_its_class_and_trees_show_their_domains(page, tmp_path):
+    stumps = [
+        {"class": k, "nodes": [{"feature": name, "below": "1", "yes": 1, "no": 2}, "0", "2"]}
+        for k, name in ((1, "x"), (2, "y"))
+    ]
+    features = [{"name": name, "kind": "number", "missing": name == "x"} for name in "xy"]
+    model = xv.load_model(
+        document(features, ["1", "0", "0"], ["a", "b", HOSTILE], version=2, trees=stumps)
+    )
+    xv.certify(model, [[0, 0]], output=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    assert "→ b" in (text := page.inner_text("article")) and f"→ {HOSTILE}" in text
+    assert "the first wins" in page.inner_text("#assumed") and "2 trees" in page.inner_text(
+        "#assumed"
+    )
+    assert page.locator("#domains td").all_text_contents() == [
+        "x",
+        "any number; missing",
+        "y",
+        "any number",
+    ]

@@ -1,4 +1,4 @@
-"""Explains linear and naive Bayes classifiers, and proves the explanations right.
+"""Explains linear, naive Bayes and boosted-tree classifiers, and proves the explanations right.
 
 The names that ``xlcverify.api.public`` lists are the public interface, and are imported from
 here. They load on first use, so that a command pays only for what it runs. Submodules other

@@ -67,7 +67,7 @@ class Explain:
         if self.all or self.limit:
             most = min(self.limit or case.holdable, case.holdable)
             listing = case.search.listing(self.kind, most, case.engine_budget())
-            if listing.complete and len(listing.sets) <= _SORTED_UP_TO:
+            if listing.complete and (len(listing.sets) <= _SORTED_UP_TO or case.search.cost > 1):
                 listing = replace(listing, sets=in_reading_order(listing.sets))
             self._note_shortfall(
                 case, len(listing.sets), listing.complete, full=len(listing.sets) == most

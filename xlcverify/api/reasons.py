@@ -55,6 +55,7 @@ def reasons(
     require_checked(output, check=check)
     if distribution is not None and not precision:
         raise InputError("a distribution is for the precision; leave out one of them")
+    kept, is_one = ClassFilter(model, label), is_one_row(rows)
     task = FindReasons(
         top,
         rank or ("gap" if reference is None else "shortfall"),
@@ -63,9 +64,9 @@ def reasons(
         distribution_of(distribution, model) if precision else None,
         constraints_for(model, immutable, rise_only, fall_only, exact_steps(model, step)),
         output is not None,
+        kept.label,
     )
     job = Job(model, task, settings_of(check, timeout, strict_domain, versus))
-    kept, is_one = ClassFilter(model, label), is_one_row(rows)
     raws = kept(rows_of(rows, model, id_column))
     if (first := next(raws, None)) is None:
         if not kept.skipped or output is not None:

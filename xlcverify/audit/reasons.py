@@ -42,7 +42,7 @@ class _Scores:
 
 @dataclass(frozen=True)
 class FindReasons:
-    """Without a ``distribution`` no precision is taken."""
+    """Without a ``distribution`` no precision is taken. ``label`` is the class that rows were kept for."""
 
     top: int
     rank: Rank
@@ -51,6 +51,7 @@ class FindReasons:
     distribution: Distribution | None
     constraints: Constraints
     for_bundle: bool = False
+    label: str | None = None
     binary_only = "a ranking of reasons"
 
     def __post_init__(self) -> None:
@@ -64,7 +65,7 @@ class FindReasons:
         return {"distribution": self.distribution or UNIFORM, "reference": self.reference}
 
     def options(self) -> dict[str, Any]:
-        options: dict[str, Any] = {"task": "reasons", "top": self.top, "rank": self.rank}
+        options: dict[str, Any] = {"top": self.top, "rank": self.rank, "class": self.label}
         options |= {f"{key}_sha256": table.fingerprint for key, table in self.tables().items()}
         options |= {"distribution": self.distribution and self.distribution.name}
         options |= vars(self.constraints) | {

@@ -95,7 +95,12 @@ def pieces(
     yield before + b'{"rows":['
     gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])
     means: dict[str, list[Any]] = {}
+    limits: dict[
+        tuple[str, str], None
+    ] = {}  # From the records, which are checked, and not the options.
     for place, record in enumerate(records):
+        for key in ("immutable", "rise_only", "fall_only") if "action" in record else ():
+            limits |= dict.fromkeys((key, name) for name in record["action"][key])
         yield (b",\n" if place else b"\n") + _script(_row(record, gate))
         if record.get("ffa"):
             entry = means.setdefault(
@@ -129,4 +134,5 @@ def pieces(
             for label, (rows, inexact, sums) in sorted(means.items())
         ],
     }
+    summary |= {"limits": list(limits)} if limits else {}
     yield b'],\n"summary":' + _script(summary) + b"}" + after

@@ -63,6 +63,8 @@ def command(
     for path in filter(None, (junit, arguments.export)):
         options.require_apart(path, reference, wording, distribution)
     require_checked(output, check=not no_check)
+    with located("--class"):
+        kept = ClassFilter(model, label)
     task = FindReasons(
         top,
         rank or ("gap" if reference is None else "shortfall"),
@@ -73,10 +75,9 @@ def command(
             model, *arguments.limits(*limits), exact_steps(model, arguments.steps(step))
         ),
         output is not None,
+        kept.label,
     )
     job = Job(model, task, arguments.settings(check=not no_check))
-    with located("--class"):
-        kept = ClassFilter(model, label)
     layout = reasons_layout(min(top, len(model.features)), arguments.id_column)
     shown, rows = Output.of(arguments, layout=layout, junit=junit), kept(arguments.read())
     if (first := next(rows, None)) is None and output is None:

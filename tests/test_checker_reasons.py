@@ -281,9 +281,9 @@ BINS = {"name": "x", "kind": "binned", "edges": ["0.1", "0.2"], "weights": ["1",
         (LINE, {"rounding_error": "1"}, "-2", "1", 0),
         (LINE, {"rounding_error": "1"}, "-2", "0.5", 1),
         (LINE, {"rounding_error": "1"}, "-10", "10", 1),
-        (LINE | {"integer": True}, {"tie": "positive"}, "-3", "0.3", 0),
-        (LINE | {"integer": True}, {"tie": "positive"}, "-3", "0.4", 1),
-        (real("x", 1, -99999, 9, integer=True), {"tie": "positive"}, "-99999", "1.0000001", 3),
+        (LINE | {"integer": True}, {"tie": "positive"}, "-3", "3", 0),
+        (LINE | {"integer": True}, {"tie": "positive"}, "-3", "2", 1),
+        (LINE | {"integer": True}, {"tie": "positive"}, "-1", "0.5", 1),
         (CODED, {}, "-2", "1", 0),
         (CODED, {}, "-2", "0.5", 1),
         (CODED, {}, "-1", "1", 1),
@@ -341,10 +341,23 @@ def test_a_change_may_use_the_widened_interval(tmp_path):
     assert bundle.verdict(results=[result | {"bounds": {}}]) == 1
 
 
-@pytest.mark.xfail(strict=True, reason="the format does not say that widening grows the band")
-def test_a_widened_row_with_a_rounding_error_is_accepted(tmp_path):
-    model = document([real("x", 1, -1, 1)], rounding_error="0.1")
-    assert reasons(tmp_path, model, "x\n5\n", "--step", "0.01").verdict() == 0
+@pytest.mark.parametrize(
+    ("bound", "cell", "least"), [(1, "5", "-0.51"), (2, "5", "-0.31"), (2, "2", "-0.11")]
+)
+def test_the_rounding_error_grows_on_a_widened_row(tmp_path, bound, cell, least):
+    model = document([real("x", 1, -bound, bound)], rounding_error="0.1")
+    bundle = reasons(tmp_path, model, f"x\n{cell}\n", "--step", "0.01")
+    action = bundle.results[0]["action"]
+    assert (action["changes"], bundle.verdict()) == ({"x": least}, 0)
+    for step in Fraction(1, 100), Fraction(-1, 100):
+        action["changes"] = {"x": ratio(Fraction(least) + step)}
+        assert bundle.verdict() == 1
+
+
+def test_the_rounding_error_grows_from_a_reach_of_zero(tmp_path):
+    model = document([real("x", 1, 0, 0)], "-2", rounding_error="0.1")
+    bundle = reasons(tmp_path, model, "x\n4.5\n", "--step", "0.01")
+    assert (bundle.results[0]["action"]["changes"], bundle.verdict()) == ({"x": "1.39"}, 0)
 
 
 def test_the_reasons_are_the_top_ones_and_ties_are_in_any_order(tmp_path):

@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction as Q
-from functools import lru_cache
+from functools import cache, lru_cache, partial, reduce
 from itertools import chain, combinations, product, zip_longest
 from math import ceil, comb, factorial, gcd, inf, lcm, nextafter, prod
 from pathlib import Path
@@ -22,19 +22,21 @@ from typing import Any
 
 FALSE, BAD, UNSURE, LABELS = 1, 2, 3, {1: "false", 2: "malformed", 3: "unconfirmed"}
 HALF, WORK = 2**19, 2 * 10**7  # Limits on a recount: the sums in a half, and the steps for a row.
-TRIES = 10**4  # The limit on a search for a multiple of a step that a feature can take.
+SEARCH = 5 * 10**7  # The limit on searching trees: the leaves that are looked at for a row.
 FORMAT, STREAMS = "xlcverify-bundle", ["rows.jsonl", "results.jsonl", "certificates.jsonl"]
 PRECISION = "precision precision_exact distribution"
 PAXP = f"explanation delta delta_exact minimal proved_minimal {PRECISION}"
 COMMON = "row id prediction bounds conditions verdict warnings obligations distribution_sha256"
 CERTIFY = f"""{COMMON} axps cxps complete changes count ffa_exact wffa_exact ffa wffa exact necessary
-    irrelevant undecided method count_estimate margin confidence samples seed {PAXP}"""
-REASONS = f"{COMMON} rank top reasons sufficient addition action reference {PRECISION}"
+    irrelevant undecided method count_estimate margin confidence samples seed"""
+REASONS = f"{COMMON} versus rank top reasons sufficient addition action reference {PRECISION}"
 KINDS = {"real": "weight lower upper", "binned": "edges weights closed", "piecewise": "pieces"}
 FLOATS = {"decimal": [], "float64": [(53, 1024)], "float32": [(53, 1024), (24, 128)]}
 NUMBER = re.compile(r"([+-]?\d+)/(\d+)|[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([+-]?\d+))?", re.ASCII)
 WORD = r'("(?:[^"\\]|\\.)*"|[^"<>={}]+)'
 RANGE = rf"(?:(\S+) (<=?) (?=.*<))?{WORD} (?:(=|[<>]=?) (\S+)|is a number)(?: \(not (.+)\))?"
+Box = dict[str, int]  # For each feature that is restricted, a bit mask of its regions.
+Tree = list[tuple[int, Box]]  # Each leaf's value, and the box of the points that reach it.
 
 
 class Finding(Exception):
@@ -91,23 +93,24 @@ def float_spacing(x: Q, bits: int, top: int) -> Q:
 class Feature:
     """A piece is [lower, upper, weight, offset]. An end is (x, 0), or (x, ±1) for just beside x."""
 
-    def __init__(self, spec: Any, inputs: str) -> None:
+    def __init__(self, spec: Any, inputs: str, weigh: Callable[[Any], Any] = number) -> None:
         self.name, self.kind, self.pieces = typed(spec["name"], str), spec["kind"], list[Any]()
         extras = ["missing", "other"] if self.kind == "categorical" else ["missing"]
-        form: Any = {key: number(spec[key]) if key in spec else None for key in extras}
+        form: Any = {key: weigh(spec[key]) if key in spec else None for key in extras}
         form |= {"name": self.name, "kind": self.kind}
         self.form, self.extras = form, [form[key] for key in extras if key in spec]
         if self.kind == "categorical":
             only(spec, "name kind weights missing other types columns")
-            self.table = form["weights"] = {k: number(w) for k, w in spec["weights"].items()}
+            self.table = form["weights"] = {k: weigh(w) for k, w in spec["weights"].items()}
             return
         only(spec, "name kind missing special inputs integer " + KINDS[self.kind])
-        self.table = unique([(number(k), number(w)) for k, w in spec.get("special", {}).items()])
+        self.table = unique([(number(k), weigh(w)) for k, w in spec.get("special", {}).items()])
         form["special"] = {ratio(code): w for code, w in self.table.items()}
         form |= {"inputs": spec.get("inputs", inputs), "integer": spec.get("integer", False)}
         self.floats, self.integer, ends = FLOATS[form["inputs"]], typed(form["integer"], bool), []
         if self.kind == "binned":
-            form |= {k: [number(x) for x in typed(spec[k], list)] for k in ("edges", "weights")}
+            form["edges"] = [number(x) for x in typed(spec["edges"], list)]
+            form["weights"] = [weigh(w) for w in typed(spec["weights"], list)]
             side = {"left": 0, "right": 1}[form.setdefault("closed", spec.get("closed", "left"))]
             need(len(form["weights"]) == len(form["edges"]) + 1, "a bin needs one weight", BAD)
             top = min((Q(2**t - 2 ** (t - bits)) for bits, t in self.floats), default=inf)
@@ -115,15 +118,16 @@ class Feature:
             bins = zip([(-top, 0), *lows], [*highs, (top, 0)], form["weights"])
             self.pieces = [[low, high, 0, weight] for low, high, weight in bins]
         else:
-            keys = ["lower", "upper", "weight", *(["offset"] if self.kind == "piecewise" else [])]
-            parts = [{key: number(p[key]) for key in keys} for p in spec.get("pieces", [spec])]
+            keys = {"lower": number, "upper": number, "weight": weigh}
+            keys |= {"offset": weigh} if self.kind == "piecewise" else {}
+            parts = [{k: f(p[k]) for k, f in keys.items()} for p in spec.get("pieces", [spec])]
             need(all(len(p) == 4 for p in spec.get("pieces", [])), "unknown keys in a piece", BAD)
             form |= parts[0] if self.kind == "real" else {"pieces": parts}
             for p in parts:
                 ends += [a := p["lower"], b := p["upper"]]
                 self.pieces.append([(a, 0), (b, 0), p["weight"], p.get("offset", 0)])
-        valid = self.pieces and all(self.terms([p], p[0], p[1]) for p in self.pieces)
-        apart = all(a[1] < b[0] for a, b in zip(self.pieces, self.pieces[1:]))
+        valid = all(self.inward(a, 1) <= self.inward(b, -1) for a, b, *_ in self.pieces)
+        apart = self.pieces and all(a[1] < b[0] for a, b in zip(self.pieces, self.pieces[1:]))
         taken = all(self.read(ratio(x)) == x for x in [*ends, *self.table])
         need(valid and apart and taken and not self.table.keys() & ends, "a bad bound or code", BAD)
 
@@ -155,15 +159,14 @@ class Feature:
         cut = [(self.inward(max(a, lo), 1), self.inward(min(b, hi), -1), *t) for a, b, *t in pieces]
         return [w * x + c if w else Q(c) for a, b, w, c in cut if a <= b for x, _ in (a, b)]
 
-    def has_multiple(self, step: Q, lo: Any, hi: Any) -> bool | None:
-        """Whether it can take a rounded multiple between two finite ends. None is undecided."""
-        for _ in range(TRIES):
+    def has_multiple(self, step: Q, lo: Any, hi: Any) -> bool:
+        """Whether a rounded multiple that is no code lies between two finite ends."""
+        while True:
             lo = self.inward(lo, 1)
             beside = [(self.rounded(ratio((lo[0] // step + k) * step), False), 0) for k in (0, 1)]
             lo = min(end for end in beside if end >= lo)  # Rounding keeps the multiples in order.
-            if lo > hi or self.inward(lo, 1) == lo:
+            if lo > hi or lo[0] not in self.table:
                 return bool(lo <= hi)
-        return None
 
     def term(self, x: Any, pieces: list[Any]) -> Any:
         found = self.form["missing"] if x is None else self.table.get(x, self.form.get("other"))
@@ -202,32 +205,152 @@ def holds(f: Feature, cell: str | None, sign: int, condition: str) -> bool:
     return met and all(sign * t >= sign * own for t in terms + f.terms(pieces, low, high))
 
 
-def load_model(path: Path) -> dict[str, Any]:
+def read_node(node: Any, specs: Any) -> Any:
+    """A leaf's number, or a split with all its keys."""
+    if type(node) is not dict:
+        return number(node)
+    spec, side = specs[node["feature"]], node.get("missing", "no")
+    only(node, "feature missing yes no " + ("below" if spec["kind"] == "number" else "among"))
+    among = set(typed(node.get("among", []), list))
+    need(side in ("yes", "no") and among <= set(spec.get("categories", [])), "a bad split", BAD)
+    numbers = {key: number(node[key]) for key in ("below", "yes", "no") if key in node}
+    return {"below": None} | node | numbers | {"missing": side, "among": sorted(among)}
+
+
+def goes_yes(split: Any, x: Any) -> Any:
+    if x is None:
+        return split["missing"] == "yes"
+    return x in split["among"] if split["below"] is None else x < split["below"]
+
+
+class TreeFeature(Feature):
+    """A region holds the values that no split tells apart. It is read as a binned or categorical
+    feature whose weights are sample values, so that a value's term is its region's number."""
+
+    def __init__(self, spec: Any, inputs: str, splits: list[Any]) -> None:
+        self.splits, self.regions, self.samples = splits, dict[Any, int](), dict[int, Any]()
+        flags = ["missing", {"category": "other", "number": "integer"}[spec["kind"]]]
+        form = {k: spec[k] for k in ("name", "kind")} | {k: spec.get(k, False) for k in flags}
+        plain: Any = {"missing": None} if typed(form["missing"], bool) else {}
+        edges = sorted({split["below"] for split in splits} - {None})
+        if spec["kind"] == "number":  # A bin's lower edge stands for all of it.
+            only(spec, "name kind missing inputs integer missing_codes")
+            codes = sorted(map(number, typed(spec.get("missing_codes", []), list)))
+            form |= {"inputs": (inputs := spec.get("inputs", inputs)), "missing_codes": codes}
+            plain |= {"kind": "binned", "edges": [*map(ratio, edges)], "weights": [-inf, *edges]}
+            plain |= {"special": dict.fromkeys(map(ratio, codes)), "integer": form["integer"]}
+        else:
+            only(spec, "name kind missing categories other types columns")
+            form["categories"] = labels = [typed(x, str) for x in typed(spec["categories"], list)]
+            plain |= {"kind": "categorical", "weights": unique([(x, x) for x in labels])}
+            plain |= {"other": object()} if typed(form["other"], bool) else {}
+        super().__init__(plain | {"name": spec["name"]}, inputs, self.region)
+        need(all(self.read(ratio(x)) == x for x in edges), "a threshold cannot be taken", BAD)
+        self.own_form, self.everywhere = form, (1 << len(self.regions)) - 1
+
+    def region(self, x: Any) -> int:
+        ways = tuple(goes_yes(split, x) for split in self.splits)
+        self.samples[self.regions.setdefault(ways, len(self.regions))] = x
+        return self.regions[ways]
+
+
+def leaf_boxes(nodes: list[Any], features: Any, scale: int) -> Tree:
+    boxes: dict[int, Box] = {0: {}}
+    for i, split in [(i, node) for i, node in enumerate(nodes) if type(node) is dict]:
+        f = features[split["feature"]]
+        yes = sum(1 << region for region, x in f.samples.items() if goes_yes(split, x))
+        for child, mask in (split["yes"], yes), (split["no"], ~yes):
+            need(child > i and child not in boxes, "the nodes are not a tree", BAD)
+            boxes[child] = boxes[i] | {f.name: boxes[i].get(f.name, -1) & mask}
+    need(boxes.keys() == set(range(len(nodes))), "the nodes are not a tree", BAD)
+    return [(int(x * scale), boxes[i]) for i, x in enumerate(nodes) if type(x) is not dict]
+
+
+def load_trees(spec: Any, form: Any, inputs: str) -> dict[str, Any]:
+    """Completes the form. Gives each class a forest in whole units, whose first tree is its bias."""
+    specs, several = unique([(f["name"], f) for f in spec["features"]]), len(form["classes"]) > 2
+    form["trees"] = trees = list[Any]()
+    for tree in typed(spec["trees"], list):
+        only(tree, "nodes class" if several else "nodes")
+        nodes = [read_node(node, specs) for node in typed(tree["nodes"], list)]
+        trees.append({"class": number(tree["class"] if several else "0"), "nodes": nodes})
+    nodes = [node for tree in trees for node in tree["nodes"]]
+    splits = {n: [s for s in nodes if type(s) is dict and s["feature"] == n] for n in specs}
+    features = {n: TreeFeature(f, inputs, splits[n]) for n, f in specs.items()}
+    form["features"] = [f.own_form for f in features.values()]
+    biases = form["bias"] if several else [0, form["bias"]]
+    scale = lcm(*(x.denominator for x in [*biases, *nodes] if type(x) is not dict))
+    forests = {i: [leaf_boxes([bias], features, scale)] for i, bias in enumerate(biases)}
+    for tree in trees:
+        forests[tree["class"] if several else 1].append(leaf_boxes(tree["nodes"], features, scale))
+    return {"features": features, "forests": dict(zip(form["classes"], forests.values()))}
+
+
+def load_model(path: Path, version: int = 2) -> dict[str, Any]:
+    """Reads a model that a bundle of this version may hold. `precedence` is who wins ties."""
     spec = parse(path.read_bytes(), parse_int=str, parse_float=str)
-    only(spec, "format version classes bias tie inputs columns rounding_error features")
-    form = {"classes": typed(spec["classes"], list), "tie": spec.get("tie", "negative")}
-    valid = len(form["classes"]) == len(set(form["classes"])) == 2 and spec["version"] == "1"
-    valid &= spec["format"] == "xlcverify-model" and form["tie"] in ("negative", "positive")
-    need(valid, "not a binary model of version 1", BAD)
-    features = [Feature(f, spec.get("inputs", "decimal")) for f in typed(spec["features"], list)]
-    form |= {"bias": number(spec["bias"]), "features": [f.form for f in features]}
-    form["fingerprint"] = hashlib.sha256(canonical(form)).hexdigest()
-    form["band"] = spec.get("rounding_error", "0")
-    return form | {"features": unique([(f.name, f) for f in features])}
+    classes, inputs = typed(spec["classes"], list), spec.get("inputs", "decimal")
+    several, known = len(classes) > 2, "format version classes bias inputs columns rounding_error"
+    only(spec, f"{known} features" + " tie" * (not several) + " trees" * (spec["version"] == "2"))
+    tie, specs = spec.get("tie", "negative"), typed(spec["features"], list)
+    valid = len(classes) == len(set(classes)) > 1 and tie in ("negative", "positive")
+    valid &= spec["version"] in (["1", "2"] if version == 2 else [] if several else ["1"])
+    need(valid and spec["format"] == "xlcverify-model", "not a model of this version", BAD)
+
+    def weigh(value: Any) -> Any:
+        need(not several or len(typed(value, list)) == len(classes), "not a number a class", BAD)
+        return [number(text) for text in value] if several else number(value)
+
+    form: Any = {"classes": classes, "tie": None if several else tie, "bias": weigh(spec["bias"])}
+    model: dict[str, Any] = form | {"version": version, "band": spec.get("rounding_error", "0")}
+    model |= {"precedence": classes[::-1] if tie == "positive" else classes, "reference": {}}
+    if "trees" in spec:
+        model |= load_trees(spec, form, inputs)
+    else:
+        features = [Feature(f, inputs, weigh) for f in specs]
+        form["features"] = [f.form for f in features]
+        model["features"] = unique([(f.name, f) for f in features])
+        if several:  # Every pair of classes has the same domain, so any one can read the cells.
+            model["pair"] = cache(partial(pair, model, specs, inputs))
+            model["features"] = model["pair"](*classes[:2])["features"]
+    return model | {"fingerprint": hashlib.sha256(canonical(form)).hexdigest()}
 
 
-class Placed:
-    """A row in the model. A loss is how much worse for the prediction some terms become."""
+def pair(model: Any, specs: Any, inputs: str, rival: str, own: str) -> Any:
+    """The binary model whose score is own's less the rival's, in an additive one with several."""
+    i, j = model["classes"].index(own), model["classes"].index(rival)
+    features = [Feature(f, inputs, lambda w: number(w[i]) - number(w[j])) for f in specs]
+    new: Any = {"classes": [rival, own], "tie": "positive" if i < j else "negative"}
+    new |= {"bias": model["bias"][i] - model["bias"][j], "band": ratio(2 * number(model["band"]))}
+    return new | {"features": {f.name: f for f in features}}
+
+
+class Row:
+    """A row in a model. Each subclass adds its `prediction`, and `sufficient(fixed)`."""
 
     def __init__(self, model: Any, cells: list[Any]) -> None:
-        self.features, self.cells = model["features"], dict(zip(model["features"], cells))
+        self.model, self.features = model, model["features"]
+        self.cells = dict(zip(self.features, cells))
         found: Any = {n: place(f, self.cells[n]) for n, f in self.features.items()}
         self.values, self.pieces, self.terms = ({n: found[n][i] for n in found} for i in range(3))
+        self.widened = {n: p for n, p in self.pieces.items() if p != self.features[n].pieces}
+
+    def holds(self, name: str, condition: str) -> bool:
+        """With trees, no value that meets it may be in a lower region than the row's, or a higher."""
+        signs = [self.sign] if isinstance(self, Placed) else [1, -1]
+        return all(holds(self.features[name], self.cells[name], sign, condition) for sign in signs)
+
+
+class Placed(Row):
+    """In a binary additive model. A loss is how much worse for the prediction some terms become."""
+
+    def __init__(self, model: Any, cells: list[Any]) -> None:
+        super().__init__(model, cells)
         score: Q = sum(self.terms.values(), model["bias"])
         positive = score > 0 or (score == 0 and model["tie"] == "positive")
         self.prediction, self.sign = model["classes"][positive], 1 if positive else -1
         self.slack, self.ties = abs(score), positive == (model["tie"] == "positive")
-        self.gaps: dict[str, Q] = {n: p[3][self.sign] for n, p in found.items()}
+        self.gaps = {n: place(f, self.cells[n])[3][self.sign] for n, f in self.features.items()}
 
     def loss(self, name: str, term: Any) -> Any:
         return self.sign * (self.terms[name] - term)
@@ -235,12 +358,92 @@ class Placed:
     def loss_at(self, name: str, x: Any) -> Any:
         return self.loss(name, self.features[name].term(x, self.pieces[name]))
 
+    def band(self) -> Q:
+        """The model's rounding error, times the largest growth of a widened feature."""
+        domains = [(pieces, self.features[n].pieces) for n, pieces in self.widened.items()]
+        reaches = [[max(abs(p[0][0][0]), abs(p[-1][1][0])) for p in both] for both in domains]
+        growth: int = max([1, *(ceil(new / old if old else new + 1) for new, old in reaches)])
+        return max(number(self.model["band"]), Q(0)) * growth
+
     def flips(self, loss: Q | int, band: Q | int = 0) -> bool:
         """Whether a loss gives the other class, with a score beyond `band` if that is above 0."""
         return loss > self.slack + band or (loss == self.slack and not (self.ties or band))
 
     def sufficient(self, fixed: set[str]) -> bool:
         return not self.flips(sum(gap for n, gap in self.gaps.items() if n not in fixed))
+
+
+def reached(tree: Tree, box: Box) -> Tree:
+    """The leaves that the points of a box reach, the least first."""
+    found = [(x, path) for x, path in tree if all(box[n] & mask for n, mask in path.items())]
+    return sorted(found, key=lambda leaf: leaf[0])
+
+
+class Forest(Row):
+    """In a model with trees, of two classes alone. `own` wins if the leaves sum to `goal` or more."""
+
+    def __init__(self, model: Any, cells: list[Any], rival: str, own: str) -> None:
+        super().__init__(model, cells)
+        negated = [[(-x, path) for x, path in tree] for tree in model["forests"][rival]]
+        self.trees = model["forests"][own] + negated
+        self.goal = int(model["precedence"].index(rival) < model["precedence"].index(own))
+        self.point = {n: 1 << int(region) for n, region in self.terms.items()}
+        score = sum(reached(tree, self.point)[0][0] for tree in self.trees)
+        self.prediction = own if score >= self.goal else rival
+        self.budget = SEARCH // (len(model["classes"]) - 1)
+
+    def sufficient(self, fixed: set[str]) -> bool:
+        """Whether `own` always wins. In a box the sum lies between that of the least leaves and that
+        of the greatest. If this settles nothing, the box is cut by the widest tree's least leaf."""
+        box = {n: self.point[n] if n in fixed else f.everywhere for n, f in self.features.items()}
+        stack = [(box, [reached(tree, box) for tree in self.trees])]
+        while stack:
+            box, trees = stack.pop()
+            self.budget -= sum(map(len, trees))
+            need(self.budget >= 0, "axps, cxps: the trees are too large to search", UNSURE)
+            if sum(tree[-1][0] for tree in trees) < self.goal:
+                return False
+            if sum(tree[0][0] for tree in trees) < self.goal:
+                _, path = max(trees, key=lambda tree: tree[-1][0] - tree[0][0])[0]
+                name = next(n for n, mask in path.items() if box[n] & ~mask)
+                for half in box[name] & ~path[name], box[name] & path[name]:
+                    kept = [[leaf for leaf in t if leaf[1].get(name, -1) & half] for t in trees]
+                    stack.append((box | {name: half}, kept))
+        return True
+
+
+class Contest(Row):
+    """In a model with several classes or trees. The prediction wins a duel with each other class."""
+
+    def __init__(self, model: Any, cells: list[Any]) -> None:
+        super().__init__(model, cells)
+        self.prediction = own = self.class_with({}, model["classes"])
+        self.rivals = {c: self.duel(cells, c, own) for c in model["classes"] if c != own}
+
+    def duel(self, cells: list[Any], rival: str, own: str) -> Placed | Forest:
+        if "forests" in self.model:
+            return Forest(self.model, cells, rival, own)
+        return Placed(self.model["pair"](rival, own), cells)
+
+    def class_with(self, changes: Any, classes: Any) -> Any:
+        for n, cell in changes.items():  # This refuses a cell that is outside the domain.
+            self.features[n].term(self.features[n].read(cell), self.pieces[n])
+        cells = [*(self.cells | changes).values()]
+        return reduce(lambda best, rival: self.duel(cells, rival, best).prediction, classes)
+
+    def holds(self, name: str, condition: str) -> bool:
+        return all(at.holds(name, condition) for at in self.rivals.values())
+
+    def sufficient(self, fixed: set[str]) -> bool:
+        return all(at.sufficient(fixed) for at in self.rivals.values())
+
+
+@lru_cache(maxsize=2**12)
+def marginal(f: Feature, counts: tuple[Any, ...]) -> tuple[list[Any], Q]:
+    """A term's distribution over a table's (cell, times) pairs, as in `uniform`, and its mean."""
+    parts = [(t := place(f, cell)[2], t, times) for cell, times in counts]
+    need(min(k for _, k in counts) >= 0 < (total := sum(k for _, k in counts)), "bad counts", BAD)
+    return parts, Q(sum(t * k for t, _, k in parts), total)
 
 
 def uniform(f: Feature, pieces: list[Any]) -> list[tuple[Any, Any, Any]]:
@@ -286,8 +489,8 @@ def counter(at: Placed, table: Any, result: Any, free: Any) -> Callable[[Any], Q
     """A function from a set to its precision. Only the features in `free` ever vary."""
     even, slack, losses = typed(result["distribution"], str) == "uniform", at.slack, {}
     need(even or table, "distribution.json is not in the manifest", BAD)
-    for n in free:
-        parts = uniform(at.features[n], at.pieces[n]) if even else table[n]
+    for n, f in [(n, at.features[n]) for n in free]:
+        parts = uniform(f, at.pieces[n]) if even else marginal(f, table[n])[0]
         losses[n] = [(at.loss(n, a), at.loss(n, b), p) for a, b, p in parts]
     scale = lcm(slack.denominator, *(x.denominator for v in losses.values() for p in v for x in p))
     limit, axes, work = int(slack * scale), {}, [0]
@@ -378,18 +581,27 @@ def check_lists(at: Placed, lists: Any, moves: dict[str, Any]) -> tuple[set[int]
     return axps, cxps
 
 
-def check_placing(at: Placed, row: Any, result: Any) -> None:
+def check_placing(model: Any, row: Any, result: Any) -> Placed | Contest:
+    """Checks what every record says of its row. Returns it in the model that the rest is about."""
+    binary = len(model["classes"]) == 2 and "forests" not in model
+    at = Placed(model, row["cells"]) if binary else Contest(model, row["cells"])
     need(canonical(result.get("id")) == canonical(row.get("id")), "id: it is not the row's")
-    need(result["prediction"] == at.prediction, "prediction: it is the other class")
-    wide = {n: p for n, p in at.pieces.items() if p != at.features[n].pieces}
+    need(result["prediction"] == at.prediction, "prediction: it is another class")
     given = {n: [*map(at.features[n].rounded, v)] for n, v in result.get("bounds", {}).items()}
-    need(given == {n: [p[0][0][0], p[-1][1][0]] for n, p in wide.items()}, "bounds: wrong")
+    need(given == {n: [p[0][0][0], p[-1][1][0]] for n, p in at.widened.items()}, "bounds: wrong")
+    if "versus" in result and model["version"] == 2:
+        rival = result["versus"]
+        need(rival in model["classes"] and rival != at.prediction, "versus: not another class")
+        if isinstance(at, Contest):
+            at.rivals = {rival: (against := at.rivals[rival])}
+            at = against if isinstance(against, Placed) else at
+    return at
 
 
-def check_conditions_and_verdict(at: Placed, result: Any, names: set[str], *flags: str) -> None:
+def check_conditions_and_verdict(at: Row, result: Any, names: set[str], *flags: str) -> None:
     need(result["conditions"].keys() >= names, "conditions: one is absent")
     for n, text in result["conditions"].items():
-        need(holds(at.features[n], at.cells[n], at.sign, text), f"conditions: {text} does not hold")
+        need(at.holds(n, text), f"conditions: {text} does not hold")
     done = False not in [typed(result[flag], bool) for flag in flags]
     done &= all(o["status"] == "confirmed" for o in typed(result["obligations"], list))
     need(done or result["verdict"] != "certified", "verdict: certified, with work undone")
@@ -402,8 +614,17 @@ def check_nothing_is_left(row: Any, result: Any, certificate: Any, known: str) -
 
 
 def check_row(model: Any, table: Any, row: Any, result: Any, certificate: Any) -> None:
-    """Checks a `certify` record."""
-    check_placing(at := Placed(model, row["cells"]), row, result)
+    """Checks a `certify` record. What is unconfirmed comes last, so that it hides nothing false."""
+    if isinstance(at := check_placing(model, row, result), Placed):
+        check_binary(at, table, result, certificate)
+    else:
+        check_contest(at, result, certificate)
+    known = f"{CERTIFY} {PAXP if isinstance(at, Placed) else 'witnesses'}"
+    need(result["complete"], "complete: false, so count and FFA were not recounted", UNSURE)
+    check_nothing_is_left(row, result, certificate, known + " versus" * (model["version"] == 2))
+
+
+def check_binary(at: Placed, table: Any, result: Any, certificate: Any) -> None:
     values = {n: at.features[n].read(cell) for n, cell in result["changes"].items()}
     axps, cxps = check_lists(at, result, {n: at.loss_at(n, x) for n, x in values.items()})
     fixed, proved = typed(result.get("explanation", []), list), result.get("proved_minimal", True)
@@ -416,11 +637,51 @@ def check_row(model: Any, table: Any, row: Any, result: Any, certificate: Any) -
         check_ffa(result, at.features, result["axps"])
     if result.keys() & PAXP.split():
         check_paxp(at, table, result)
-    need(result["complete"], "complete: false, so count and FFA were not recounted", UNSURE)
-    check_nothing_is_left(row, result, certificate, CERTIFY)
 
 
-def feature_set(at: Placed, key: str, names: Any) -> set[str]:
+def check_contest(at: Contest, result: Any, proof: Any) -> None:
+    axps, cxps = ([feature_set(at, k, s) for s in typed(result[k], list)] for k in ("axps", "cxps"))
+    check_conditions_and_verdict(at, result, set().union(*axps), "complete", "exact")
+    check_changes(at, result, cxps)
+    if result["complete"]:
+        need(axps and (cxps or axps == [set()]), "complete: a list is empty")
+        smallest = all(len(sets[0]) <= len(s) for sets in (axps, cxps) for s in sets)
+        need(smallest, "axps, cxps: one does not start with a smallest")
+        for masks in [] if proof["tree"] is None else leaves(proof, len(at.features)):
+            fixed, freed = ({n for i, n in enumerate(at.features) if m >> i & 1} for m in masks)
+            covered = any(map(fixed.issuperset, axps)) or any(map(freed.issuperset, cxps))
+            need(covered, "complete: the certificate does not prove it")
+        check_ffa(result, at.features, result["axps"])
+    check_minimal("axps", axps, at.sufficient)
+    check_minimal("cxps", cxps, lambda released: not at.sufficient(at.features.keys() - released))
+    need(not result["complete"] or proof["tree"], "complete: there is no certificate", UNSURE)
+    for witness in result.get("witnesses", []):
+        only(witness, "changes prediction", UNSURE)
+
+
+def check_minimal(key: str, sets: list[set[str]], enough: Callable[[set[str]], bool]) -> None:
+    need(len(set(map(frozenset, sets))) == len(sets), f"{key}: a set is repeated")
+    for names in sets:
+        minimal = enough(names) and not any(enough(names - {n}) for n in sorted(names))
+        need(minimal, f"{key}: {sorted(names)} is not one")
+
+
+def check_changes(at: Contest, result: Any, cxps: list[set[str]]) -> None:
+    classes, changes = [at.prediction, *at.rivals], result["changes"]
+    if changes != {}:
+        at.class_with(changes, classes)
+        need(changes.keys() >= set().union(*cxps), "changes: one is absent")
+        after = (at.class_with({n: changes[n] for n in cxp}, classes) for cxp in cxps)
+        need(at.prediction not in after, "changes: a CXp's do not change the prediction")
+    if "witnesses" in result:
+        changed = [set(witness["changes"]) for witness in typed(result["witnesses"], list)]
+        need(changed == cxps, "witnesses: not one for each CXp, with its features")
+        for witness in result["witnesses"]:
+            found = at.class_with(witness["changes"], classes)
+            need(witness["prediction"] == found != at.prediction, f"witnesses: one gets {found}")
+
+
+def feature_set(at: Row, key: str, names: Any) -> set[str]:
     found = {n for n in typed(names, list) if n in at.features}
     need(len(found) == len(names), f"{key}: a feature is unknown or repeated")
     return found
@@ -472,8 +733,8 @@ class Allowed:
         plain = isinstance(x, Q) and x not in self.f.table
         return any(a <= (x, 0) <= b for a, b, *_ in self.pieces) if plain else x in self.labels
 
-    def lesser(self, x: Any, others: Q, band: Q, steps: dict[str, Q]) -> Iterator[bool | None]:
-        """Yields True if a lesser change than x clears after the others' loss; None if undecided."""
+    def lesser(self, x: Any, others: Q, band: Q, steps: dict[str, Q]) -> Iterator[bool]:
+        """Yields True if a lesser change than x clears after the others' loss."""
         at, name, own = self.at, self.name, self.at.values[self.name]
         if self.labels:
             size = abs(at.loss_at(name, x))
@@ -489,8 +750,7 @@ class Allowed:
                 yield self.f.has_multiple(steps[name], lo, hi)
 
 
-def check_action(at: Placed, action: Any, band: Q) -> bool:
-    """Checks an action, and says whether every change was shown to be the least."""
+def check_action(at: Placed, action: Any, band: Q) -> None:
     limits = [feature_set(at, key, action[key]) for key in ("immutable", "rise_only", "fall_only")]
     allowed = {n: Allowed(at, n, *(n in names for names in limits)) for n in at.features}
     reach = sorted((max([0, *a.losses]) for a in allowed.values()), reverse=True)
@@ -502,6 +762,7 @@ def check_action(at: Placed, action: Any, band: Q) -> bool:
     need(old == {n: at.values[n] for n in new}, "before: not the row's cells")
     steps = {n: number(size) for n, size in action["steps"].items()}
     need(all(n in new and at.pieces[n] and steps[n] > 0 for n in steps), "steps: one is not valid")
+    need(not any(steps[n] % 1 for n in steps if at.features[n].integer), "steps: one is not whole")
     need(all(n in steps for n in new if allowed[n].plain), "steps: one is absent")
     need(all(x in allowed[n] for n, x in new.items()), "changes: one is not allowed")
     total = sum((losses := {n: at.loss_at(n, x) for n, x in new.items()}).values())
@@ -509,14 +770,15 @@ def check_action(at: Placed, action: Any, band: Q) -> bool:
     need(not at.flips(sum(reach[: len(new) - 1]), band), "changes: fewer will do")
     found = [b for n in new for b in allowed[n].lesser(new[n], total - losses[n], band, steps)]
     need(not any(found), "changes: a lesser one clears")
-    return None not in found
 
 
 def check_reasons(model: Any, table: Any, row: Any, result: Any, proof: Any) -> None:
     """Checks a `reasons` record. What is unconfirmed comes last, so that it hides nothing false."""
-    check_placing(at := Placed(model, row["cells"]), row, result)
+    if not isinstance(at := check_placing(model, row, result), Placed):
+        raise Finding(BAD, "reasons: they need a binary additive model")
     reasons = feature_set(at, "reasons", [r["feature"] for r in typed(result["reasons"], list)])
-    addition, means = feature_set(at, "addition", result["addition"]), model["means"]
+    addition = feature_set(at, "addition", result["addition"])
+    means = {n: marginal(at.features[n], counts)[1] for n, counts in model["reference"].items()}
     check_conditions_and_verdict(at, result, reasons | addition)
     need(means or result["rank"] != "shortfall", "reference.json is not in the manifest", BAD)
     ffa = None if proof["tree"] is None else certified_ffa(at, proof)
@@ -527,13 +789,12 @@ def check_reasons(model: Any, table: Any, row: Any, result: Any, proof: Any) -> 
     shorter = reasons.union(others[: len(addition) - 1])
     need(not addition or not at.sufficient(shorter), "addition: a smaller one will do")
     need(typed(result["sufficient"], bool) == (not addition), "sufficient: wrong")
-    least = check_action(at, action := result["action"], max(number(model["band"]), Q(0)))
+    check_action(at, action := result["action"], at.band())
     if result.keys() & PRECISION.split():
         certain = not addition and result["distribution"] == "uniform"
         free = sorted(at.features.keys() - reasons)
         check_precision(result, Q(1) if certain else counter(at, table, result, free)(reasons))
     need(scores is not None, "tree: null, so the FFA scores were not recounted", UNSURE)
-    need(least, "steps: too many multiples to try", UNSURE)
     check_nothing_is_left(row, result, proof, REASONS)
     only(action, "outcome changes before steps immutable rise_only fall_only", UNSURE)
     for reason in result["reasons"]:
@@ -561,16 +822,15 @@ def audit(args: argparse.Namespace, say: Any, at: list[str]) -> None:
         if digest.hexdigest() != expected:
             say(Finding(BAD, "its hash differs from the manifest's"))
     at[0] = "model.json"
-    print("model fingerprint:", (model := load_model(folder / "model.json"))["fingerprint"])
-    features, table, ref = model["features"], dict[str, Any](), dict[str, Any]()
-    for at[0], into in ("distribution.json", table), ("reference.json", ref):
+    print("model fingerprint:", (model := load_model(folder / at[0], version))["fingerprint"])
+    features, table = model["features"], dict[str, Any]()
+    for at[0], into in ("distribution.json", table), ("reference.json", model["reference"]):
         if at[0] in files and (version == 2 or into is table):
             for n, pairs in zip_longest(features, parse((folder / at[0]).read_bytes())["counts"]):
-                into[n] = [(t := place(features[n], c)[2], t, typed(k, int)) for c, k in pairs]
-                need(min(k for _, k in pairs) >= 0 < sum(k for _, k in pairs), "bad counts", BAD)
-    model["means"] = {n: sum(t * k for t, _, k in v) / sum(p[2] for p in v) for n, v in ref.items()}
+                into[n] = tuple((cell, typed(k, int)) for cell, k in pairs)
+                marginal(features[n], into[n])  # This refuses bad cells and counts.
     at[0] = "--model"
-    yours = load_model(args.model) if args.model else model
+    yours = load_model(args.model, version) if args.model else model
     need(yours["fingerprint"] == model["fingerprint"], "differs")
     if args.model and version == 2:  # Actions depend on it, and the fingerprint leaves it out.
         need(number(yours["band"]) == number(model["band"]), "rounding_error differs")

@@ -432,9 +432,6 @@ def test_a_tree_models_fingerprint(loan, tmp_path):
     assert run(loan.folder, "--rows", write(tmp_path / "other", "age,home\n31,own\n")) == 1
 
 
-@pytest.mark.xfail(
-    strict=True, reason="model.json groups the trees by class, which the fingerprint does not"
-)
 def test_own_model_may_interleave_the_classes_trees(tmp_path):
     forest = [stump("age", 0, 1, below="30") | {"class": k} for k in (1, 0)]
     bundle = Bundle(tmp_path, trees([AGE], forest, ["0"] * 3, ABC), "age\n30\n")

@@ -270,7 +270,7 @@ def load_trees(spec: Any, form: Any, inputs: str) -> dict[str, Any]:
     """Completes the form. Gives each class a forest in whole units, whose first tree is its bias."""
     specs, several = unique([(f["name"], f) for f in spec["features"]]), len(form["classes"]) > 2
     form["trees"] = trees = list[Any]()
-    for tree in typed(spec["trees"], list):
+    for tree in sorted(typed(spec["trees"], list), key=lambda t: number(t.get("class", "0"))):
         only(tree, "nodes class" if several else "nodes")
         nodes = [read_node(node, specs) for node in typed(tree["nodes"], list)]
         trees.append({"class": number(tree["class"] if several else "0"), "nodes": nodes})

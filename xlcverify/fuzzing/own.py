@@ -1,4 +1,4 @@
-"""The product itself as a target: every property, on every row of a case."""
+"""The product itself as a target: the properties, on every row of a case."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -34,15 +34,19 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         skeptics.checker,
     )
 }
+# The others are dear, and a campaign finds more by giving each a third of the cases.
+_ALWAYS = frozenset({"subsets", "twins", "duality", "attribution", "counting", "certification"})
 
 
 def examine(specimen: Specimen, names: Sequence[str], sample: str | None) -> Report:
-    """``sample`` seeds the choice of a few probes. Without it, all are tried."""
+    """``sample`` seeds the choice of a few properties and probes. Without it, all are tried."""
     held, name = set(), names[0]
     try:
         model, draw = load_model(specimen.document), random.Random(sample) if sample else None
         trials = [Trial(specimen, model, raw, draw) for raw in specimen.raw_rows()]
         for name in names:
+            if draw and name not in _ALWAYS and draw.randrange(3):
+                continue
             for trial in trials:
                 try:
                     PROPERTIES[name](trial)

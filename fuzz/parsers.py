@@ -23,6 +23,7 @@ import xlcverify as xv
 from xlcverify.audit import check
 from xlcverify.audit.recheck import report_finding
 from xlcverify.cli.main import group
+from xlcverify.model.text import prose
 
 STORED = Path(__file__).resolve().parents[1] / "tests" / "stored"
 MOST_SECONDS, MOST_BYTES = 20, 4 << 30
@@ -196,7 +197,9 @@ def read(name: str) -> int:
     finally:
         signal.alarm(0)
     assert code in (0, 1, 2, 3) and output.strip() and "MemoryError" not in output, output
-    assert output.replace("\n", "").isprintable(), f"control characters in {output!r}"
+    assert all(prose(line) == line for line in output.split("\n")), (
+        f"control characters in {output!r}"
+    )
     return code
 
 

@@ -110,6 +110,14 @@ def test_no_row_of_the_class_is_no_error_and_certifies_nothing(tmp_path):
     assert (len(none), none.certified, none.exit_code) == (0, False, 0)
 
 
+def test_wording_keeps_its_typography_and_loses_its_control_codes(tmp_path):
+    text = "Revenu\u00a0: \u0645\u06cc\u200c\u0634"
+    (path := tmp_path / "wording.csv").write_text(f"feature,text\nincome,{text}\x1b!\n", "utf-8")
+    result = cli("reasons", *MIXED, "--wording", path, "--export", tmp_path / "out.csv")
+    assert f"{text}\\u001b!" in result.output
+    assert f"{text}\\u001b!" in (tmp_path / "out.csv").read_text("utf-8")
+
+
 def test_wording_as_a_dict_and_jobs():
     model, words = xv.load_model(MIXED[0]), {"income": ("R1", "Low"), "debt": "High"}
     one, two = (xv.reasons(model, MIXED[1], wording=words, jobs=jobs) for jobs in (1, 2))

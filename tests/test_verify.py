@@ -219,3 +219,9 @@ def test_the_assertions_pass_only_what_is_certified():
         assert_verified(MODEL, MIXED[1], [{"row": 1, "explanations": [["debt"]]}])
     with pytest.raises(AssertionError, match="No claim for 2 rows"):
         assert_verified(MODEL, MIXED[1], [{"row": 1, "explanations": BOTH}], require_all=True)
+
+
+def test_a_row_without_a_claim_is_a_junit_error_if_all_are_required(tmp_path):
+    claim, path = '{"row": 1, "explanations": [["income", "debt"]]}', tmp_path / "junit.xml"
+    records("verify", *case("mixed"), "-", "--require-all", "--junit", path, stdin=claim, code=3)
+    assert 'tests="3" failures="0" errors="2"' in path.read_text()

@@ -54,6 +54,7 @@ class Output:
     shares: str | None = None
     layout: "Layout | None" = None
     junit: str | None = None
+    junit_errors: Sequence[dict[str, Any]] = ()
     means: MeanFfa | None = None
     gate: gates.Gate = field(default_factory=gates.Gate)
 
@@ -106,6 +107,8 @@ class Output:
                 from xlcverify.formats.junit import junit_writer
 
                 report = stack.enter_context(junit_writer(self.junit))
+                for record in self.junit_errors:
+                    report(record, "inconclusive", gates.problems(record))
             advance = stack.enter_context(progress(f"{self.noun}s"))
             fresh = ((result, _record(result, whole=whole)) for result in results)
             for result, record in chain(((None, record) for record in earlier), fresh):

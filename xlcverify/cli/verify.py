@@ -47,7 +47,10 @@ def command(
         read_claims(claims, job.model), arguments.read(), selected=arguments.rows is not None
     )
     with closing(run(job, pairs, arguments.jobs, arguments.scheduler)) as results:
-        code = Output.of(arguments, noun="claim", junit=junit).emit(results)
+        lacking = [
+            {"row": row, "error": "the row has no claim"} for row in unclaimed if require_all
+        ]
+        code = Output.of(arguments, noun="claim", junit=junit, junit_errors=lacking).emit(results)
     if unclaimed:
         (complain if arguments.json else say)(
             f"No claim for {plural(len(unclaimed), 'row')}: {as_ranges(unclaimed)}"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from xlcverify.formats.files import StrPath, display_name, replacing
 from xlcverify.model.errors import InputError
-from xlcverify.model.text import escaped
+from xlcverify.model.text import prose
 
 Cell = str | int | float | None
 
@@ -21,7 +21,7 @@ def _csv_cell(cell: Cell) -> Cell:
     """A leading apostrophe is what spreadsheets themselves use to mark text."""
     if not isinstance(cell, str):
         return cell
-    return ("'" if _FORMULA.match(text := escaped(cell)) else "") + text
+    return ("'" if _FORMULA.match(text := prose(cell)) else "") + text
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def table_writer(path: StrPath) -> Iterator[Callable[[Sequence[Cell]], None]]:
         sheet, written = book.create_sheet("xlcverify"), 0
 
         def as_text(value: str) -> object:
-            text = escaped(value)
+            text = prose(value)
             cell = WriteOnlyCell(
                 sheet,
                 text if len(text) <= _CELL_CHARACTERS else text[: _CELL_CHARACTERS - 6] + " [cut]",

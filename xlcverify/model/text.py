@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import islice
 
 _SYNTAX = frozenset('"<>={}')
+_TYPOGRAPHY = frozenset("\u00a0\u202f\u2009\u3000\u200c\u200d")
 
 
 def escaped(text: str) -> str:
@@ -16,6 +17,13 @@ def escaped(text: str) -> str:
     return "".join(
         c if c.isprintable() else json.dumps(c)[1:-1].replace("\x7f", r"\u007f") for c in text
     )
+
+
+def prose(text: str) -> str:
+    """As ``escaped``, but it keeps the no-break spaces and joiners that written languages need."""
+    if text.isprintable():
+        return text
+    return "".join(c if c in _TYPOGRAPHY else escaped(c) for c in text)
 
 
 def literal(text: str) -> str:

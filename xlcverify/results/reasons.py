@@ -7,7 +7,7 @@ from typing import Any
 
 from xlcverify.model.claims import Rank
 from xlcverify.model.numbers import format_ratio
-from xlcverify.model.text import escaped, literal, plural
+from xlcverify.model.text import escaped, literal, plural, prose
 from xlcverify.results.action import Change
 from xlcverify.results.base import Result, shortened
 from xlcverify.results.certificate import Evidence
@@ -27,7 +27,7 @@ class Reason:
     text: str | None
 
     def __str__(self) -> str:
-        words = " ".join(escaped(part) for part in (self.code, self.text) if part)
+        words = " ".join(prose(part) for part in (self.code, self.text) if part)
         return f"{words}  ({self.condition})" if words else self.condition
 
 

@@ -147,10 +147,14 @@ def test_a_close_call_warns():
     assert not xv.explain(model, [0, "a"]).warnings
 
 
-def test_codes_for_missing_and_sparse_rows():
+def test_codes_for_missing_and_sparse_rows(tmp_path):
     coded = NUMBERS.fillna(-999)
     fitted = classifier(missing=-999).fit(coded, Y)
     assert_it_obeys(fitted.predict, xv.from_xgboost(fitted, coded), coded)
+    fitted.save_model(path := tmp_path / "booster.json")
+    assert model_document(xv.from_xgboost(path, missing=-999)) == model_document(
+        xv.from_xgboost(fitted)
+    )
     rows = sparse.csr_matrix(NUMBERS.fillna(0))
     fitted = classifier().fit(rows, Y)
     found = xv.explain(xv.from_xgboost(fitted, rows), rows[:60], check=False)

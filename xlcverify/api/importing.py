@@ -68,13 +68,13 @@ def from_sklearn(
     )
 
 
-def boosted_from(source: Any, threshold: float | None) -> Boosted:
+def boosted_from(source: Any, threshold: float | None, missing: float | None) -> Boosted:
     if not isinstance(source, str | os.PathLike):
-        return Boosted(source, threshold)
+        return Boosted(source, threshold, missing)
     with open_binary(source) as stream, file_errors(source):
         data = stream.read()
     with located(display_name(source)):
-        return Boosted(data, threshold)
+        return Boosted(data, threshold, missing)
 
 
 def from_xgboost(
@@ -83,6 +83,7 @@ def from_xgboost(
     *,
     feature_names: Sequence[str] | None = None,
     classes: Sequence[object] | None = None,
+    missing: float | None = None,
     threshold: float | None = None,
     groups: Groups | None = None,
     unseen: bool = True,
@@ -90,9 +91,10 @@ def from_xgboost(
     """The exact model of an ``XGBClassifier``, a pipeline that ends in one, a ``Booster``, or a JSON file.
 
     ``X`` is data to check it on; a pipeline and ``groups`` need it. ``classes`` are the labels of
-    0, 1, and so on. ``unseen=False`` leaves out of the domain the missing values that ``X`` lacks.
+    0, 1, and so on. ``missing`` is a number that stands for a missing value, which a file does not keep.
+    ``unseen=False`` leaves out of the domain the missing values that ``X`` lacks.
     """
-    boosted = boosted_from(source, threshold)
+    boosted = boosted_from(source, threshold, missing)
     if X is None and (groups or not unseen or feature_names):
         raise InputError(
             "groups, feature names and leaving out the unseen all need the data; give it"

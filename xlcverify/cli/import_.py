@@ -82,6 +82,12 @@ def _frame(pipeline: Pipeline | Boosted, data: str, table: TableOptions, target:
 @click.option(
     "--classes", metavar="A,B", help="The labels, for XGBoost or a scorecard (declined,approved)."
 )
+@click.option(
+    "--missing",
+    type=float,
+    metavar="CODE",
+    help="For XGBoost's JSON: the number that means missing.",
+)
 @options.bounds
 @click.option(
     "--group",
@@ -121,6 +127,9 @@ def command(
         raise InputError(
             "a scorecard needs --cutoff, and any other estimator takes --threshold instead"
         )
+    is_trees = is_json or is_boosted(source)
+    if given["missing"] is not None and not is_trees:
+        raise InputError("--missing is for XGBoost; leave it out")
     if cutoff is not None:
         if shared["threshold"] is not None or shared["bounds"] or shared["groups"]:
             raise InputError(
@@ -134,12 +143,14 @@ def command(
             if is_table
             else "It agrees with the scorecard on probes of every bin"
         )
-    elif is_json or is_boosted(source):
+    elif is_trees:
         if shared.pop("bounds"):
             raise InputError("trees take any number, so they have no bounds; leave out --bounds")
-        boosted = boosted_from(source, given["threshold"])
+        boosted = boosted_from(source, given["threshold"], given["missing"])
         frame = None if data is None else _frame(boosted, data, table, given["target"])
-        model = from_xgboost(source, frame, classes=classes, unseen=not no_unseen, **shared)
+        model = from_xgboost(
+            source, frame, classes=classes, missing=given["missing"], unseen=not no_unseen, **shared
+        )
         rows = "" if frame is None else f"{plural(len(frame), 'row')}, and on "
         checked, data = f"It agrees with XGBoost on {rows}probes", None
     elif type(source).__module__.startswith("statsmodels."):

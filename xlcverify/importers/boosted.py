@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -10,17 +9,13 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.booster import Booster, Node
-from xlcverify.importers.fidelity import Original, unfit
-from xlcverify.importers.routes import Route, Steps
-from xlcverify.importers.sample import Column, Sample, is_absent
+from xlcverify.importers.fidelity import Original
+from xlcverify.importers.route_finder import RouteFinder
+from xlcverify.importers.sample import Sample
 from xlcverify.importers.steps import Output, kind_of, refusal, trace
-from xlcverify.importers.terms import Term, categorical, unused
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError, located
+from xlcverify.model.errors import InputError
 from xlcverify.model.forest import forest_scores
-from xlcverify.model.numbers import Grid
-from xlcverify.model.numeric import ZERO, Binned
-from xlcverify.model.text import quoted
 from xlcverify.model.trees import Tree
 
 
@@ -78,14 +73,21 @@ class Boosted:
 
     is_float32 = False
 
-    def __init__(self, source: Any, threshold: float | None) -> None:
+    def __init__(self, source: Any, threshold: float | None, missing: float | None) -> None:
         self._steps, self._head, self._threshold = *_unwrapped(source), threshold
         if isinstance(source, bytes):
             self._booster, self._head = _loaded(source, threshold)
         else:
             self._booster = self._read(self._head)
         self._is_bare = type(self._head).__name__ == "Booster"
-        missing = getattr(self._head, "missing", None)
+        if missing is None:
+            missing = getattr(self._head, "missing", None)
+        elif not isinstance(missing, int | float) or not abs(missing) < 1e38:
+            raise InputError(f"the code for missing is {missing!r}; give a finite number")
+        elif isinstance(source, bytes):
+            self._head.missing = missing
+        elif not self._is_bare:
+            raise InputError("the estimator has its own code for missing; leave this one out")
         self._missing = math.nan if missing is None else float(np.float32(missing))
         self.width, self.names = self._booster.width, self._booster.names
         self.outputs = [
@@ -183,134 +185,12 @@ class Boosted:
     def original(self) -> Original:
         return Original(self._scores, self._decisions)
 
-    def _native(
-        self,
-        index: int,
-        name: str,
-        data: Column,
-        nodes: list[Node],
-        order: Sequence[Any],
-        unseen: bool,
-    ) -> Route:
-        present = data[~is_absent(data)].tolist()
-        values = self._booster.categories(index, order, sorted(set(map(str, present))))
-        if values is None:
-            raise InputError(
-                "XGBoost stored its non-ASCII categories garbled; give the data that it was fitted on"
-            )
-        codes: Sequence[int] = range(len(values))
-        other = None
-        if values:
-            self._categories[index] = values
-        else:  # It was fitted on bare codes, and takes any.
-            listed = {code for node in nodes for code in node.codes or ()} | {
-                int(v) for v in present
-            }
-            values = list(codes := sorted(listed or {0}))
-            other = {index: codes[-1] + 1.0} if unseen else None
-        missing = {index: math.nan} if unseen or len(present) < len(data) else None
-        domain = categorical(
-            name, values, [ZERO] * len(values), ZERO if other else None, ZERO if missing else None
-        )
-        return Route(
-            domain,
-            missing,
-            {c: {index: float(code)} for c, code in zip(domain.weights, codes, strict=True)},
-            other,
-        )
-
-    def _encoded(self, index: int, term: Term, steps: Steps, unseen: bool) -> Route:
-        missing = (
-            steps.accepted(index, (term.absent or [math.nan])[0]) if unseen or term.absent else None
-        )
-        if term.data.dtype == bool:
-            missing, unseen = None, False
-        other = steps.accepted(index, term.unseen()) if unseen else None
-        if other is not None and any(o.form != "coded" for o in term.outputs.values()):
-            raise InputError("it is both a category and a number; leave unseen categories out")
-        zeros = (None if found is None else ZERO for found in (other, missing))
-        domain = categorical(term.name, term.categories, [ZERO] * len(term.categories), *zeros)
-        inputs = dict(zip(domain.weights, steps.inputs(index, term.categories), strict=True))
-        return Route(domain, missing, inputs, other)
-
-    def _numeric(
-        self,
-        index: int,
-        term: Term,
-        steps: Steps | None,
-        nodes: list[Node],
-        unseen: bool,
-        sparse: bool,
-    ) -> Route:
-        outputs = list(term.outputs.values())
-        is_raw = all(output.form == "linear" and output.is_raw for output in outputs)
-        codes = [0.0] * sparse + [self._missing] * math.isfinite(self._missing)
-        if term.codes or (codes and (not is_raw or any(output.imputed for output in outputs))):
-            raise InputError(
-                "it is transformed, and some of its numbers count as missing; "
-                "use NaN for missing, and give a ColumnTransformer sparse_threshold=0"
-            )
-        if max(Counter(map(id, outputs)).values()) > 1 and not is_raw:
-            raise InputError(
-                "it is binned into one-hot columns; use encode='ordinal', or let the trees bin it"
-            )
-        whole = (
-            term.data.dtype.kind in "iu" if steps else self._booster.types[index] in ("int", "i")
-        )
-        narrow = is_raw or term.data.dtype == np.float32
-        missing = steps.accepted(index, math.nan) if steps else {index: math.nan}
-        takes_missing = missing is not None and (unseen or bool(term.absent))
-        domain = Binned(
-            name=term.name,
-            grid=Grid("float32" if narrow else "float64", whole),
-            edges=(),
-            weights=(ZERO,),
-            missing=ZERO if takes_missing else None,
-            special={Fraction(code): ZERO for code in codes if not whole or code.is_integer()},
-        )
-        crossings = (
-            steps.crossings(index, nodes, domain.grid) if steps and nodes and not is_raw else {}
-        )
-        return Route(domain, missing, crossings=crossings)
-
-    def _routes(self, sample: Sample, frame: Any, unseen: bool) -> list[Route]:
-        try:
-            steps = Steps(sample, self._transform, self._missing) if self._steps else None
-        except (ValueError, TypeError, IndexError) as error:
-            raise unfit("the data", error) from None
-        outputs: defaultdict[int, dict[int, Output]] = defaultdict(dict)
-        for place, output in enumerate(self.outputs):
-            outputs[output.source][place] = output
-        nodes: defaultdict[int, list[Node]] = defaultdict(list)
-        for node in (
-            n for own in self._booster.trees for tree in own for n in tree if isinstance(n, Node)
-        ):
-            nodes[self.outputs[node.input].source].append(node)
-        routes = []
-        for index, name in enumerate(sample.names):
-            term = Term(name, column := sample.column(index), outputs[index], (), ())
-            with located(f"column {quoted(name)}"):
-                if not term.outputs:
-                    routes.append(Route(unused(name), None))
-                elif steps and term.is_categorical:
-                    routes.append(self._encoded(index, term, steps, unseen))
-                elif not steps and self._booster.types[index] == "c":
-                    series = (
-                        frame[self.names[index]]
-                        if self.names and hasattr(frame, "columns")
-                        else None
-                    )
-                    order = list(getattr(getattr(series, "dtype", None), "categories", ()))
-                    routes.append(self._native(index, name, column, nodes[index], order, unseen))
-                else:
-                    sparse = steps.is_sparse if steps else sample.sparse
-                    routes.append(self._numeric(index, term, steps, nodes[index], unseen, sparse))
-        return routes
-
     def model(
         self, sample: Sample, frame: Any, classes: Sequence[object] | None, *, unseen: bool
     ) -> Model:
-        booster, routes = self._booster, self._routes(sample, frame, unseen)
+        booster, transform = self._booster, self._transform if self._steps else None
+        finder = RouteFinder(booster, self.outputs, self._missing, unseen)
+        routes, self._categories = finder.routes(sample, frame, transform), finder.categories
 
         def converted(node: Node | Fraction) -> Any:
             if not isinstance(node, Node):

@@ -3,6 +3,7 @@
 import json
 import math
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -302,3 +303,41 @@ def test_what_cannot_be_imported(tmp_path):
     assert "other.json: this is not an XGBoost model" in refusal(
         "import", path, "-o", tmp_path / "m"
     )
+
+
+def test_categories_that_an_older_xgboost_did_not_store(tmp_path):
+    frame = pd.DataFrame({"g": pd.Categorical([1, 2, 3] * 30)})
+    classifier().fit(frame, frame.g == 2).save_model(path := tmp_path / "old.json")
+    stored = json.loads(path.read_text()) | {"version": [3, 0, 5]}
+    del stored["learner"]["gradient_booster"]["model"]["cats"]
+    path.write_text(json.dumps(stored))
+    assert [r.prediction for r in xv.explain(xv.from_xgboost(path, frame), frame[:3])] == [*"010"]
+    for data in (None, frame.astype(int)):
+        with pytest.raises(xv.InputError, match="did not store its categories"):
+            xv.from_xgboost(path, data)
+
+
+def test_the_command_asks_for_the_float_type_if_a_decision_hangs_on_it(tmp_path):
+    frame = pd.DataFrame({"x": np.arange(200) / 7}, dtype="float32")
+    head = classifier(n_estimators=20, max_depth=8, min_child_weight=0)
+    pipeline = make_pipeline(pp.StandardScaler(), head).fit(frame, np.arange(200) // 3 % 2)
+    joblib.dump(pipeline, source := tmp_path / "pipeline.joblib")
+    frame.to_csv(rows := tmp_path / "rows.csv", index=False)
+    command = ("import", source, "--allow-pickle", "--data", rows, "-o", tmp_path / "m.json")
+    assert "--inputs" in refusal(*command)
+    assert cli(*command, "--inputs", "float32").exit_code == 0
+    found = records("explain", tmp_path / "m.json", rows, "--no-check")
+    assert [int(r["prediction"]) for r in found] == pipeline.predict(frame).tolist()
+
+
+def test_numbered_columns_and_a_category_whose_code_means_missing():
+    frame = X.set_axis(range(4), axis=1)
+    fitted = classifier(missing=0).fit(frame, Y)
+    found = xv.explain(xv.from_xgboost(fitted, frame), frame[:80], check=False)
+    assert [int(r.prediction) for r in found] == fitted.predict(frame[:80]).tolist()
+
+
+def test_an_open_bound_on_an_integer_is_confirmed():
+    features = [STUMPS["features"][0] | {"integer": True}, STUMPS["features"][1]]
+    claim = {"row": 1, "explanations": [["x"]], "conditions": {"x": "x < 1"}}
+    assert xv.verify(xv.load_model(STUMPS | {"features": features}), [[0, "a"]], [claim]).certified

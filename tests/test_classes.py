@@ -60,6 +60,8 @@ def test_the_first_maximum_wins_and_opposite_pulls_give_an_equality(files):
 def test_versus_is_a_binary_question(files):
     (found,) = records("explain", *files, "--versus", "high", "--rows", 1, "--inflate")
     assert (found["versus"], found["conditions"]) == ("high", {"x": "x <= 0.5", "y": "y >= 1"})
+    changed = cli("explain", *files, "--versus", "high", "--kind", "cxp", "--rows", 1)
+    assert "GETS high ahead of middle" in changed.output
     assert "THEN middle rather than high" in cli("explain", *files, "--versus", "high").output
     for command in (
         ["paxp"],

@@ -3,6 +3,7 @@
 import json
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from support import CASES, case, cli, crowded, document, on_disk, records, refusal, switch
 
@@ -225,3 +226,53 @@ def test_a_row_without_a_claim_is_a_junit_error_if_all_are_required(tmp_path):
     claim, path = '{"row": 1, "explanations": [["income", "debt"]]}', tmp_path / "junit.xml"
     records("verify", *case("mixed"), "-", "--require-all", "--junit", path, stdin=claim, code=3)
     assert 'tests="3" failures="0" errors="2"' in path.read_text()
+
+
+CHANGE = {"changes": {"income": "80100"}}
+
+
+@pytest.mark.parametrize(
+    ("record", "outcome"),
+    [
+        ({"action": CHANGE, "axps": [["debt"]]}, "a claim of its own"),
+        ({"action": CHANGE, "complete": True}, "remove 'complete'"),
+        ({"action": CHANGE | {"fall-only": ["income"]}}, "did you mean 'fall_only'"),
+        ({"action": CHANGE | {"before": {"income": "80000"}}}, "refuted"),
+        ({"axps": [["debt"]], "explanations": [["income", "debt"]]}, "the same list"),
+        ({"cxps": [["debt", "arrears"]], "minimal": "smallest"}, "refuted"),
+        (
+            {"cxps": [["income"]], "witnesses": [{"changes": {"income": 1e5, "debt": 1}}]},
+            "just its features",
+        ),
+        ({"axps": [["income", "debt"]], **CHANGE}, "without a CXp"),
+        ({"axps": [["income", "debt"]], "conditions": {"arrears": "arrears = None"}}, "refuted"),
+        ({"cxps": [["income"]], "conditions": {"debt": "debt >= 0.9"}}, "refuted"),
+        (
+            {
+                "inflated": [
+                    {
+                        "conditions": {
+                            "income": "income <= 50000 (not 7)",
+                            "arrears": "arrears = Some",
+                        }
+                    }
+                ]
+            },
+            "refuted",
+        ),
+    ],
+)
+def test_no_stated_claim_is_passed_over(record, outcome):
+    model, rows = case("mixed")
+    try:
+        found = xv.verify(xv.load_model(model), rows, [{"row": 2} | record])[0].verdict
+    except xv.InputError as error:
+        found = str(error)
+    assert outcome in found
+
+
+def test_a_change_without_a_step_is_not_called_the_least_and_numpy_numbers_are_numbers():
+    model, rows = case("mixed")
+    claim = {"row": np.int64(2), "action": {"changes": {"income": "99000"}}}
+    (found,) = xv.verify(xv.load_model(model), rows, [claim])
+    assert found.certified and "action-least" not in {o.claim for o in found.obligations}

@@ -29,7 +29,7 @@ def suggest_change(case: Case, constraints: Constraints) -> Change:
         immutable=constraints.immutable,
         rise_only=constraints.rise_only,
         fall_only=constraints.fall_only,
-        _other=str(case.other),
+        _other=case.other,
     )
 
 

@@ -60,7 +60,13 @@ class Case:
             self.prediction = classes[self.search.reduction.positive]
         else:
             self.prediction = self.row.model.label_at(self.row.values)
-        self.other = classes[classes[0] == self.prediction] if len(classes) == 2 else None
+        # What a change gives, in words. Against one rival, a third class may be the one that wins.
+        self.other = (
+            literal(classes[classes[0] == self.prediction])
+            if len(classes) == 2
+            else "another class"
+        )
+        self.other += f" ahead of {literal(self.prediction)}" if self.row.whole else ""
         self.changes: dict[str, str | None] = {}
         self.witnesses: tuple[Witness, ...] = ()
         self.warnings = list(self.row.warnings)

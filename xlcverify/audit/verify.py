@@ -67,7 +67,7 @@ def _changes_flip(case: Case, claim: Stated) -> str:
                 else f"the stated changes give {literal(label)}",
                 point=dict(zip(case.names, point, strict=True)),
             )
-    return f"the stated changes give {'the other' if case.other else 'another'} class"
+    return f"the stated changes give {'the other' if len(model.classes) == 2 else 'another'} class"
 
 
 def _require_readable(
@@ -100,7 +100,7 @@ class Verify:
         if not claim.conditions:
             return None
         conditions = case.conditions([reduce(or_, sets, 0)])
-        for index in conditions.keys() & claim.conditions.keys():
+        for index in claim.conditions:
             conditions[index] = claim.conditions[index]
             _require_readable(parse_rule, case, claim, index, conditions[index])
         return conditions
@@ -117,11 +117,7 @@ class Verify:
         if len(listings) == 1 and all(listing.complete for listing in listings.values()):
             # The engine's duals are confirmed like any claim, and spare MARCO from finding them.
             listings = (self._true_lists(case) or {}) | listings
-        conditions = (
-            self._conditions(case, claim, claim.listings["axp"].sets)
-            if "axp" in claim.listings
-            else None
-        )
+        conditions = self._conditions(case, claim, listings.get("axp", Listing([])).sets)
         for rule in claim.inflated:
             for index, text in rule.conditions.items():
                 _require_readable(parse_union, case, claim, index, text)

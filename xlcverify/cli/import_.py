@@ -34,7 +34,13 @@ def _groups(texts: tuple[str, ...]) -> dict[str, list[str]]:
     return groups
 
 
-def _frame(pipeline: Pipeline | Boosted, data: str, table: TableOptions, target: str | None) -> Any:
+def _frame(
+    pipeline: Pipeline | Boosted,
+    data: str,
+    table: TableOptions,
+    target: str | None,
+    inputs: str | None,
+) -> Any:
     categories: defaultdict[int, dict[object, None]] = defaultdict(dict)
     for output in {id(output): output for output in pipeline.outputs}.values():
         categories[output.source] |= dict.fromkeys(output.categories)
@@ -56,7 +62,17 @@ def _frame(pipeline: Pipeline | Boosted, data: str, table: TableOptions, target:
             f"the estimator takes {pipeline.width} unnamed columns and the table has {frame.shape[1]}; "
             "give just those, in order, or name the label's column with --target"
         )
-    return frame.astype({frame.columns[i]: "float32" for i in numeric if pipeline.is_float32})
+    if not (inputs or pipeline.is_float32 or isinstance(pipeline, Boosted)) or inputs == "float64":
+        return frame
+    narrow = frame.astype({frame.columns[i]: "float32" for i in numeric})
+    if inputs or isinstance(pipeline, Pipeline):
+        return narrow
+    if (row := pipeline.first_difference(frame, narrow)) is not None:
+        raise InputError(
+            f"the pipeline decides data row {row} differently in float32 and in float64; "
+            "say which it is given with --inputs"
+        )
+    return frame
 
 
 @click.command(
@@ -87,6 +103,11 @@ def _frame(pipeline: Pipeline | Boosted, data: str, table: TableOptions, target:
     type=float,
     metavar="CODE",
     help="For XGBoost's JSON: the number that means missing.",
+)
+@click.option(
+    "--inputs",
+    type=click.Choice(["float64", "float32"]),
+    help="The type of the numbers that the estimator is given.",
 )
 @options.bounds
 @click.option(
@@ -147,7 +168,9 @@ def command(
         if shared.pop("bounds"):
             raise InputError("trees take any number, so they have no bounds; leave out --bounds")
         boosted = boosted_from(source, given["threshold"], given["missing"])
-        frame = None if data is None else _frame(boosted, data, table, given["target"])
+        frame = (
+            None if data is None else _frame(boosted, data, table, given["target"], given["inputs"])
+        )
         model = from_xgboost(
             source, frame, classes=classes, missing=given["missing"], unseen=not no_unseen, **shared
         )
@@ -160,7 +183,7 @@ def command(
         pipeline = Pipeline(source, given["threshold"])
         if data is None:
             raise InputError("the bounds come from the data; give --data TABLE")
-        frame = _frame(pipeline, data, table, given["target"])
+        frame = _frame(pipeline, data, table, given["target"], given["inputs"])
         model = from_sklearn(source, frame, unseen=not no_unseen, **shared)
         checked, data = (
             f"It agrees with the estimator on {plural(len(frame), 'row')}, and on probes",

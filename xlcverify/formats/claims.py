@@ -20,6 +20,7 @@ from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
 from xlcverify.model.steps import exact_steps
 from xlcverify.model.text import quoted
 
+_LIMITS = ("immutable", "rise_only", "fall_only")
 _EXPL = re.compile(r"\s*Expl(?:_\([^)]*\))?:(.*)")
 _LITERAL = re.compile(r"\s*(?:'(.*?)'|([^\s=]+))=(?:'(.*?)'(?=\s|$)|(\S*))")
 
@@ -89,11 +90,10 @@ def _inflated(model: Model, value: object) -> Inflated:
 
 def _action(model: Model, record: Mapping[str, Any]) -> Action:
     """The changed features of an action are not claimed to be a CXp, which knows no constraints."""
-    stated = js.mapping(record["action"])
-    limits = (
-        [js.text(name) for name in js.sequence(stated.get(key, []))]
-        for key in ("immutable", "rise_only", "fall_only")
-    )
+    stated = js.record(record["action"], (), ("outcome", "changes", "before", "steps", *_LIMITS))
+    if record.keys() & {"axps", "cxps", "count"} or record.get("kind", "cxp") != "cxp":
+        raise InputError("an action is a claim of its own; give lists and counts another line")
+    limits = ([js.text(name) for name in js.sequence(stated.get(key, []))] for key in _LIMITS)
     immutable, rise_only, fall_only = limits
     steps = exact_steps(model, js.mapping(stated.get("steps", {})))
     changes = {i: str(label_of(c)) for i, c in _by_index(model, stated.get("changes", {})).items()}
@@ -102,20 +102,26 @@ def _action(model: Model, record: Mapping[str, Any]) -> Action:
     again = _by_index(model, record.get("changes", changes and stated["changes"]))
     if (outcome == "change") != bool(changes) or any(mask != mask_of(changes) for mask in listed):
         raise InputError("the action's outcome, changes and explanation disagree; correct them")
+    if changes and js.flag(record.get("complete", False)):
+        raise InputError("a change is not claimed to be the only one; remove 'complete'")
     if {index: str(label_of(cell)) for index, cell in again.items()} != changes:
         raise InputError("'changes' differs from the action's; keep one")
     constraints = constraints_for(model, immutable, rise_only, fall_only, steps)
-    return Action(constraints, outcome, changes, _by_index(model, steps))
+    if not (before := _cells(model, stated.get("before", {}))).keys() <= changes.keys():
+        raise InputError("'before' names a feature that does not change; remove it")
+    return Action(constraints, outcome, changes, _by_index(model, steps), before)
 
 
 def _lists(model: Model, record: Mapping[str, Any], claim: Stated) -> None:
     complete = js.flag(record.get("complete", False))
     kind: Kind = js.choice(record.get("kind", "axp"), list(KIND_NAMES))
     given = {k: record[f"{k}s"] for k in KIND_NAMES if f"{k}s" in record}
+    if kind in given and "explanations" in record:
+        raise InputError(f"'{kind}s' and 'explanations' are the same list; keep one")
+    # Beside a PAXp, 'minimal' speaks of that.
     smallest = (
-        "explanations" in record
-        and js.choice(record.get("minimal", "subset"), ["subset", "smallest"]) == "smallest"
-    )
+        "explanations" in record or (bool(given) and "explanation" not in record)
+    ) and js.choice(record.get("minimal", "subset"), ["subset", "smallest"]) == "smallest"
     for which, sets in (
         given | ({kind: record["explanations"]} if "explanations" in record else {})
     ).items():
@@ -195,8 +201,13 @@ def _from_record(model: Model, number: int, place: str, record: Mapping[str, Any
         }
         claim.changes = _cells(model, record.get("changes", {}))
         claim.witnesses = [_witness(model, w) for w in js.sequence(record.get("witnesses", []))]
-        if len(claim.witnesses) not in (0, len(claim.listings.get("cxp", Listing([])).sets)):
-            raise InputError("'witnesses' needs one entry for each CXp; correct it")
+        cxps = list(claim.listings.get("cxp", Listing([])).sets)
+        if [mask_of(cells) for cells, _ in claim.witnesses] not in ([], cxps):
+            raise InputError(
+                "'witnesses' needs, for each CXp, a cell for just its features; correct it"
+            )
+        if claim.changes and not (cxps or claim.action):
+            raise InputError("'changes' claims nothing without a CXp; add one, or remove it")
         stated = claim.listings, claim.shares, claim.counted, claim.action, claim.inflated
         if not any(stated) and claim.fixed is None:
             raise InputError(

@@ -1,6 +1,7 @@
 """JSON that keeps its numbers as text, and typed access that says what was expected."""
 
 import json
+import numbers
 import re
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
@@ -120,7 +121,7 @@ def flag(value: object) -> bool:
 def number(value: object) -> Fraction:
     if isinstance(value, Fraction) or type(value) is int:
         return Fraction(value)
-    if not isinstance(value, str | float | Decimal):
+    if isinstance(value, bool) or not isinstance(value, str | Decimal | numbers.Real):
         raise _expected("a number", value)
     return parse_number(str(value).strip())
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.booster import Booster, Node
-from xlcverify.importers.fidelity import Original
+from xlcverify.importers.fidelity import Original, unfit
 from xlcverify.importers.route_finder import RouteFinder
 from xlcverify.importers.sample import Sample
 from xlcverify.importers.steps import Output, kind_of, refusal, trace
@@ -180,6 +180,17 @@ class Boosted:
             if len(self._booster.bases) > 1
             else values > 0.5
         )
+
+    def first_difference(self, one: Any, other: Any) -> int | None:
+        """The first row that two forms of a frame decide differently. Thresholds sit on scaled training values."""
+        if not self._steps:
+            return None
+        tables = (frame if self.names else frame.to_numpy() for frame in (one, other))
+        try:
+            first, second = map(self._decisions, tables)
+        except (ValueError, TypeError, IndexError) as error:
+            raise unfit("the data", error) from None
+        return next((int(row) + 1 for row in np.flatnonzero(first != second)), None)
 
     @property
     def original(self) -> Original:

@@ -82,6 +82,11 @@ class Booster:
     def __init__(self, document: Any, *, stop_early: bool | None, threshold: float | None) -> None:
         try:
             self._read(document["learner"], stop_early)
+            # Fitted on a frame, an older one has categories that only the frame's own type can name.
+            self.lost_categories = bool(self.names) and [*map(int, document["version"][:2])] < [
+                3,
+                1,
+            ]
         except InputError:
             raise
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:

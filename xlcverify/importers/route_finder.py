@@ -39,6 +39,19 @@ class RouteFinder:
             raise InputError(
                 "XGBoost stored its non-ASCII categories garbled; give the data that it was fitted on"
             )
+        if self._booster.lost_categories and not (values := values or list(order)):
+            raise InputError(
+                "XGBoost before 3.1 did not store its categories; "
+                "import it in Python with the frame that it was fitted on, or fit it again"
+            )
+        if "" in values and len(present) < len(data):
+            raise InputError(
+                "it has empty and missing cells, which a table cannot tell apart; name the empty one"
+            )
+        if not values and not all(isinstance(v, int | float) and v == int(v) for v in present):
+            raise InputError(
+                "it was fitted on whole-number codes, and the data has others; give the codes"
+            )
         codes: Sequence[int] = range(len(values))
         other = None
         if values:
@@ -56,7 +69,10 @@ class RouteFinder:
         return Route(
             domain,
             missing,
-            {c: {index: float(code)} for c, code in zip(domain.weights, codes, strict=True)},
+            {
+                label: {index: math.nan if code == self._missing else float(code)}
+                for label, code in zip(domain.weights, codes, strict=True)
+            },
             other,
         )
 
@@ -122,6 +138,15 @@ class RouteFinder:
             n for own in self._booster.trees for tree in own for n in tree if isinstance(n, Node)
         ):
             nodes[self._outputs[node.input].source].append(node)
+        series = {str(label): frame[label] for label in getattr(frame, "columns", ())}
+        types = {sample.column(i).dtype for i in range(len(sample.names))} if steps else set()
+        scales = any(output.form == "linear" and not output.is_raw for output in self._outputs)
+        small = any(t.kind in "iu" and t.itemsize < 4 for t in types)
+        if scales and small and np.dtype(np.float32) in types:
+            raise InputError(
+                "the steps compute in float32 only while the integer columns stay small; "
+                "give the numeric columns one float type, and fit again"
+            )
         routes = []
         for index, name in enumerate(sample.names):
             term = Term(name, column := sample.column(index), outputs[index], (), ())
@@ -131,12 +156,8 @@ class RouteFinder:
                 elif steps and term.is_categorical:
                     routes.append(self._encoded(index, term, steps))
                 elif not steps and self._booster.types[index] == "c":
-                    series = (
-                        frame[self._booster.names[index]]
-                        if self._booster.names and hasattr(frame, "columns")
-                        else None
-                    )
-                    order = list(getattr(getattr(series, "dtype", None), "categories", ()))
+                    own = series.get((self._booster.names or sample.names)[index])
+                    order = getattr(getattr(own, "dtype", None), "categories", np.empty(0)).tolist()
                     routes.append(self._native(index, name, column, nodes[index], order))
                 else:
                     sparse = steps.is_sparse if steps else sample.sparse

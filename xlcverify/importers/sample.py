@@ -114,11 +114,12 @@ def sample_of(
         own = list(data.columns)
         if repeated := [name for name, times in Counter(own).items() if times > 1]:
             raise InputError(f"X has duplicate columns {some(repeated)}; rename them")
-        if fitted is not None and (lacking := [name for name in fitted if name not in set(own)]):
+        by_text = {str(label): label for label in own}  # XGBoost keeps any label as text.
+        if fitted is not None and (lacking := [name for name in fitted if name not in by_text]):
             raise InputError(
                 f"X lacks the column {some(lacking)}; give the data that the estimator was fitted on"
             )
-        own = own if fitted is None else list(fitted)
+        own = own if fitted is None else [by_text[name] for name in fitted]
         source: Any = [_array_of(data[name]) for name in own]
         shape = len(data), len(own)
     elif hasattr(data, "tocsc"):

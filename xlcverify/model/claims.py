@@ -69,13 +69,15 @@ class Inflated:
 class Action:
     """The fewest allowed changes that flip the prediction by more than the model's rounding error.
 
-    No multiple of a feature's step that is nearer the row's value would do.
+    No multiple of a feature's step that is nearer the row's value would do. That is not
+    claimed if a number has no step. ``before`` are cells said to be the row's.
     """
 
     constraints: Constraints
     outcome: ActionOutcome
     changes: Mapping[int, str] = field(default_factory=dict)
     steps: Mapping[int, Fraction] = field(default_factory=dict)
+    before: Mapping[int, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

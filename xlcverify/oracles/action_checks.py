@@ -1,6 +1,7 @@
 """The checks on a suggested change, as printed. Each returns what it confirmed, or raises."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -45,6 +46,13 @@ class ActionChecks:
     def _values(self) -> list[Value]:
         """The row with the printed changes read into it."""
         values = list(self._w.row.values)
+        for index, cell in self._claim.before.items():
+            with suppress(InputError):
+                if self._w.features[index].read(cell) == values[index]:
+                    continue
+            raise RefutedError(
+                f"the row does not have {equality(self._w.features[index].name, cell)}"
+            )
         for index, cell in self._claim.changes.items():
             feature = self._w.features[index]
             try:
@@ -84,6 +92,11 @@ class ActionChecks:
                         inside = any(value in piece.interval for piece in feature.pieces)
                         if inside and abs(value - origin) < distance and rule.allows(value):
                             yield value
+
+    @property
+    def claims_least(self) -> bool:
+        features, claim = self._w.features, self._claim
+        return all(i in claim.steps or isinstance(features[i], Categorical) for i in claim.changes)
 
     def least(self) -> str:
         score = self._w.row.model.score.at(self._values)

@@ -39,6 +39,10 @@ def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
     findings.settle("prediction", "model", partial(_prediction, checks.judge, claims.prediction))
     if "axp" in claims.listings:
         _axps(checks, findings, claims.listings["axp"], claims.conditions)
+    elif claims.conditions:
+        findings.settle(
+            "rules", "z3", partial(checks.rules, mask_of(claims.conditions), claims.conditions)
+        )
     if "cxp" in claims.listings:
         _cxps(checks, findings, claims.listings["cxp"])
     if any(listing.complete for listing in claims.listings.values()):
@@ -91,7 +95,8 @@ def _action(judge: BinaryJudge, findings: Findings, claim: Action) -> None:
         return
     findings.settle("action-flips", "witness", action.flips)
     findings.settle("action-smallest", "z3", action.smallest, ("action-flips",))
-    findings.settle("action-least", "witness", action.least, ("action-flips",))
+    if action.claims_least:
+        findings.settle("action-least", "witness", action.least, ("action-flips",))
 
 
 def _probable(judge: BinaryJudge, checks: SetChecks, findings: Findings, claim: Probable) -> None:
@@ -114,7 +119,7 @@ def _axps(
         findings.settle(
             "rules",
             "z3",
-            partial(checks.rules, reduce(or_, sets, 0), conditions, sets),
+            partial(checks.rules, reduce(or_, sets, mask_of(conditions)), conditions, sets),
             ("axp-sufficient",),
         )
     if listing.smallest:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -34,6 +35,24 @@ def _cell_of(feature: Feature, value: Value) -> Rule:
     if value in feature.special:
         return Rule(interval=Interval(value, value))
     return Rule(interval=feature.piece_at(value).interval, excluded=tuple(feature.special))
+
+
+def _closed(feature: Feature, rule: Rule) -> Rule:
+    """With its ends on the feature's grid, since Z3 reasons over the reals: for integers, < 5 is <= 4."""
+    if (
+        isinstance(feature, Categorical)
+        or not feature.grid.discrete
+        or (span := rule.interval) is None
+    ):
+        return rule
+    lower, upper = (
+        None if end is None else feature.grid.beside(end, way, strictly=is_open)
+        for end, way, is_open in (
+            (span.lower, 1, span.lower_open),
+            (span.upper, -1, span.upper_open),
+        )
+    )
+    return replace(rule, interval=Interval(lower, upper))
 
 
 class ForestJudge(Judge):
@@ -113,7 +132,12 @@ class ForestJudge(Judge):
 
     def _rule_queries(self, rules: Mapping[int, Rule]) -> list[str]:
         features = self.row.model.features
-        return [smtlib.strays(features[i], rule, self._cells[i]) for i, rule in rules.items()]
+        return [
+            smtlib.strays(
+                features[i], _closed(features[i], rule), _closed(features[i], self._cells[i])
+            )
+            for i, rule in rules.items()
+        ]
 
     def loose_rule(self, rules: Mapping[int, Rule]) -> tuple[int, list[str | None]] | None:
         place = first_satisfiable("".join(self._rule_queries(rules)), len(rules), self.budget)

@@ -102,7 +102,13 @@ class InflationChecks:
                 for way, end, is_open in ((-1, r.lower, r.lower_open), (1, r.upper, r.upper_open)):
                     if end is not None:
                         tried += self._past(feature, end, way, is_open, rest)
-            tried = [
+            holes: list[Value] = [
+                code
+                for rule in rules
+                for code in rule.excluded
+                if feature.grid.holds(code) and any(code in p.interval for p in feature.pieces)
+            ]
+            tried = holes + [
                 v
                 for v in tried
                 if not isinstance(v, Fraction)

@@ -47,12 +47,14 @@ class Change(Printable):
         if self.outcome == "change":
             return " and ".join(map(self._move, self.changes))
         if self.outcome == "impossible":
-            return f"No allowed change gives {literal(self._other)}."
-        return f"No allowed change gives {literal(self._other)} by more than the float model's rounding error."
+            return f"No allowed change gives {self._other}."
+        return (
+            f"No allowed change gives {self._other} by more than the float model's rounding error."
+        )
 
     def _lines(self) -> Iterator[str]:
         if self.outcome == "change":
-            yield f"To get {literal(self._other)}, {plural(len(self.changes), 'change')} at the least:"
+            yield f"To get {self._other}, {plural(len(self.changes), 'change')} at the least:"
             yield from (f"  {self._move(name)}" for name in [*self.changes][:MOST_LINES])
             if len(self.changes) > MOST_LINES:
                 yield f"  and {len(self.changes) - MOST_LINES:,} more (the JSON record has them all)"

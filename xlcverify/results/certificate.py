@@ -37,7 +37,7 @@ class Certificate(Attribution):
     paxp: Paxp | None
     witnesses: tuple[Witness, ...]
     _smallest: bool
-    _other: str | None
+    _other: str
     _names: Sequence[str]
     _axps: Sequence[int]
     _cxps: Sequence[int]

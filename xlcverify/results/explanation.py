@@ -60,7 +60,7 @@ class Explanation(Result):
     action: Change | None = None
     witnesses: tuple[Witness, ...] = ()
     _single: bool = True
-    _other: str | None
+    _other: str
     _names: Sequence[str]
     _sets: Sequence[int] | None
 
@@ -121,7 +121,7 @@ class Explanation(Result):
                 parts, note = list(select(texts, mask)), ""
                 for witness in self.witnesses[place - 1 : place]:
                     parts = [change_text(name, witness.changes) for name in witness.changes]
-                    note = f"(gets {literal(witness.prediction)})"
+                    note = f"(gets {witness_at(self, place - 1)[1]})"
                 for rule in (self.inflated or ())[place - 1 : place]:
                     parts, note = list(rule.conditions.values()), rule._note()
                 yield f"{place:>4}. {' and '.join(parts) or '(always)'}  {note}".rstrip()

@@ -7,7 +7,7 @@ from typing import Any
 
 from xlcverify.model.claims import Rank
 from xlcverify.model.numbers import format_ratio
-from xlcverify.model.text import escaped, literal, plural, prose
+from xlcverify.model.text import escaped, plural, prose
 from xlcverify.results.action import Change
 from xlcverify.results.base import Result, shortened
 from xlcverify.results.certificate import Evidence
@@ -74,7 +74,7 @@ class Reasons(Result):
 
     def _ranked_by(self) -> str:
         if self.rank == "gap":
-            return f"gap to the best value for {literal(self.action._other)}"
+            return f"gap to the best value for {self.action._other}"
         return "FFA" if self.rank == "ffa" else f"shortfall against {escaped(self.reference or '')}"
 
     def _body(self) -> Iterator[str]:

@@ -12,7 +12,7 @@ MOST_LINES = 40
 
 @dataclass(frozen=True)
 class Witness:
-    """Cells for a CXp's features, and the class that the row gets with them."""
+    """Cells for a CXp's features, and the class that the row gets with them; under ``versus``, of the two."""
 
     changes: Mapping[str, str | None]
     prediction: str
@@ -23,10 +23,11 @@ def witness_fields(witnesses: Sequence[Witness]) -> dict[str, Any]:
     return {"witnesses": listed} if listed else {}
 
 
-def witness_at(result: Any, place: int) -> tuple[Mapping[str, str | None], str | None]:
+def witness_at(result: Any, place: int) -> tuple[Mapping[str, str | None], str]:
     """The cells and the class to print for a result's CXp."""
     if result.witnesses:
-        return result.witnesses[place].changes, result.witnesses[place].prediction
+        witness = result.witnesses[place]
+        return witness.changes, result._other if result.versus else literal(witness.prediction)
     return result.changes, result._other
 
 
@@ -46,11 +47,11 @@ def change_text(name: str, changes: Mapping[str, str | None]) -> str:
 
 
 def change_lines(
-    cxp: Sequence[str], changes: Mapping[str, str | None], other: str | None
+    cxp: Sequence[str], changes: Mapping[str, str | None], other: str
 ) -> Iterator[str]:
     """With a witness's values if the oracles gave any, and otherwise with the names alone."""
     for place, name in enumerate(cxp[:MOST_LINES]):
         yield f"  {'AND ' if place else 'SET ' if changes else 'VARY'} {change_text(name, changes)}"
     if len(cxp) > MOST_LINES:
         yield f"  AND  {len(cxp) - MOST_LINES:,} more features (the JSON record has them all)"
-    yield f"  {'GETS' if changes else 'CAN GET'} {'another class' if other is None else literal(other)}"
+    yield f"  {'GETS' if changes else 'CAN GET'} {other}"

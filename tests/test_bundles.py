@@ -104,6 +104,11 @@ def test_a_stored_version_1_bundle_still_rechecks(tmp_path):
     assert xv.recheck(tmp_path).certified
 
 
+def test_stored_version_2_bundles_still_recheck(tmp_path):
+    shutil.unpack_archive(ROOT / "tests" / "stored" / "bundles-v2.zip", tmp_path)
+    assert xv.recheck(tmp_path / "reasons").certified and xv.recheck(tmp_path / "trees").certified
+
+
 def refutes(clauses, proof):
     """Reverse unit propagation: each lemma's negation must propagate to a conflict."""
     for lemma in proof:

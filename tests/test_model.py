@@ -118,10 +118,10 @@ def test_an_unlisted_category_is_scored_with_a_warning_and_can_be_a_witness():
     assert "did you mean 'own'" in unlisted.warnings[0]
 
 
-def test_every_key_of_version_1_survives_loading_and_saving(tmp_path):
+def test_every_key_of_each_version_survives_loading_and_saving(tmp_path):
     from support import ROOT
 
-    for stored in sorted((ROOT / "tests" / "stored").glob("model-v1*.json")):
+    for stored in sorted((ROOT / "tests" / "stored").glob("model-v*.json")):
         xv.save_model(xv.load_model(stored), tmp_path / stored.name)
         assert json.loads((tmp_path / stored.name).read_text()) == json.loads(stored.read_text())
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3

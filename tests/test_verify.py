@@ -276,3 +276,8 @@ def test_a_change_without_a_step_is_not_called_the_least_and_numpy_numbers_are_n
     claim = {"row": np.int64(2), "action": {"changes": {"income": "99000"}}}
     (found,) = xv.verify(xv.load_model(model), rows, [claim])
     assert found.certified and "action-least" not in {o.claim for o in found.obligations}
+
+
+def test_an_empty_name_in_an_xpxlc_line():
+    result = cli("verify", *case("mixed"), "-", "--rows", 1, stdin="Expl: ''=1")
+    assert result.exit_code == 2 and "unknown feature ''" in result.stderr

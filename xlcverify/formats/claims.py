@@ -223,7 +223,11 @@ def _from_expl(model: Model, number: int, place: str, text: str) -> Stated:
         while text[position:].strip():
             if not (match := _LITERAL.match(text, position)):
                 raise InputError(f"cannot read {quoted(text[position:].strip())}; write NAME=VALUE")
-            position, name, value = match.end(), match[1] or match[2], match[3] or match[4] or ""
+            position, name, value = (
+                match.end(),
+                match[1] or match[2] or "",
+                match[3] or match[4] or "",
+            )
             numbered = (
                 name not in model.feature_names
                 and re.fullmatch("v[0-9]{1,6}", name)

@@ -18,7 +18,7 @@ from typing import Protocol
 from xlcverify.formats.files import display_name, file_errors, replacing
 from xlcverify.fuzzing.findings import Fault, Report
 from xlcverify.fuzzing.generators import generate, truths_of
-from xlcverify.fuzzing.sandbox import Sandbox
+from xlcverify.fuzzing.sandbox import Sandbox, let_queues_end
 from xlcverify.fuzzing.shrinking import shrink
 from xlcverify.fuzzing.specimen import Specimen, load_specimen
 from xlcverify.fuzzing.traits import corners_of, traits_of
@@ -109,6 +109,7 @@ class Run:
             for box in boxes:
                 box.close()
             threads.shutdown()
+            let_queues_end()
 
     def _shrunk(self, specimen: Specimen, fault: Fault) -> tuple[Specimen, Fault]:
         # While a hang is shrunk every success costs a timeout, so that is cut, and then confirmed.

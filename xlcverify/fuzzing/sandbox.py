@@ -70,3 +70,10 @@ class Sandbox:
     def close(self) -> None:
         self._closed = True
         self._stop()
+
+
+def let_queues_end() -> None:
+    """A closed pool's daemon thread frees its semaphores, and loky warns if Python exits under it."""
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(0.2)

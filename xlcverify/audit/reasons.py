@@ -100,7 +100,8 @@ class FindReasons:
         ffa = [Fraction(value) for value in scores.values] if scores.rank == "ffa" else []
         claim = Ranking(scores.rank, self.top, exact, addition, conditions, self.reference, ffa)
         case.confirm(Claims(case.prediction, ranking=claim))
-        case.warn_of_slack("the reasons' rule", case.reduction.slack("axp", fixed | addition))
+        if case.row.model.rounding_error:
+            case.warn_of_slack("the reasons' rule", case.reduction.slack("axp", fixed | addition))
         action = suggest_change(case, self.constraints)
         fields = precision_of(case, fixed, self.distribution) if self.distribution else {}
         reasons = (

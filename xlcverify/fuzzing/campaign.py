@@ -94,9 +94,10 @@ class Run:
             self._boxes.put(box)
         pending: deque[tuple[_Case, Future[Report]]] = deque()
         threads, source = ThreadPoolExecutor(self.jobs), iter(cases)
+        ahead = 2 if self.jobs == 1 else 8 * self.jobs  # One slow case must not idle the others.
         try:
             while True:
-                for case in islice(source, 8 * self.jobs - 6 - len(pending)):
+                for case in islice(source, ahead - len(pending)):
                     sample = None if case.folder else f"{self.seed} {case.number}"
                     work = threads.submit(self._examine, case.specimen, self.timeout, sample)
                     pending.append((case, work))

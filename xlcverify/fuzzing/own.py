@@ -80,6 +80,7 @@ class Own:
         try:
             return box.call(seconds, examine, specimen, names, sample)
         except (HangError, DeathError) as error:
+            doubt = f"a case failed once and not again: {error}"
             if only:
                 hung = isinstance(error, HangError)
                 return Report(fault=Fault("hang" if hung else "crash", only, str(error)))
@@ -89,4 +90,4 @@ class Own:
             reports.append(self.examine(box, specimen, seconds, None, name))
             if reports[-1].fault:
                 return reports[-1]
-        return Report(frozenset().union(*(report.held for report in reports)))
+        return Report(frozenset().union(*(report.held for report in reports)), doubt=doubt)

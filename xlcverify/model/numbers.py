@@ -95,7 +95,8 @@ def outward(value: Fraction, direction: int) -> float:
 
 def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
     """The values as integers over their least common denominator, and that denominator."""
-    denominators = {value.denominator for value in values}
+    ratios = [value.as_integer_ratio() for value in values]  # Cheaper than reading two properties.
+    denominators = {denominator for _, denominator in ratios}
     common = 1
     for denominator in denominators:
         common = math.lcm(common, denominator)
@@ -105,7 +106,7 @@ def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
                 f"{common.bit_length():,} bits; write the weights as decimals, not as p/q"
             )
     factors = {denominator: common // denominator for denominator in denominators}
-    return [value.numerator * factors[value.denominator] for value in values], common
+    return [numerator * factors[denominator] for numerator, denominator in ratios], common
 
 
 @dataclass(frozen=True)

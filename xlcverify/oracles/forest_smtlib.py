@@ -23,7 +23,7 @@ from xlcverify.oracles.witnesses import candidates
 
 class ForestEncoding:
     def __init__(self, model: Model, winner: int) -> None:
-        self._model = model
+        self._features = model.features
         trees = [tree for score in model.scores for tree in score.trees]
         tested = sorted({split.feature for split in splits_of(trees)})
         self.cells: dict[int, list[Value]] = {i: candidates(model.features[i]) for i in tested}
@@ -44,7 +44,7 @@ class ForestEncoding:
                 lines += self._tree(f"t{k}_{t}", tree, at_least=favours)
                 parts.append(f"t{k}_{t}")
             lines.append(f"(define-fun score{k} () Real {applied('+', parts, '0')})")
-        self.setup = "".join(f"{line}\n" for line in lines) + self._loses(winner)
+        self.setup = "".join(f"{line}\n" for line in lines) + _loses(model, winner)
 
     def within(self, index: int, first: int, last: int) -> list[str]:
         """The literals that put a feature in a run of its cells."""
@@ -54,7 +54,7 @@ class ForestEncoding:
     def _test(self, split: Split) -> str:
         key = split.feature, split.below, split.among, split.missing
         if key not in self._tests:
-            feature, values = self._model.features[split.feature], self.cells[split.feature]
+            feature, values = self._features[split.feature], self.cells[split.feature]
             codes = feature.special if isinstance(feature, Numeric) else ()
             passing = [split.passes(None if value in codes else value) for value in values]
             runs = [
@@ -82,14 +82,14 @@ class ForestEncoding:
                 pending.append((node.no, [*path, f"(not {self._test(node)})"], bounds[at]))
         return lines
 
-    def _loses(self, winner: int) -> str:
-        model = self._model
-        if len(model.scores) == 1:
-            positive = f"({'>=' if model.tie == 'positive' else '>'} score0 0)"
-            return f"(assert {f'(not {positive})' if winner else positive})\n"
-        rivals = (k for k in range(len(model.scores)) if k != winner)
-        beaten = (f"({'>=' if k < winner else '>'} score{k} score{winner})" for k in rivals)
-        return f"(assert {applied('or', beaten, 'false')})\n"
+
+def _loses(model: Model, winner: int) -> str:
+    if len(model.scores) == 1:
+        positive = f"({'>=' if model.tie == 'positive' else '>'} score0 0)"
+        return f"(assert {f'(not {positive})' if winner else positive})\n"
+    rivals = (k for k in range(len(model.scores)) if k != winner)
+    beaten = (f"({'>=' if k < winner else '>'} score{k} score{winner})" for k in rivals)
+    return f"(assert {applied('or', beaten, 'false')})\n"
 
 
 def query(literals: Iterable[str]) -> str:

@@ -67,8 +67,9 @@ def packed_precision(
     row: Row, positive: bool, fixed: int, distribution: Distribution
 ) -> Fraction | None:
     """None if the model is not of that kind."""
-    model, known = row.model, _cards.setdefault(distribution, WeakKeyDictionary())
-    if model not in known:
+    if (known := _cards.get(distribution)) is None:
+        known = _cards[distribution] = WeakKeyDictionary()
+    if (model := row.model) not in known:
         known[model] = _card(model, distribution)
     if (card := known[model]) is None:
         return None

@@ -34,7 +34,8 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         skeptics.checker,
     )
 }
-# The others are dear, and a campaign finds more by giving each a third of the cases.
+# The others are dear, and a campaign finds more by giving each a third of the cases,
+# and any case that nothing else could check.
 _ALWAYS = frozenset({"subsets", "twins", "duality", "attribution", "counting", "certification"})
 
 
@@ -45,7 +46,7 @@ def examine(specimen: Specimen, names: Sequence[str], sample: str | None) -> Rep
         model, draw = load_model(specimen.document), random.Random(sample) if sample else None
         trials = [Trial(specimen, model, raw, draw) for raw in specimen.raw_rows()]
         for name in names:
-            if draw and name not in _ALWAYS and draw.randrange(3):
+            if draw and name not in _ALWAYS and draw.randrange(3) and held:
                 continue
             for trial in trials:
                 try:

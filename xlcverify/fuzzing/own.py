@@ -41,7 +41,7 @@ _ALWAYS = frozenset({"subsets", "twins", "duality", "attribution", "counting", "
 
 def examine(specimen: Specimen, names: Sequence[str], sample: str | None) -> Report:
     """``sample`` seeds the choice of a few properties and probes. Without it, all are tried."""
-    held, name = set(), names[0]
+    held, name = set[str](), names[0]
     try:
         model, draw = load_model(specimen.document), random.Random(sample) if sample else None
         trials = [Trial(specimen, model, raw, draw) for raw in specimen.raw_rows()]

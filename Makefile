@@ -9,7 +9,7 @@ demo: .venv/.installed
 	$(BIN)/xlcverify demo
 
 test: lint
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

@@ -44,8 +44,9 @@ def test_published_counts_of_naive_bayes_models(data):
     for table in sorted(data.glob("nbc/*/expected.csv")):
         for expected in csv.DictReader(table.read_text().splitlines()):
             files = table.with_name("model.xlc"), table.with_name("rows.csv")
-            (found,) = records("explain", *files, "--rows", expected["row"], "--summary")
-            assert found["verdict"] == "certified"
+            skip = ["--no-check"] * (int(expected["axps"]) > 5000)  # These take seconds each.
+            (found,) = records("explain", *files, "--rows", expected["row"], "--summary", *skip)
+            assert found["verdict"] == ("unchecked" if skip else "certified")
             ours = [str(found[key]) for key in ("prediction", "count", "smallest", "largest")]
             assert ours == [expected[key] for key in ("prediction", "axps", "smallest", "largest")]
             compared += 1

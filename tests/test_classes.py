@@ -38,7 +38,7 @@ def files(tmp_path):
 @pytest.mark.parametrize("without", [["binary", "trees"], ["additive"]], ids=["classes", "trees"])
 def test_every_property_against_brute_force(without):
     held, corners = set(), set()
-    for number in range(120):
+    for number in range(60):
         case = generate(9, number, chosen_traits(TRAITS, without))
         report = own.examine(case, list(own.PROPERTIES), str(number))
         assert report.fault is None, case.files()

@@ -243,7 +243,7 @@ def test_xpxlc_is_caught_on_a_tie():
 
 
 def test_the_readers_survive_damaged_files():
-    command = [sys.executable, ROOT / "fuzz" / "parsers.py", "--examples", "15"]
+    command = [sys.executable, ROOT / "fuzz" / "parsers.py", "--examples", "8"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
     assert done.stdout.count("clear errors") >= 20

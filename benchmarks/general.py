@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import z3
@@ -35,13 +36,17 @@ def _both(task: Callable[..., xv.Results], model: xv.Model, rows: object) -> lis
 def classes(setup: Setup) -> None:
     """logistic regressions on scikit-learn's bundled data"""
     lines = []
-    for name, task in (("iris", xv.ffa), ("wine", xv.ffa), ("digits", xv.explain)):
+    for name, what, task in (
+        ("iris", "FFA", xv.ffa),
+        ("wine", "FFA", xv.ffa),
+        ("digits", "one AXp", xv.explain),
+        ("digits", "a smallest AXp", partial(xv.explain, smallest=True)),
+    ):
         rows, labels = getattr(datasets, f"load_{name}")(return_X_y=True)
         pipeline = make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))
         model = xv.from_sklearn(pipeline.fit(rows, labels), rows)
         chosen = rows[random.Random(0).sample(range(len(rows)), min(ROWS, len(rows)))]
-        title = f"{name}, {'FFA' if task is xv.ffa else 'one AXp'}"
-        lines.append([title, len(model.classes), *_both(task, model, chosen)])
+        lines.append([f"{name}, {what}", len(model.classes), *_both(task, model, chosen)])
     table(["", "classes", "rows", "certified", "ms unchecked", "ms checked"], lines)
 
 

@@ -45,6 +45,7 @@ def test_every_property_against_brute_force(without):
         held |= report.held
         corners.update(*map(corners_of, truths_of(case)))
     assert {"subsets", "certification", "attribution", "rivalry", "refutation", "checker"} <= held
+    assert ("covers" in held) == (len(without) == 2)
     assert "tie between classes" in corners and ("row on a split" in corners) == (len(without) == 1)
 
 
@@ -139,7 +140,9 @@ def test_ten_classes():
     rough = xv.ffa(model, rows[0] / 16, method="marco", limit=20)
     assert (rough.verdict, rough.samples, rough.margin) == ("inconclusive", 20, None)
     assert "no error bound" in str(rough)
-    cut_short = xv.explain(model, rows[0] / 16, smallest=True, timeout=0.3, check=False)
+    smallest = xv.explain(model, rows[1] / 16, smallest=True)
+    assert smallest.certified and smallest.smallest < found[1].smallest
+    cut_short = xv.explain(model, rows[0] / 16, smallest=True, timeout=1e-6, check=False)
     assert (cut_short.verdict, cut_short.minimal) == ("inconclusive", "subset")
 
 

@@ -13,8 +13,10 @@ from xlcverify.engine import twin, vectorised
 from xlcverify.engine.counting import grid, groups, halves
 from xlcverify.engine.counting.estimate import random_sets
 from xlcverify.engine.counting.exact import core_of
+from xlcverify.engine.general.covering import smaller_cover
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.rounded import Programme
+from xlcverify.engine.reduction import reduce
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing import reference
 from xlcverify.fuzzing.trial import (
@@ -27,6 +29,7 @@ from xlcverify.fuzzing.trial import (
 from xlcverify.model.budget import Budget
 from xlcverify.model.claims import Claims, Minimality
 from xlcverify.model.distribution import UNIFORM
+from xlcverify.model.rivals import contests
 from xlcverify.model.sets import KIND_NAMES, Kind, members
 from xlcverify.oracles import marco
 from xlcverify.oracles.confirm import judge_for
@@ -106,6 +109,21 @@ def rivalry(trial: Trial) -> None:
         s for s in against if not any(other != s and other & s == other for other in against)
     )
     trial.require_sets("the union of the rivals' CXps", minimal, true)
+
+
+def covers(trial: Trial) -> None:
+    """With several classes, both searches find a smallest AXp from above, and nothing below it."""
+    if len(trial.model.classes) == 2 or not trial.model.is_additive:
+        raise InapplicableError
+    true, row = trial.true_sets("axp"), trial.case.row
+    least, thresholds = true[0].bit_count(), [reduce(contest).axp for contest in contests(row)]
+    judge = judge_for(row, Claims(trial.truth.prediction), Budget())
+    for who, smaller in (
+        ("the engine", partial(smaller_cover, thresholds, budget=Budget())),
+        ("the oracle", partial(judge.smaller, "axp")),
+    ):
+        require(smaller(least + 1) in true, f"{who} finds no AXp of {least} features")
+        require(smaller(least) is None, f"{who} finds an AXp of under {least} features")
 
 
 def solvers(trial: Trial) -> None:

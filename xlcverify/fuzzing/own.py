@@ -25,6 +25,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         differential.solvers,
         differential.certification,
         differential.rivalry,
+        differential.covers,
         differential.precision,
         differential.paxp,
         advice.inflation,
@@ -36,7 +37,9 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,
 # and any case that nothing else could check.
-_ALWAYS = frozenset({"subsets", "twins", "duality", "attribution", "counting", "certification"})
+_ALWAYS = frozenset(
+    {"subsets", "twins", "duality", "attribution", "counting", "certification", "covers"}
+)
 
 
 def examine(specimen: Specimen, names: Sequence[str], sample: str | None) -> Report:

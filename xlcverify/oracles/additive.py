@@ -9,12 +9,14 @@ from xlcverify.model.sets import Kind, mask_of, members
 from xlcverify.oracles import duality, smtlib
 from xlcverify.oracles.entailment import Prover
 from xlcverify.oracles.judge import Cells, Judge
+from xlcverify.oracles.rival_sizes import sufficient_within
 from xlcverify.oracles.rules import Rule
 from xlcverify.oracles.witnesses import Witnesses, worst_allowed
 
 
 class BinaryJudge(Judge):
     shares_witnesses = True
+    size_oracle = "z3"
 
     def __init__(self, row: Row, budget: Budget) -> None:
         super().__init__(row, budget)
@@ -61,9 +63,6 @@ class BinaryJudge(Judge):
     def unsettled(self, cxps: Sequence[int], sufficient: set[int]) -> Iterator[tuple[int, int]]:
         return duality.unsettled(self.witnesses, cxps, sufficient, self.budget)
 
-    def size_oracle(self, kind: Kind) -> str:
-        return "z3"
-
     def smaller(self, kind: Kind, size: int) -> int | None:
         if not self.prover.has_smaller(kind, size):
             return None
@@ -74,6 +73,8 @@ class BinaryJudge(Judge):
 
 class RivalsJudge(Judge):
     """The prediction stays exactly when it beats every rival, so each lemma is on a difference of scores."""
+
+    size_oracle = "z3"
 
     def __init__(self, row: Row, budget: Budget) -> None:
         super().__init__(row, budget)
@@ -109,11 +110,10 @@ class RivalsJudge(Judge):
             lacking = [index for index in lacking if not w.flipped(score - w.swings[index])]
         return lacking[0] if lacking else None
 
-    def size_oracle(self, kind: Kind) -> str:
-        return "z3" if kind == "cxp" else "pysat"
-
     def smaller(self, kind: Kind, size: int) -> int | None:
         against = [judge.smaller(kind, size) for judge in self._judges]
         if kind == "cxp":  # One rival is enough to flip.
             return next((mask for mask in against if mask is not None), None)
-        return None if None in against else super().smaller(kind, size)
+        if None in against:
+            return None
+        return sufficient_within([j.witnesses for j in self._judges], size - 1, self.budget)

@@ -124,7 +124,7 @@ def _axps(
         )
     if listing.smallest:
         findings.settle(
-            "axp-smallest", checks.judge.size_oracle("axp"), partial(checks.smallest, "axp", sets)
+            "axp-smallest", checks.judge.size_oracle, partial(checks.smallest, "axp", sets)
         )
 
 
@@ -138,7 +138,7 @@ def _cxps(checks: SetChecks, findings: Findings, listing: Listing) -> None:
             findings.changes = checks.judge.changes(reduce(or_, sets, 0))
     if listing.smallest:
         findings.settle(
-            "cxp-smallest", checks.judge.size_oracle("cxp"), partial(checks.smallest, "cxp", sets)
+            "cxp-smallest", checks.judge.size_oracle, partial(checks.smallest, "cxp", sets)
         )
     if findings.confirmed("cxp-smallest"):
         findings.settle("cxp-minimal", "z3", lambda: "no smaller set is a CXp, so no subset is")

@@ -20,11 +20,13 @@ class Judge:
     """``order`` has every feature, the weightiest first. ``answered`` counts a batch's confirmed sets.
 
     ``shares_witnesses`` says that a feature has the same cell in every witness that moves it.
+    ``size_oracle`` has the last word in ``smaller``.
     """
 
     order: Sequence[int]
     answered = 0
     shares_witnesses = False
+    size_oracle = "pysat"
 
     def __init__(self, row: Row, budget: Budget) -> None:
         self.row, self.budget = row, budget
@@ -87,10 +89,6 @@ class Judge:
 
     def holds(self, kind: Kind, mask: int) -> bool:
         return self.flips(mask) if kind == "cxp" else not self.flips(self.everything ^ mask)
-
-    def size_oracle(self, kind: Kind) -> str:
-        """Who has the last word in ``smaller``."""
-        return "pysat"
 
     def smaller(self, kind: Kind, size: int) -> int | None:
         """A set of under ``size`` features that holds, or None if none is small enough to hit every dual."""

@@ -133,6 +133,7 @@ def too_few(start: int, changes: Sequence[int], most: int, *, strictly: bool) ->
     excess apart spares the simplex method a pivot per feature: with selectors in [0, 1], 784
     features took 11 s, and this takes 0.04 s. At the price used, nothing is lost.
     """
+    most = min(most, len(changes))
     price = numeral(max(0, sorted(changes, reverse=True)[min(most, len(changes) - 1)]))
     lines = [
         f"(declare-const e{i} Real) (assert (>= e{i} (ite (> {c} {price}) (- {price} {c}) 0)))\n"

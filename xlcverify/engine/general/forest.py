@@ -7,6 +7,7 @@ from fractions import Fraction
 from weakref import WeakKeyDictionary
 
 from xlcverify.engine.general.ensemble import Ensemble
+from xlcverify.engine.general.hitting import Marco
 from xlcverify.engine.general.sufficiency import Sufficiency
 from xlcverify.model.budget import Budget
 from xlcverify.model.classifier import Model
@@ -62,6 +63,9 @@ class Forest(Sufficiency):
                 return False
         self._enough.appendleft(fixed)
         return True
+
+    def smaller(self, kind: Kind, size: int, budget: Budget) -> int | None:
+        return Marco(self).smaller(kind, size, budget) if size else None
 
     def is_close_call(self, band: Fraction) -> bool:
         return self._contests[0].lead <= band

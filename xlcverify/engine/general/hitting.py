@@ -66,7 +66,7 @@ class Marco:
         with ITotalizer([sign * v for v in range(1, width + 1)], size, top_id=width) as counter:
             self._solver.append_formula(counter.cnf.clauses)
             at_most = [-literal for literal in counter.rhs]
-        for most in range(self._test.least_size(kind), size):
+        for most in range(size):
             while (fixed := self._candidate(budget, [at_most[most]])) is not None:
                 found, mask = self._explanation_at(fixed, budget)
                 if found == kind:

@@ -9,6 +9,7 @@ Source: the reduction to one comparison per class is in Marques-Silva et al., Ne
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from xlcverify.engine.general.covering import smaller_cover
 from xlcverify.engine.general.sufficiency import Leaf, Sufficiency
 from xlcverify.engine.reduction import Reduction
 from xlcverify.model.budget import Budget
@@ -56,9 +57,10 @@ class Rivals(Sufficiency):
                 kept.append(index)
         return mask_of(kept)
 
-    def least_size(self, kind: Kind) -> int:
-        sizes = [s for r in self._reductions if (s := r.problem(kind).smallest_size()) is not None]
-        return (max if kind == "axp" else min)(sizes, default=0)
+    def smaller(self, kind: Kind, size: int, budget: Budget) -> int | None:
+        if kind == "cxp":
+            return None
+        return smaller_cover([reduction.axp for reduction in self._reductions], size, budget)
 
     def first(self, kind: Kind, budget: Budget) -> int | None:
         if kind == "axp":

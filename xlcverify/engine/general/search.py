@@ -95,9 +95,7 @@ class GeneralSearch:
         listing = self.one(kind, budget)
         with suppress(OutOfBudgetError):
             for mask in listing.sets:
-                smaller = None
-                if mask.bit_count() > self._test.least_size(kind):
-                    smaller = Marco(self._test).smaller(kind, mask.bit_count(), budget)
+                smaller = self._test.smaller(kind, mask.bit_count(), budget)
                 return Listing([mask if smaller is None else smaller], smallest=True)
         return listing
 

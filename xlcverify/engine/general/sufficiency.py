@@ -41,9 +41,9 @@ class Sufficiency:
                 mask ^= 1 << index
         return mask
 
-    def least_size(self, kind: Kind) -> int:
-        """No explanation of the kind is smaller."""
-        return 0
+    def smaller(self, kind: Kind, size: int, budget: Budget) -> int | None:
+        """A smallest explanation, if that has fewer features than the first one's ``size``."""
+        raise NotImplementedError
 
     def first(self, kind: Kind, budget: Budget) -> int | None:
         if kind == "cxp" and self.suffices(0, budget):

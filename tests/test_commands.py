@@ -58,6 +58,15 @@ def test_an_ascii_terminal_gets_plain_bars():
     assert b"1.000  ####" in done.stdout
 
 
+def test_a_plain_explanation_loads_only_what_it_runs():
+    command = [sys.executable, "-X", "importtime", "-m", "xlcverify", "explain", *MIXED]
+    done = subprocess.run([*command, "--no-check"], capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "xlcverify.engine.reduction" in loaded
+    idle = {f"xlcverify.engine.{name}" for name in ("actions", "counting", "general", "inflation")}
+    assert not loaded & (idle | {"z3", "pysat", "scipy", "sklearn", "pandas"})
+
+
 def test_demo(tmp_path):
     result = cli("demo", "-o", tmp_path)
     assert xv.recheck(tmp_path).certified

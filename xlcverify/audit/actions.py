@@ -6,7 +6,6 @@ from typing import Any
 
 from xlcverify.audit.case import Case
 from xlcverify.audit.explain import Explain
-from xlcverify.engine.actions import find_action
 from xlcverify.model.claims import Claims
 from xlcverify.model.classifier import Model
 from xlcverify.model.constraints import Constraints, constraints_for
@@ -19,6 +18,8 @@ from xlcverify.results.explanation import Explanation
 
 
 def suggest_change(case: Case, constraints: Constraints) -> Change:
+    from xlcverify.engine.actions import find_action
+
     action, row, names = find_action(case.row, case.reduction, constraints), case.row, case.names
     case.confirm(Claims(case.prediction, action=action))
     return Change(

@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import chain, takewhile
 
 from xlcverify.audit.case import Case
-from xlcverify.engine.inflation import inflate
 from xlcverify.model.claims import Claims, Listing, Sizes
 from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.numbers import format_number
@@ -83,6 +82,8 @@ class Explain:
         return self._result(case, found, listing, conditions, inflated)
 
     def _inflated(self, case: Case, axps: Sequence[int]) -> tuple[InflatedRule, ...]:
+        from xlcverify.engine.inflation import inflate
+
         budget, most = case.budget.share(0.3 if case.check else 1), case.checkable // _RULE_COST
         in_time = takewhile(lambda _: budget.remaining() > 0, axps[1:most])
         found = [

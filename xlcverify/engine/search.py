@@ -6,8 +6,6 @@ from fractions import Fraction
 from typing import Protocol
 
 from xlcverify.engine import enumeration
-from xlcverify.engine.counting.estimate import random_sets
-from xlcverify.engine.counting.exact import Plan
 from xlcverify.engine.reduction import Reduction, reduce
 from xlcverify.engine.tally import Tally
 from xlcverify.engine.tree import tree_of
@@ -65,6 +63,8 @@ class ThresholdSearch:
     def tally(self, kind: Kind, limit: int | None, budget: Budget) -> tuple[Tally, bool]:
         problem = self.reduction.problem(kind)
         if limit is None:
+            from xlcverify.engine.counting.exact import Plan
+
             plan = Plan(problem)
             if plan.counting_seconds < min(plan.listing_seconds, budget.seconds):
                 with suppress(OutOfBudgetError):
@@ -73,6 +73,8 @@ class ThresholdSearch:
 
     def sample(self, kind: Kind, wanted: int, seed: int, budget: Budget) -> list[int]:
         """Uniform; failing that, a smallest one."""
+        from xlcverify.engine.counting.estimate import random_sets
+
         problem = self.reduction.problem(kind)
         return random_sets(problem, wanted, seed, budget) or [problem.smallest() or 0]
 

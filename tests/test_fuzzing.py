@@ -238,8 +238,8 @@ def test_bad_options(scratch, arguments, words):
 def test_xpxlc_is_caught_on_a_tie():
     if not (checkout := os.environ.get("XLCVERIFY_XPXLC")) or not shutil.which("perl"):
         pytest.skip("set XLCVERIFY_XPXLC to a checkout of expxlc")
-    campaign = xv.fuzz(xpxlc=checkout, cases=40, keep_going=True, timeout=2)
-    assert "complete" in {failure.property for failure in campaign.failures}
+    campaign = xv.fuzz(xpxlc=checkout, cases=60, keep_going=True, timeout=2)
+    assert {f.property for f in campaign.failures} == {"complete", "axp-minimal", "answer"}
 
 
 def test_the_readers_survive_damaged_files():

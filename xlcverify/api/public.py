@@ -3,10 +3,11 @@
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
 from xlcverify.api.fuzzing import fuzz
-from xlcverify.api.importing import from_scorecard, from_sklearn, from_statsmodels, from_xgboost
+from xlcverify.api.importing import from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.plotting import plot
 from xlcverify.api.reasons import reasons
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
+from xlcverify.api.scorecards import from_scorecard
 from xlcverify.api.verification import verify
 from xlcverify.audit.recheck import Recheck, recheck
 from xlcverify.formats.models import load_model, save_model

@@ -77,7 +77,7 @@ def reasons(
     raws = chain([first], raws)
     if output is None:
         return job.strictly(first) if is_one else Results(run(job, raws, jobs))
-    bundle = Bundle(output, job, Gate(), {})
+    bundle = Bundle(output, job, Gate(), {}, {"id_column": id_column})
     raws = bundle.start(raws, overwrite=overwrite, resume=False)
     results = Results(bundle.recording(run(job.strictly if is_one else job, raws, jobs)))
     return results[0] if is_one else results

@@ -224,7 +224,7 @@ def certify(
             task, model, rows, settings_of(True, timeout, strict_domain, versus), jobs, id_column
         )
     job = Job(model, task, settings_of(True, timeout, strict_domain, versus))
-    bundle = Bundle(output, job, Gate(), {})
+    bundle = Bundle(output, job, Gate(), {}, {"id_column": id_column})
     raws = bundle.start(rows_of(rows, model, id_column), overwrite=overwrite, resume=False)
     results = Results(
         bundle.recording(run(job if not is_one_row(rows) else job.strictly, raws, jobs))

@@ -69,10 +69,15 @@ def _row_line(number: int, row_id: str | None, cells: object) -> dict[str, Any]:
 
 
 class Bundle(Generic[_R]):
-    """``inputs`` identifies the rows: the options that chose them, and the file's hash if it has one."""
+    """``inputs`` identifies the rows' file. ``reading`` has the options that chose and read the rows."""
 
     def __init__(
-        self, folder: StrPath, job: Job[_R], gate: Gate, inputs: Mapping[str, Any]
+        self,
+        folder: StrPath,
+        job: Job[_R],
+        gate: Gate,
+        inputs: Mapping[str, Any],
+        reading: Mapping[str, str | None],
     ) -> None:
         assert isinstance(job.task, Certify | FindReasons)
         self.folder, self._name = Path(folder), display_name(folder)
@@ -85,6 +90,7 @@ class Bundle(Generic[_R]):
             "strict_domain": job.settings.strict_domain,
         }
         self._options |= {} if job.settings.versus is None else {"versus": job.settings.versus}
+        self._options |= {key: value for key, value in reading.items() if value is not None}
         model = hashlib.sha256(self._model_text.encode()).hexdigest()
         self._run = json.loads(
             json.dumps(

@@ -37,7 +37,8 @@ def run_into_bundle(
         arguments.rows,
         vars(arguments.table_options()),
     ]
-    bundle = Bundle(output, job, shown.gate, {"table": inputs})
+    reading = {"selection": arguments.rows, **vars(arguments.table_options())}
+    bundle = Bundle(output, job, shown.gate, {"table": inputs}, reading)
     rows = bundle.start(rows, overwrite=overwrite, resume=resume)
     with (
         closing(run(job, rows, arguments.jobs, arguments.scheduler)) as results,

@@ -8,8 +8,8 @@ from xlcverify.api.importing import (
     from_sklearn,
     from_statsmodels,
     from_xgboost,
-    scorecard_with,
 )
+from xlcverify.api.scorecards import scorecard_with
 from xlcverify.cli import options
 from xlcverify.cli.streams import say
 from xlcverify.formats.estimators import load_estimator

@@ -3,13 +3,16 @@ BIN := .venv/bin
 # Only what is imported gets compiled, which takes a fraction of the time that pip would.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint
+.PHONY: demo test test-long lint
 
 demo: .venv/.installed
 	$(BIN)/xlcverify demo
 
 test: lint
 	$(BIN)/pytest -n auto --dist worksteal
+
+test-long: .venv/.installed
+	$(BIN)/pytest -n auto --dist worksteal -m long
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ from xlcverify.audit.gate import Gate
 from xlcverify.audit.reasons import ClassFilter, FindReasons, require_checked
 from xlcverify.audit.runner import Job, run
 from xlcverify.formats.files import StrPath
+from xlcverify.formats.footprint import paths_among
 from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
 from xlcverify.formats.wording import wording_from
 from xlcverify.model.claims import Rank
@@ -78,6 +79,7 @@ def reasons(
     if output is None:
         return job.strictly(first) if is_one else Results(run(job, raws, jobs))
     bundle = Bundle(output, job, Gate(), {}, {"id_column": id_column})
-    raws = bundle.start(raws, overwrite=overwrite, resume=False)
-    results = Results(bundle.recording(run(job.strictly if is_one else job, raws, jobs)))
+    sources = paths_among(rows, reference, wording, distribution)
+    with bundle.opened(raws, sources, overwrite=overwrite) as to_do:
+        results = Results(bundle.recording(run(job.strictly if is_one else job, to_do, jobs)))
     return results[0] if is_one else results

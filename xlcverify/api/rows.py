@@ -21,6 +21,7 @@ from xlcverify.audit.gate import Gate
 from xlcverify.audit.probable import FindPaxp, precision_task
 from xlcverify.audit.runner import Job, run
 from xlcverify.formats.files import StrPath
+from xlcverify.formats.footprint import paths_among
 from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
 from xlcverify.model.categorical import label_of
 from xlcverify.model.claims import Minimality
@@ -225,10 +226,11 @@ def certify(
         )
     job = Job(model, task, settings_of(True, timeout, strict_domain, versus))
     bundle = Bundle(output, job, Gate(), {}, {"id_column": id_column})
-    raws = bundle.start(rows_of(rows, model, id_column), overwrite=overwrite, resume=False)
-    results = Results(
-        bundle.recording(run(job if not is_one_row(rows) else job.strictly, raws, jobs))
-    )
+    sources = paths_among(rows, distribution)
+    with bundle.opened(rows_of(rows, model, id_column), sources, overwrite=overwrite) as raws:
+        results = Results(
+            bundle.recording(run(job if not is_one_row(rows) else job.strictly, raws, jobs))
+        )
     return results[0] if is_one_row(rows) else results
 
 

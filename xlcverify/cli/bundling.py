@@ -39,9 +39,9 @@ def run_into_bundle(
     ]
     reading = {"selection": arguments.rows, **vars(arguments.table_options())}
     bundle = Bundle(output, job, shown.gate, {"table": inputs}, reading)
-    rows = bundle.start(rows, overwrite=overwrite, resume=resume)
     with (
-        closing(run(job, rows, arguments.jobs, arguments.scheduler)) as results,
+        bundle.opened(rows, [arguments.table], overwrite=overwrite, resume=resume) as to_do,
+        closing(run(job, to_do, arguments.jobs, arguments.scheduler)) as results,
         closing(bundle.recording(results)) as stored,
     ):
         code = shown.emit(stored, earlier=bundle.earlier())

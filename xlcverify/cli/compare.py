@@ -3,7 +3,7 @@ from json import dumps
 import click
 
 from xlcverify.api.comparison import compare_with
-from xlcverify.cli import options
+from xlcverify.cli import options, paths
 from xlcverify.cli.streams import say
 from xlcverify.formats.decimals import Mark
 from xlcverify.formats.row_files import TableOptions
@@ -13,8 +13,8 @@ from xlcverify.formats.row_files import TableOptions
     "compare",
     epilog="Each is a table with one column per feature, or JSON Lines as ffa writes them.",
 )
-@click.argument("reference")
-@click.argument("attributions")
+@click.argument("reference", type=paths.INPUT)
+@click.argument("attributions", type=paths.INPUT)
 @options.flag("--weighted", help="Take WFFA from ffa's records.")
 @click.option(
     "--id", "id_column", metavar="COLUMN", help="A column of the tables that is not a feature."

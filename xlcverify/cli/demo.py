@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from xlcverify.api.demonstration import INTRODUCTION, demo
+from xlcverify.cli import paths
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import say
 from xlcverify.model.text import escaped
@@ -11,7 +12,11 @@ from xlcverify.model.text import escaped
 
 @click.command("demo")
 @click.option(
-    "-o", "--output", metavar="BUNDLE", help="The bundle's folder. By default, a new temporary one."
+    "-o",
+    "--output",
+    type=paths.BUNDLE,
+    metavar="BUNDLE",
+    help="The bundle's folder. By default, a new temporary one.",
 )
 def command(output: str | None) -> int:
     """Fit a model on bundled data, certify a few rows and write a report."""

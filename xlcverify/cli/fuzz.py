@@ -7,10 +7,11 @@ import click
 from click.core import ParameterSource
 
 from xlcverify.api.fuzzing import DEFAULT_CASE_TIMEOUT, DEFAULT_CASES, fuzz
-from xlcverify.cli import options
+from xlcverify.cli import options, paths
 from xlcverify.cli.streams import progress, say
 from xlcverify.formats.files import display_name, read_text
 from xlcverify.formats.junit import junit_writer
+from xlcverify.fuzzing.places import checkout_files, replayed_files, saved_files, target_files
 from xlcverify.fuzzing.traits import TRAITS
 from xlcverify.model.errors import InputError
 from xlcverify.model.text import quoted, suggestion
@@ -44,22 +45,38 @@ def _read_campaign(ctx: click.Context, _: click.Parameter, path: str | None) -> 
 @click.option("--seconds", type=float, metavar="S", help="Run for this long instead.")
 @click.option(
     "--target",
+    type=paths.Reads(target_files),
     metavar="TARGET",
     help="Test another explainer: module:function, or 'COMMAND {model} {rows}'.",
 )
-@click.option("--xpxlc", metavar="DIR", help="Test this checkout of xpxlc.")
+@click.option(
+    "--xpxlc", type=paths.Reads(checkout_files), metavar="DIR", help="Test this checkout of xpxlc."
+)
 @click.option("--supports", multiple=True, metavar="A,B", help="Use only these traits.")
 @click.option("--without", multiple=True, metavar="A,B", help="Leave out these traits.")
-@click.option("--replay", metavar="DIR", help="Run the saved cases in this folder instead.")
+@click.option(
+    "--replay",
+    type=paths.Reads(replayed_files),
+    metavar="DIR",
+    help="Run the saved cases in this folder instead.",
+)
 @click.option(
     "--campaign",
+    type=paths.INPUT,
     metavar="FILE",
     is_eager=True,
     expose_value=False,
     callback=_read_campaign,
     help="Take options from this TOML file.",
 )
-@click.option("-o", "--output", default="fuzz-failures", metavar="DIR", help="Where failures go.")
+@click.option(
+    "-o",
+    "--output",
+    type=paths.FOLDER,
+    default="fuzz-failures",
+    metavar="DIR",
+    help="Where failures go.",
+)
 @options.flag("--keep-going", help="Go on after a failure, and save one of each sort.")
 @click.option(
     "--timeout",
@@ -79,6 +96,8 @@ def command(
         key for key in _LENGTHS if ctx.get_parameter_source(key) == ParameterSource.COMMANDLINE
     ]
     given |= {key: None for key in _LENGTHS if typed and key not in typed}
+    if given["replay"] is None:  # A replay saves nothing.
+        paths.footprint_of(ctx).require_clear_of(saved_files(given["output"]))
     with ExitStack() as stack:
         add = stack.enter_context(junit_writer(junit)) if junit else lambda *_: None
         with progress("cases", given["cases"]) as advance:

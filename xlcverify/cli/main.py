@@ -1,5 +1,6 @@
 """The ``xlcverify`` command, and the one place where errors become exit codes."""
 
+import copy
 import os
 import sys
 import traceback
@@ -9,7 +10,7 @@ from keyword import iskeyword
 import click
 
 from xlcverify._version import __version__
-from xlcverify.cli.streams import complain, prepare_streams
+from xlcverify.cli.streams import complain, drop_output, prepare_streams
 from xlcverify.model.errors import InputError
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
 
@@ -31,11 +32,6 @@ _COMMANDS = (
 _EXIT_BROKEN_PIPE = 141
 
 
-def _drop_output() -> None:
-    """Keep Python from failing again on the same stream as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 class _Commands(click.Group):
     """Start-up is most of a short run, so only the command that is asked for is imported."""
 
@@ -43,11 +39,14 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return (
-            import_module(f"xlcverify.cli.{cmd_name}{'_' * iskeyword(cmd_name)}").command
-            if cmd_name in _COMMANDS
-            else None
-        )
+        if cmd_name not in _COMMANDS:
+            return None
+        from xlcverify.cli.paths import guarded
+
+        module = import_module(f"xlcverify.cli.{cmd_name}{'_' * iskeyword(cmd_name)}")
+        command: click.Command = copy.copy(module.command)
+        command.callback = guarded(module.command.callback)
+        return command
 
     def invoke(self, ctx: click.Context) -> None:
         """Python and Click both exit 1 on trouble, and 1 means "refuted"."""
@@ -69,14 +68,13 @@ class _Commands(click.Group):
             complain("interrupted")
             code = EXIT_INTERRUPTED
         except BrokenPipeError:
-            _drop_output()
+            drop_output()
             code = _EXIT_BROKEN_PIPE
         except ChildProcessError as error:
             complain(f"error: {error}; finished rows are kept, and --resume completes a bundle")
             code = EXIT_FAULT
         except OSError as error:
-            complain(f"error: {error}; check the free space and where the output goes")
-            _drop_output()
+            complain(f"error: the system reported: {error}")
             code = EXIT_FAULT
         except Exception:  # noqa: BLE001
             traceback.print_exc()

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import click
 
 from xlcverify.audit.case import DEFAULT_TIMEOUT, Settings
+from xlcverify.cli import paths
 from xlcverify.formats.decimals import Mark
 from xlcverify.formats.files import display_name
+from xlcverify.formats.footprint import Footprint, paths_among
 from xlcverify.formats.frames import distribution_of
 from xlcverify.formats.models import load_model
 from xlcverify.formats.row_files import TableOptions, read_rows
@@ -53,10 +54,11 @@ minimal = click.option(
 )
 distribution = click.option(
     "--distribution",
+    type=paths.INPUT,
     metavar="TABLE",
     help="Let free features vary as in this table, not uniformly.",
 )
-junit = click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
+junit = click.option("--junit", type=paths.OUTPUT, metavar="FILE", help="Also write JUnit XML.")
 constraints = together(
     click.option("--immutable", multiple=True, metavar="A,B", help="A change leaves these alone."),
     click.option(
@@ -76,6 +78,7 @@ bundle = together(
     click.option(
         "-o",
         "--output",
+        type=paths.BUNDLE,
         metavar="BUNDLE",
         help="Write an audit bundle, with a report, to this folder.",
     ),
@@ -94,15 +97,18 @@ table_options = together(
     ),
 )
 model_arguments = together(
-    click.argument("model"),
+    click.argument("model", type=paths.MODEL),
     click.option(
-        "--xmap", metavar="FILE", help="Names for an xpxlc model. By default, the .xmap beside it."
+        "--xmap",
+        type=paths.INPUT,
+        metavar="FILE",
+        help="Names for an xpxlc model. By default, the .xmap beside it.",
     ),
     bounds,
 )
 row_arguments = together(
     model_arguments,
-    click.argument("table", metavar="ROWS"),
+    click.argument("table", type=paths.INPUT, metavar="ROWS"),
     click.option("--rows", metavar="1-10,25", help="Only these rows; the first is 1."),
     click.option("--id", "id_column", metavar="COLUMN", help="Copy this column into each record."),
     click.option("--jobs", default=1, metavar="N", help="Worker processes."),
@@ -117,7 +123,10 @@ row_arguments = together(
     table_options,
     as_json,
     click.option(
-        "--export", metavar="FILE", help="Also write one line per row to a .csv or .xlsx file."
+        "--export",
+        type=paths.OUTPUT,
+        metavar="FILE",
+        help="Also write one line per row to a .csv or .xlsx file.",
     ),
     flag("--quiet", "-q", help="Show only the totals and the rows that need attention."),
 )
@@ -125,9 +134,8 @@ ROWS_HELP = "MODEL is a JSON, .xlc or .cnbc file. ROWS is a table, an .inst file
 
 
 def require_apart(output: str, *inputs: str | None) -> None:
-    for path in filter(None, inputs):
-        if Path(path).exists() and Path(output).exists() and Path(output).samefile(path):
-            raise InputError(f"{display_name(output)} is also an input; write to another file")
+    """For paths whose parameters have none of the types in ``paths``."""
+    Footprint(paths_among(*inputs), [output]).require_safe()
 
 
 def parse_bounds(texts: tuple[str, ...]) -> dict[str, tuple[str, str]]:
@@ -194,6 +202,13 @@ class RowArguments(ModelArguments):
     export: str | None
     json: bool
     quiet: bool
+
+    def __post_init__(self) -> None:
+        """A name that will be refused must not first cost the bundle that is being replaced."""
+        if self.export:
+            from xlcverify.formats.export import table_suffix
+
+            table_suffix(self.export)
 
     def settings(self, *, check: bool = True) -> Settings:
         return Settings(check, self.timeout, self.strict_domain, self.versus)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from xlcverify.audit import gate as gates
 from xlcverify.audit.case import Case
 from xlcverify.audit.runner import Job, run
-from xlcverify.cli.options import RowArguments, require_apart
+from xlcverify.cli.options import RowArguments
 from xlcverify.cli.streams import complain, progress, say
 from xlcverify.model.text import plural
 from xlcverify.model.verdicts import Verdict, exit_code
@@ -60,8 +60,6 @@ class Output:
 
     @classmethod
     def of(cls, shared: RowArguments, **more: Any) -> Self:
-        for path in filter(None, (shared.export, more.get("junit"))):
-            require_apart(path, shared.model, shared.table)
         return cls(
             shared.json,
             shared.quiet,

@@ -5,7 +5,7 @@ import click
 
 from xlcverify.audit.reasons import ClassFilter, FindReasons, require_checked
 from xlcverify.audit.runner import Job
-from xlcverify.cli import options
+from xlcverify.cli import options, paths
 from xlcverify.cli.bundling import run_into_bundle
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import complain, say
@@ -27,8 +27,18 @@ from xlcverify.results.flat import reasons_layout
     help="By distance from the worst case, by FFA, or against the mean of --reference.  "
     "[default: gap, or shortfall with --reference]",
 )
-@click.option("--reference", metavar="TABLE", help="The rows whose mean a shortfall is against.")
-@click.option("--wording", metavar="TABLE", help="Your own codes and texts: feature, code, text.")
+@click.option(
+    "--reference",
+    type=paths.INPUT,
+    metavar="TABLE",
+    help="The rows whose mean a shortfall is against.",
+)
+@click.option(
+    "--wording",
+    type=paths.INPUT,
+    metavar="TABLE",
+    help="Your own codes and texts: feature, code, text.",
+)
 @click.option("--class", "label", metavar="LABEL", help="Keep only the rows with this prediction.")
 @options.constraints
 @options.distribution
@@ -60,8 +70,6 @@ def command(
         raise InputError("-o is a bundle's folder; for a spreadsheet, give --export")
     if no_precision and distribution:
         raise InputError("--distribution is for the precision; leave out one of them")
-    for path in filter(None, (junit, arguments.export)):
-        options.require_apart(path, reference, wording, distribution)
     require_checked(output, check=not no_check)
     with located("--class"):
         kept = ClassFilter(model, label)

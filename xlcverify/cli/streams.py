@@ -2,10 +2,12 @@
 
 import codecs
 import io
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from xlcverify.model.errors import InputError
 from xlcverify.model.text import escaped
 
 
@@ -24,9 +26,23 @@ def prepare_streams() -> None:
         sys.stdout.reconfigure(errors="xlcverify-plain")
 
 
+def drop_output() -> None:
+    """Keep Python from failing again on the same stream as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def say(text: object = "") -> None:
-    sys.stdout.write(f"{text}\n")
-    sys.stdout.flush()
+    try:
+        sys.stdout.write(f"{text}\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        drop_output()
+        raise InputError(
+            f"standard output: cannot write it ({error.strerror or error}); "
+            "check where it goes, and the free space there"
+        ) from None
 
 
 def complain(text: str) -> None:

@@ -4,11 +4,13 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
+import tempfile
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -20,6 +22,7 @@ STDIN = "-"
 MAX_LINE = 16 << 20
 
 _MAX_WHOLE_FILE = 1 << 30
+_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.tmp")
 _BOMS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -127,21 +130,67 @@ def read_text(path: StrPath) -> str:
     return "".join(chunks)
 
 
+def real_path(path: StrPath) -> Path:
+    """Where the path leads. Unlike ``Path.resolve``, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def drafted_name(name: str) -> str | None:
+    """The file that a draft of this name was to become, if it is a draft's name."""
+    match = _DRAFT.fullmatch(name)
+    return match[1] if match else None
+
+
+@contextmanager
+def temporary_file_errors(path: StrPath) -> Iterator[None]:
+    """For a file in the system's temporary folder that holds part of this output."""
+    try:
+        yield
+    except OSError as error:
+        folder = escaped(tempfile.tempdir or "the temporary folder")
+        raise InputError(
+            f"{display_name(path)}: cannot write its temporary file in {folder} "
+            f"({error.strerror or error}); check the free space there, or set TMPDIR"
+        ) from None
+
+
+@contextmanager
+def discarding(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Close a file whose unflushed bytes do not matter, so that a full disk hides no earlier error."""
+    try:
+        yield stream
+    finally:
+        with suppress(OSError):
+            stream.close()
+
+
+@contextmanager
+def drafting(path: StrPath) -> Iterator[IO[bytes]]:
+    """A file that takes the path's place only once it is whole, so a failure loses nothing.
+
+    Errors raised in the block pass through as they are, since they may be about another file.
+    """
+    target = real_path(path)
+    draft = target.parent / f".{target.name}.{uuid.uuid4().hex[:8]}.tmp"
+    with file_errors(path, "write"):
+        is_device = Path(path).exists() and not Path(path).is_file()  # Or a pipe: written in place.
+        stream = (Path(path) if is_device else draft).open("wb")
+    try:
+        with discarding(stream):
+            yield stream
+            with file_errors(path, "write"):
+                stream.flush()
+                if not is_device:
+                    os.fsync(stream.fileno())
+                    stream.close()
+                    draft.replace(target)
+    finally:
+        if not is_device:
+            draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[IO[bytes]]:
-    """A file that takes the path's place only once it is whole, so a failure loses nothing."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
-    with file_errors(path, "write"):
-        if target.exists() and not target.is_file():  # A pipe or a device is written in place.
-            with Path(path).open("wb") as stream:
-                yield stream
-            return
-        try:
-            with draft.open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    """As ``drafting``, for a block that does nothing but write this file."""
+    with drafting(path) as stream, file_errors(path, "write"):
+        yield stream

@@ -5,11 +5,17 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from xlcverify.formats.files import StrPath, file_errors, replacing
+from xlcverify.formats.files import (
+    StrPath,
+    discarding,
+    file_errors,
+    real_path,
+    replacing,
+    temporary_file_errors,
+)
 from xlcverify.model.text import escaped
 
 _NAMING = ("property", "case", "claim", "row", "id")
@@ -24,9 +30,11 @@ def junit_writer(
     """Yields a function of a record, its standing and its problems. A run that fails leaves no file."""
     counts: Counter[str] = Counter()
     with file_errors(path, "write"):
-        if Path(path).is_file():
-            Path(path).unlink()  # An earlier run's report must not pass for this one's.
-    with tempfile.TemporaryFile() as cases:
+        if (earlier := real_path(path)).is_file():
+            earlier.unlink()  # An earlier run's report must not pass for this one's.
+    with temporary_file_errors(path):
+        cases = tempfile.TemporaryFile()  # noqa: SIM115 - closed just below
+    with discarding(cases):
 
         def add(record: Mapping[str, Any], standing: str, problems: Sequence[str]) -> None:
             name = ", ".join(f"{key} {record[key]}" for key in _NAMING if key in record)
@@ -37,9 +45,12 @@ def junit_writer(
                     case, tag, type=standing, message=lines[0] if lines else standing
                 ).text = "\n".join(lines)
             counts.update(["tests", tag or "passed"])
-            cases.write(tostring(case) + b"\n")
+            with temporary_file_errors(path):
+                cases.write(tostring(case) + b"\n")
 
         yield add
+        with temporary_file_errors(path):
+            cases.flush()
         with replacing(path) as stream:
             totals = f'tests="{counts["tests"]}" failures="{counts["failure"]}" errors="{counts["error"]}"'
             stream.write(

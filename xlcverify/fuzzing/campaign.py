@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import shlex
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -16,6 +15,7 @@ from queue import SimpleQueue
 from typing import Protocol
 
 from xlcverify.formats.files import display_name, file_errors, replacing
+from xlcverify.fuzzing.command_line import join_command
 from xlcverify.fuzzing.findings import Fault, Report
 from xlcverify.fuzzing.generators import generate, truths_of
 from xlcverify.fuzzing.sandbox import Sandbox, let_queues_end
@@ -153,7 +153,7 @@ class Run:
             model=files["model.json"],
             rows=files["rows.csv"],
             folder=str(folder) if folder else None,
-            replay=shlex.join(replay) if folder else None,
+            replay=join_command(replay) if folder else None,
         )
         if folder is not None and case.folder is None:
             with replacing(folder / "failure.txt") as stream:

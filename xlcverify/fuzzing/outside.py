@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import os
-import shlex
+import re
 import shutil
 import signal
 import subprocess
@@ -21,6 +21,7 @@ from xlcverify.audit.case import Settings
 from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
 from xlcverify.formats.claims import Stated, read_claims
 from xlcverify.formats.models import load_model
+from xlcverify.fuzzing.command_line import split_command
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
 from xlcverify.fuzzing.specimen import Specimen
@@ -35,6 +36,7 @@ from xlcverify.results.base import RowError
 DECLINED = 77
 _MOST_OUTPUT = 64 << 20
 _ANSWER = "answer"
+_PLACE = re.compile(r"\{model\}|\{rows\}")
 
 
 def run_program(arguments: Sequence[str], folder: Path, seconds: float) -> Path:
@@ -154,7 +156,7 @@ class Command(Outside):
 
     def prepare(self) -> None:
         try:
-            program = shlex.split(self.name)[0]
+            program = split_command(self.name)[0]
         except ValueError as error:
             raise InputError(f"the target {quoted(self.name)}: {error}; mend its quotes") from None
         if shutil.which(program) is None:
@@ -163,11 +165,10 @@ class Command(Outside):
     def answer(self, specimen: Specimen, folder: Path, seconds: float) -> Path:
         for name, text in specimen.files().items():
             (folder / name).write_bytes(text.encode())
-        model, rows = str(folder / "model.json"), str(folder / "rows.csv")
-        words = (
-            w.replace("{model}", model).replace("{rows}", rows) for w in shlex.split(self.name)
-        )
-        return run_program(list(words), folder, seconds)
+        paths = {"{model}": str(folder / "model.json"), "{rows}": str(folder / "rows.csv")}
+        # After the split and in one pass, so that nothing in a path is read as syntax.
+        words = [_PLACE.sub(lambda found: paths[found[0]], w) for w in split_command(self.name)]
+        return run_program(words, folder, seconds)
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 import xlcverify as xv
-from xlcverify.audit import check
 from xlcverify.audit.recheck import report_finding
+from xlcverify.checker import command as check
 from xlcverify.cli.main import group
 from xlcverify.model.text import prose
 

@@ -17,7 +17,10 @@ from test_checker import Bundle, false_certificates, run, write
 from test_checker_reasons import ranking, reasons, verdict_with
 
 import xlcverify as xv
-from xlcverify.audit import check
+from xlcverify.checker import tree_search
+from xlcverify.checker.findings import FALSE
+from xlcverify.checker.model_file import read_model_file
+from xlcverify.checker.row_checker import RowChecker
 
 ABC = ("a", "b", "c")
 # A cell for every part of the domains of the drawn models.
@@ -134,16 +137,14 @@ def drawn_bundle(folder, seed, versus=False):
     return model, Bundle(folder, model, text, *["--versus", rival] * versus)
 
 
-def code_of(model, row, result, certificate):
-    try:
-        check.check_row(model, {}, row, result, certificate)
-    except check.Finding as finding:
-        return finding.args[0]
-    return 0
+def code_of(checker, row, result):
+    findings = checker.check(row, result, {"row": row["row"], "order": None, "tree": None})
+    return min((finding.code for finding in findings), default=0)
 
 
 def loaded(bundle):
-    return check.load_model(bundle.folder / "model.json")
+    model = (bundle.folder / "model.json").read_bytes()
+    return RowChecker.from_stored(model, {}, bundle.manifest["options"])
 
 
 INCOMPLETE = {"complete": False, "exact": False, "verdict": "inconclusive"}
@@ -167,8 +168,8 @@ def test_drawn_models_are_accepted_and_each_claim_is_judged(tmp_path, seed, vers
     }
     for key, true in zip(("axps", "cxps"), true_lists(model, cells, among), strict=True):
         for names in subsets():
-            code = code_of(checked, row, result | {key: [sorted(names)]}, {})
-            assert code == (3 if names in true else check.FALSE), (key, names)
+            code = code_of(checked, row, result | {key: [sorted(names)]})
+            assert code == (3 if names in true else FALSE), (key, names)
 
 
 def false_results(model, cells, result):
@@ -361,7 +362,7 @@ def test_iris_and_xgboost_are_accepted(tmp_path):
 
 
 def test_an_exhausted_search_is_unconfirmed(loan, monkeypatch, capsys):
-    monkeypatch.setattr(check, "SEARCH", 5)
+    monkeypatch.setattr(tree_search, "MOST_LEAVES_SEEN", 5)
     assert loan.verdict() == 3
     assert "too large to search" in capsys.readouterr().out
     loan.results[0]["witnesses"][0]["prediction"] = "yes"
@@ -425,7 +426,8 @@ def test_a_tree_models_fingerprint(loan, tmp_path):
     numeric = {"inputs": "decimal", "integer": False, "missing_codes": ["-9/1", "99/1"]}
     form["features"] = [AGE | numeric, HOME | {"missing": False}]
     text = json.dumps(form, sort_keys=True, separators=(",", ":"))
-    assert loaded(loan)["fingerprint"] == hashlib.sha256(text.encode()).hexdigest()
+    stored = read_model_file((loan.folder / "model.json").read_bytes())
+    assert stored.fingerprint == hashlib.sha256(text.encode()).hexdigest()
     other = copy.deepcopy(LOAN)
     other["trees"][0]["nodes"][0]["below"] = "30.5"
     assert run(loan.folder, "--model", write(tmp_path / "other", json.dumps(other))) == 1

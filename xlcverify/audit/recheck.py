@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from xlcverify.audit import report
-from xlcverify.audit.bundle import CHECKER, records, sha256
+from xlcverify.audit.bundle import records, sha256
+from xlcverify.audit.joined_checker import checker_sha256
+from xlcverify.checker.bundle import Yours, check_bundle
 from xlcverify.formats.files import StrPath
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED
 
@@ -58,18 +58,12 @@ def recheck(
 
     ``model`` (JSON) and ``rows`` (plain CSV) are your own copies, to compare with the bundle's.
     """
-    own = [
-        f"--{name}={path}" for name, path in (("model", model), ("rows", rows)) if path is not None
-    ]
-    command = [sys.executable, "-I", "-X", "utf8", str(CHECKER), *own, "--", str(bundle)]
-    done = subprocess.run(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", check=False
-    )
-    if done.returncode not in _SEVERITY:
-        raise RuntimeError(f"the checker exited with {done.returncode}: {done.stdout[-500:]}")
+    yours = Yours(*(None if path is None else Path(path) for path in (model, rows)))
+    lines: list[str] = []
+    checked = check_bundle(Path(bundle), yours, lines.append)
     code, finding = report_finding(Path(bundle))
-    lines = [done.stdout.rstrip(), finding]
+    lines.append(finding)
     theirs = Path(bundle) / "check.py"
-    if theirs.is_file() and sha256(theirs) != sha256(CHECKER):
+    if theirs.is_file() and sha256(theirs) != checker_sha256():
         lines.append("The bundle's check.py differs from this release's. It was not run.")
-    return Recheck(max(done.returncode, code, key=_SEVERITY.index), "\n".join(lines))
+    return Recheck(max(checked, code, key=_SEVERITY.index), "\n".join(lines))

@@ -1,12 +1,11 @@
 """Properties of those who judge: the oracles and the standalone checker accept no lie."""
 
 import json
-import tempfile
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from xlcverify.audit import check
+from xlcverify.checker.findings import FALSE
+from xlcverify.checker.row_checker import RowChecker
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.lies import lies
@@ -93,16 +92,13 @@ def checker(trial: Trial) -> None:
     """``check.py`` accepts the true record, and calls each lie false."""
     evidence = trial.certificate._evidence
     assert evidence is not None
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "model.json")).write_text(json.dumps(trial.specimen.document))
-        model = check.load_model(path)
+    row_checker = RowChecker.from_stored(json.dumps(trial.specimen.document).encode(), {}, {})
 
     def finding(record: _Record) -> tuple[int, str]:
-        row, tree = {"cells": evidence.cells}, {"order": evidence.order, "tree": evidence.tree}
-        try:
-            check.check_row(model, {}, *json.loads(json.dumps([row, record, tree])))
-        except check.Finding as found:
-            return found.args[0], found.args[1]
+        row = {"row": record["row"], "cells": evidence.cells}
+        certificate = {"row": record["row"], "order": evidence.order, "tree": evidence.tree}
+        for found in row_checker.check(*json.loads(json.dumps([row, record, certificate]))):
+            return found.code, found.reason
         return 0, "accepted"
 
     code, reason = finding(trial.certificate.to_dict())
@@ -113,4 +109,4 @@ def checker(trial: Trial) -> None:
         ):
             continue  # Such a model's record does not claim it.
         code, reason = finding(_forged(trial, claims))
-        require(code == check.FALSE, f"check.py lets pass the false claim that {what} ({reason})")
+        require(code == FALSE, f"check.py lets pass the false claim that {what} ({reason})")

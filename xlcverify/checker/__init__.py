@@ -1,0 +1,36 @@
+"""The standalone checker of an xlcverify bundle. It needs Python 3.9 or later, and nothing else.
+
+    python -I check.py BUNDLE [--model YOUR_MODEL.json] [--rows YOUR_ROWS.csv]
+
+What acceptance means
+
+    Exit 0 means that every claim in results.jsonl is true of the model in model.json and the rows
+    in rows.jsonl. Each claim is derived again here in exact arithmetic, with no solver and no
+    tolerance. Exit 1 means that a claim is false, 2 that the bundle is malformed or holds a row
+    that is an error, and 3 that nothing is false but something could not be confirmed.
+
+The terms
+
+    A set of features is *sufficient* if every point of the domain that agrees with the row on
+    them gets the row's class. An *AXp* is a sufficient set with no feature to spare. A *CXp* is a
+    set whose release allows another class, with no feature to spare. A feature's *FFA* is the
+    share of the AXps that hold it.
+
+The argument
+
+    1. In a binary additive model, a set is sufficient exactly if its features' gaps reach a goal
+       ("binary").
+    2. So a sum and a minimum decide whether each listed set is an AXp or a CXp ("explanations").
+    3. The bundle's certificate divides all the sets of features into cases, and in each case a
+       listed set rules out any unlisted one. So the lists are complete ("completeness").
+    4. A list that is correct, complete and free of repeats is the set of all AXps, so counting in
+       it gives the true FFA ("attribution").
+
+What stays trusted
+
+    This file and Python. Also that the bundle's model and rows are yours, unless you give --model
+    and --rows, and in any case that the model file describes the classifier that you run. The
+    program that wrote the bundle is not trusted, and neither are its solvers, its certificates or
+    the hashes. This file does not read report.html or proofs/; `xlcverify recheck` also confirms
+    that the report is what the results give.
+"""

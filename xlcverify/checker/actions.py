@@ -1,0 +1,213 @@
+"""A suggested action: the fewest allowed changes that give the other class, each as small as can be.
+
+Some changes *clear* if they give the other class by more than the float model's rounding error.
+Losses add, so the most that k changes can do is the sum of the k features' greatest allowed losses.
+That decides whether any action clears, and whether a shorter one does. Whether one change could be
+smaller is a question about one feature, which is linear on each piece.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import ceil
+from typing import NamedTuple
+
+from xlcverify.checker.arithmetic import BOTTOM, TOP, End, exact
+from xlcverify.checker.binary import BinaryRow
+from xlcverify.checker.features import CategoricalFeature, NumericFeature, Piece, Value
+from xlcverify.checker.findings import MALFORMED, Record, need, typed
+
+CONSTRAINT_KEYS = ("immutable", "rise_only", "fall_only")
+ACTION_KEYS = {"outcome", "changes", "before", "steps", *CONSTRAINT_KEYS}
+
+
+class Constraint(NamedTuple):
+    immutable: bool
+    rise_only: bool
+    fall_only: bool
+
+
+class Hurdle(NamedTuple):
+    """A loss clears it by being greater, or by being equal if it is not `strict`."""
+
+    loss: Fraction
+    strict: bool
+
+    def is_cleared_by(self, loss: Fraction | int) -> bool:
+        return loss > self.loss or (loss == self.loss and not self.strict)
+
+    def after(self, loss: Fraction) -> Hurdle:
+        """What is left once other changes have given this loss."""
+        return Hurdle(self.loss - loss, self.strict)
+
+
+def reach_of(feature: NumericFeature) -> Fraction:
+    return max(abs(Fraction(bound)) for bound in feature.bounds())
+
+
+def rounding_band(row: BinaryRow) -> Fraction:
+    """The model's rounding error, times the largest growth of a widened feature."""
+    growth = 1
+    for name, widened in row.widened_domains().items():
+        original = row.model.features[name]
+        assert isinstance(original, NumericFeature)
+        old_reach = reach_of(original)
+        new_reach = reach_of(widened)
+        growth = max(growth, ceil(new_reach / old_reach if old_reach else new_reach + 1))
+    return max(row.model.rounding_error, Fraction(0)) * growth
+
+
+class AllowedLabels:
+    """The listed categories that are not blank."""
+
+    needs_a_step = False
+
+    def __init__(self, row: BinaryRow, feature: CategoricalFeature, constraint: Constraint) -> None:
+        is_ordered = constraint.rise_only or constraint.fall_only
+        need(not is_ordered, f"{feature.name}: a category cannot rise or fall", MALFORMED)
+        self.loss_of: dict[Value, Fraction] = {
+            label: row.loss_to_term(feature.name, term)
+            for label, term in feature.terms.items()
+            if label.strip() and not constraint.immutable
+        }
+        self.greatest_loss = max([Fraction(0), *self.loss_of.values()])
+
+    def allows(self, value: Value) -> bool:
+        return value in self.loss_of
+
+    def a_lesser_change_clears(self, value: Value, hurdle: Hurdle, step: Fraction) -> bool:
+        size = abs(self.loss_of[value])
+        return any(hurdle.is_cleared_by(loss) for loss in self.loss_of.values() if abs(loss) < size)
+
+
+class AllowedNumbers:
+    """The numbers that are no codes, on the side of the row's value that the constraint leaves."""
+
+    def __init__(self, row: BinaryRow, feature: NumericFeature, constraint: Constraint) -> None:
+        self.row = row
+        self.feature = feature
+        self.origin = feature.ordinary(row.readings[feature.name].value)
+        self.needs_a_step = self.origin is not None
+        self.pieces = self.allowed_pieces(constraint)
+        terms = feature.terms_at_ends(self.pieces)
+        losses = [row.loss_to_term(feature.name, term) for term in terms]
+        self.greatest_loss = max([Fraction(0), *losses])
+
+    def allowed_pieces(self, constraint: Constraint) -> list[Piece]:
+        if constraint.immutable:
+            return []
+        if self.origin is None:  # The missing value and a code can neither rise nor fall.
+            return [] if constraint.rise_only or constraint.fall_only else [*self.feature.pieces]
+        lower = End(self.origin) if constraint.rise_only else BOTTOM
+        upper = End(self.origin) if constraint.fall_only else TOP
+        return [piece.cut_to(lower, upper) for piece in self.feature.pieces]
+
+    def allows(self, value: Value) -> bool:
+        number = self.feature.ordinary(value)
+        return number is not None and any(piece.holds(number) for piece in self.pieces)
+
+    def a_lesser_change_clears(self, value: Value, hurdle: Hurdle, step: Fraction) -> bool:
+        """Whether an allowed multiple of the step, nearer to the row's value, clears."""
+        if self.origin is None:
+            return False
+        assert isinstance(value, Fraction)
+        distance = abs(value - self.origin)
+        lower = End(self.origin - distance, 1)
+        upper = End(self.origin + distance, -1)
+        for piece in self.pieces:
+            part = self.clearing_part(piece.cut_to(lower, upper), hurdle)
+            if part is not None and part.lower <= part.upper and self.has_multiple(part, step):
+                return True
+        return False
+
+    def clearing_part(self, piece: Piece, hurdle: Hurdle) -> Piece | None:
+        """On a piece the loss is slope * x + base, so the numbers on one side of a root clear."""
+        slope = -self.row.sign * piece.weight
+        base = self.row.loss_to_term(self.feature.name, piece.offset)
+        if slope == 0:
+            return piece if hurdle.is_cleared_by(base) else None
+        root = (hurdle.loss - base) / slope
+        if slope > 0:
+            return piece.cut_to(End(root, 1 if hurdle.strict else 0), TOP)
+        return piece.cut_to(BOTTOM, End(root, -1 if hurdle.strict else 0))
+
+    def has_multiple(self, part: Piece, step: Fraction) -> bool:
+        """Whether a multiple of the step, rounded as a cell is, lies in the part and is no code."""
+        grid = self.feature.grid
+        lower = part.lower
+        while True:
+            lower = grid.first_value(lower, 1, self.feature.codes)
+            below = Fraction(lower.at) // step * step
+            # Rounding keeps the multiples in order, so the first one is one of these two.
+            beside = [End(grid.rounded(x, may_overflow=True)) for x in (below, below + step)]
+            lower = min(end for end in beside if end >= lower)
+            if lower > part.upper:
+                return False
+            if lower.at not in self.feature.codes:
+                return True
+
+
+def allowed_values(row: BinaryRow, action: Record) -> dict[str, AllowedLabels | AllowedNumbers]:
+    constrained = [row.model.feature_set(key, action[key]) for key in CONSTRAINT_KEYS]
+    allowed: dict[str, AllowedLabels | AllowedNumbers] = {}
+    for name, reading in row.readings.items():
+        constraint = Constraint(*(name in names for names in constrained))
+        if isinstance(reading.domain, CategoricalFeature):
+            allowed[name] = AllowedLabels(row, reading.domain, constraint)
+        else:
+            assert isinstance(reading.domain, NumericFeature)
+            allowed[name] = AllowedNumbers(row, reading.domain, constraint)
+    return allowed
+
+
+def stated_values(row: BinaryRow, cells: object) -> dict[str, Value]:
+    features = row.model.features
+    return {name: features[name].value_of(cell) for name, cell in typed(cells, dict).items()}
+
+
+def stated_steps(
+    row: BinaryRow, action: Record, changes: Mapping[str, Value]
+) -> dict[str, Fraction]:
+    steps = {name: exact(size) for name, size in typed(action["steps"], dict).items()}
+    for name, step in steps.items():
+        feature = row.model.features.get(name)
+        is_numeric = isinstance(feature, NumericFeature)
+        need(is_numeric and name in changes and step > 0, "steps: one is not valid")
+        if isinstance(feature, NumericFeature) and feature.grid.integer:
+            need(step.denominator == 1, "steps: one is not whole")
+    return steps
+
+
+def check_action(row: BinaryRow, action: Record) -> None:
+    band = rounding_band(row)
+    hurdle = Hurdle(row.slack + band, strict=row.keeps_ties or band > 0)
+    allowed = allowed_values(row, action)
+    best_losses = sorted((values.greatest_loss for values in allowed.values()), reverse=True)
+    if hurdle.is_cleared_by(sum(best_losses)):
+        outcome = "change"
+    elif Hurdle(row.slack, strict=row.keeps_ties).is_cleared_by(sum(best_losses)):
+        outcome = "borderline"
+    else:
+        outcome = "impossible"
+    need(action["outcome"] == outcome, f"outcome: it is {outcome}")
+
+    changes = stated_values(row, action["changes"])
+    before = {name: row.readings[name].value for name in changes}
+    need(stated_values(row, action["before"]) == before, "before: not the row's cells")
+    steps = stated_steps(row, action, changes)
+    for name, value in changes.items():
+        need(name in steps or not allowed[name].needs_a_step, "steps: one is absent")
+        need(allowed[name].allows(value), "changes: one is not allowed")
+    if outcome != "change":
+        need(not changes, "changes: they do not clear")
+        return
+
+    losses = {name: row.loss_to_value(name, value) for name, value in changes.items()}
+    total = sum(losses.values())
+    need(hurdle.is_cleared_by(total), "changes: they do not clear")
+    need(not hurdle.is_cleared_by(sum(best_losses[: len(changes) - 1])), "changes: fewer will do")
+    for name, value in changes.items():
+        left = hurdle.after(total - losses[name])
+        lesser = allowed[name].a_lesser_change_clears(value, left, steps.get(name, Fraction(0)))
+        need(not lesser, "changes: a lesser one clears")

@@ -1,0 +1,65 @@
+"""A record of `certify`, with the checks above in order.
+
+What can only be unconfirmed comes last, so that it hides nothing false. A record whose lists are
+not complete is never accepted, because its count and FFA cannot be recounted from them. Another
+way to recount them belongs in `check_certify_record`, beside the test of `complete`.
+"""
+
+from __future__ import annotations
+
+from xlcverify.checker.attribution import check_attribution
+from xlcverify.checker.binary import BinaryRow
+from xlcverify.checker.completeness import check_complete
+from xlcverify.checker.contests import ContestRow, check_contest
+from xlcverify.checker.explanations import check_binary_changes, check_explanations
+from xlcverify.checker.findings import UNCONFIRMED, need, typed
+from xlcverify.checker.marginals import Marginals
+from xlcverify.checker.precision import PAXP_KEYS, check_paxp
+from xlcverify.checker.records import (
+    COMMON_KEYS,
+    WORK_UNDONE,
+    Entry,
+    check_conditions,
+    check_verdict,
+)
+
+CERTIFY_KEYS = (
+    COMMON_KEYS
+    | {"axps", "cxps", "complete", "changes", "count", "exact", "method"}
+    | {"ffa", "wffa", "ffa_exact", "wffa_exact", "necessary", "irrelevant", "undecided"}
+    | {"count_estimate", "margin", "confidence", "samples", "seed"}
+)
+
+
+def check_certify_record(
+    row: BinaryRow | ContestRow, entry: Entry, distribution: Marginals | None
+) -> frozenset[str]:
+    """Returns the keys that it has dealt with."""
+    if isinstance(row, BinaryRow):
+        check_binary_record(row, entry, distribution)
+        keys = CERTIFY_KEYS | PAXP_KEYS
+    else:
+        check_contest(row, entry)
+        keys = CERTIFY_KEYS | {"witnesses"}
+    reason = "complete: false, so count and FFA were not recounted"
+    need(entry.result["complete"], reason, UNCONFIRMED)
+    return keys
+
+
+def check_binary_record(row: BinaryRow, entry: Entry, distribution: Marginals | None) -> None:
+    result = entry.result
+    listed = check_explanations(row, result["axps"], result["cxps"])
+    check_binary_changes(row, typed(result["changes"], dict), result["cxps"])
+
+    paxp = typed(result.get("explanation", []), list)
+    need(len(set(paxp)) == len(paxp), "explanation: a feature is repeated")
+    check_conditions(row, result, set(paxp).union(*result["axps"]))
+    check_verdict(result, ("complete", "exact"))
+    proved_minimal = result.get("proved_minimal", True)
+    need(proved_minimal is True or result["verdict"] != "certified", WORK_UNDONE)
+
+    if result["complete"]:
+        check_complete(entry.certificate, len(row.cells), listed)
+        check_attribution(result, row.model.features, result["axps"])
+    if result.keys() & PAXP_KEYS:
+        check_paxp(row, result, distribution)

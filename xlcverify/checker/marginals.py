@@ -1,0 +1,103 @@
+"""How a free feature's term is distributed: uniformly over its domain, or as in a stored table.
+
+These are the definitions that a precision and a shortfall refer to. Features are independent.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from xlcverify.checker.features import (
+    BinnedFeature,
+    Feature,
+    NumericFeature,
+    present,
+)
+from xlcverify.checker.findings import MALFORMED, UNCONFIRMED, need, parse_json, typed
+from xlcverify.checker.model import Model
+
+MOST_SUMS = 2**19  # In one half of a recount.
+TOO_LARGE_TO_RECOUNT = "precision: too large to recount"
+
+
+class Stretch(NamedTuple):
+    """Terms spread evenly from `start` to `stop`, which may be equal, with a relative probability."""
+
+    start: Fraction
+    stop: Fraction
+    mass: Fraction | int
+
+
+class Marginals(NamedTuple):
+    """For each feature, the cells of a table with the number of times that each is there."""
+
+    counts: dict[str, list[tuple[str | None, int]]]
+    known_stretches: dict[Feature, list[Stretch]]
+    known_means: dict[Feature, Fraction]
+
+    def stretches(self, feature: Feature) -> list[Stretch]:
+        """A number beyond the bounds is scored by the outer piece."""
+        if feature not in self.known_stretches:
+            found = []
+            for cell, times in self.counts[feature.name]:
+                term = feature.read(cell).term
+                found.append(Stretch(term, term, times))
+            self.known_stretches[feature] = found
+        return self.known_stretches[feature]
+
+    def mean_term(self, feature: Feature) -> Fraction:
+        if feature not in self.known_means:
+            stretches = self.stretches(feature)
+            total = sum(stretch.start * stretch.mass for stretch in stretches)
+            self.known_means[feature] = Fraction(total, sum(stretch.mass for stretch in stretches))
+        return self.known_means[feature]
+
+
+def read_marginals(data: bytes, model: Model) -> Marginals:
+    columns = typed(parse_json(data)["counts"], list)
+    need(len(columns) == len(model.features), "counts: not one list a feature", MALFORMED)
+    marginals = Marginals({}, {}, {})
+    for feature, column in zip(model.features.values(), columns):
+        pairs = [(cell, typed(times, int)) for cell, times in column]
+        counts = [times for _, times in pairs]
+        need(sum(counts) > 0 and min(counts) >= 0, "bad counts", MALFORMED)
+        marginals.counts[feature.name] = pairs
+        marginals.stretches(feature)  # This refuses a cell that is outside the domain.
+    return marginals
+
+
+def uniform_stretches(feature: Feature) -> list[Stretch]:
+    """Categories, bins, codes and the missing value count alike. Beside an interval the last two
+    have probability 0, and it is uniform by length, or over its whole numbers for an integer."""
+    if not isinstance(feature, NumericFeature):
+        terms = feature.extreme_terms()  # A categorical feature gives every one.
+    elif isinstance(feature, BinnedFeature):
+        terms = [*feature.codes.values(), *present(feature.missing)]
+        terms += [piece.offset for piece in feature.pieces]
+    else:
+        return interval_stretches(feature)
+    return [Stretch(term, term, 1) for term in terms]
+
+
+def interval_stretches(feature: NumericFeature) -> list[Stretch]:
+    spans = [
+        (piece, Fraction(piece.lower.at), Fraction(piece.upper.at)) for piece in feature.pieces
+    ]
+    length = sum(upper - lower for _, lower, upper in spans)
+    if length and not feature.grid.integer:
+        return [
+            Stretch(piece.term_at(lower), piece.term_at(upper), upper - lower)
+            for piece, lower, upper in spans
+            if lower < upper
+        ]
+
+    need(length < MOST_SUMS, TOO_LARGE_TO_RECOUNT, UNCONFIRMED)
+    stretches = []
+    for piece, lower, upper in spans:
+        for step in range(int(upper - lower) + 1):
+            value = lower + step
+            if value not in feature.codes:
+                term = piece.term_at(value)
+                stretches.append(Stretch(term, term, 1))
+    return stretches

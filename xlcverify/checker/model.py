@@ -1,0 +1,91 @@
+"""What every kind of model, and a row in it, offers to the checks.
+
+The prediction is the class with the highest exact score, and ties go by the model's own rule. Each
+kind of row decides sufficiency in its own way, and every claim about explanations rests on that.
+
+A new kind of model is a subclass of Model and one of Row, which "model_file" chooses.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from xlcverify.checker.features import Cell, Feature, NumericFeature
+from xlcverify.checker.findings import need, typed
+
+Cells = Mapping[str, Cell]
+FeatureSet = frozenset[str]
+
+
+class Outcomes(NamedTuple):
+    """The classes, the same in the order in which they win ties, and the float model's error."""
+
+    classes: Sequence[str]
+    precedence: Sequence[str]
+    rounding_error: Fraction
+
+
+class Model:
+    """`features` gives the domains, by name and in the order of a row's cells."""
+
+    def __init__(self, outcomes: Outcomes, features: Mapping[str, Feature]) -> None:
+        self.classes = outcomes.classes
+        self.precedence = outcomes.precedence
+        self.rounding_error = outcomes.rounding_error
+        self.features = features
+        self.positions = {name: position for position, name in enumerate(features)}
+
+    def score(self, label: str, cells: Cells) -> Fraction | int:
+        raise NotImplementedError
+
+    def duel(self, cells: Cells, own: str, rival: str) -> Row:
+        """The row, whose class is `own`, in the model that has only these two classes."""
+        raise NotImplementedError
+
+    def predict(self, cells: Cells, among: Collection[str]) -> str:
+        candidates = [label for label in self.precedence if label in among]
+        return max(candidates, key=lambda label: self.score(label, cells))  # The first maximum.
+
+    def wins_ties(self, own: str, rival: str) -> bool:
+        return self.precedence.index(own) < self.precedence.index(rival)
+
+    def feature_set(self, key: str, names: object) -> FeatureSet:
+        listed = typed(names, list)
+        found = frozenset(name for name in listed if name in self.features)
+        need(len(found) == len(listed), f"{key}: a feature is unknown or repeated")
+        return found
+
+    def mask_of(self, names: Iterable[str]) -> int:
+        """Distinct names as a bit mask, in which bit i stands for the model's feature i."""
+        positions = self.positions
+        return sum([1 << positions[name] for name in names])
+
+    def names_in(self, mask: int) -> list[str]:
+        return [name for name, position in self.positions.items() if mask >> position & 1]
+
+
+class Row:
+    """A row's cells in a model. Every claim about it is over the domains in its `readings`."""
+
+    prediction: str
+
+    def __init__(self, model: Model, cells: Cells) -> None:
+        self.model = model
+        self.cells = cells
+        self.readings = {name: f.read(cells[name]) for name, f in model.features.items()}
+
+    def is_sufficient(self, fixed: Collection[str]) -> bool:
+        raise NotImplementedError
+
+    def condition_holds(self, name: str, condition: str) -> bool:
+        raise NotImplementedError
+
+    def widened_domains(self) -> dict[str, NumericFeature]:
+        return {
+            name: reading.domain
+            for name, reading in self.readings.items()
+            if reading.domain is not self.model.features[name]
+            and isinstance(reading.domain, NumericFeature)
+        }

@@ -1,0 +1,105 @@
+"""Reading a model file, and taking its fingerprint.
+
+The fingerprint covers everything that decides a class. It leaves out `rounding_error`, which is
+compared by itself, and `types`, `columns` and `sparse`, which say only how a table is read.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from fractions import Fraction
+from typing import NamedTuple
+
+from xlcverify.checker.arithmetic import canonical_json, exact
+from xlcverify.checker.binary import BinaryModel
+from xlcverify.checker.feature_specs import build_feature, normal_form
+from xlcverify.checker.findings import (
+    MALFORMED,
+    Json,
+    Record,
+    need,
+    only_keys,
+    parse_json,
+    typed,
+    typed_list,
+    without_repeats,
+)
+from xlcverify.checker.model import Model, Outcomes
+from xlcverify.checker.several_classes import SeveralClassModel
+from xlcverify.checker.trees import TreeModel, tree_feature_form, tree_forms
+
+LATEST_VERSION = 3
+MODEL_KEYS = {"format", "version", "classes", "bias", "features"}
+OPTIONAL_MODEL_KEYS = {
+    "1": {"inputs", "columns", "rounding_error"},
+    "2": {"inputs", "columns", "rounding_error", "trees"},
+    "3": {"inputs", "columns", "rounding_error", "trees", "sparse"},
+}
+
+
+class ModelFile(NamedTuple):
+    model: Model
+    version: int
+    fingerprint: str
+
+
+def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelFile:
+    """Reads a model that a bundle of this version may hold."""
+    spec = typed(parse_json(data, read_number=str), dict)
+    outcomes = read_outcomes(spec)
+    check_model_version(spec, bundle_version)
+    form = model_form(spec)
+    fingerprint = hashlib.sha256(canonical_json(form)).hexdigest()
+    return ModelFile(build_model(outcomes, form), int(spec["version"]), fingerprint)
+
+
+def read_outcomes(spec: Record) -> Outcomes:
+    classes = typed_list(spec["classes"], str)
+    tie = spec.get("tie", "negative")
+    is_valid = len(classes) == len(set(classes)) > 1 and tie in ("negative", "positive")
+    need(is_valid, "not a model of this version", MALFORMED)
+    precedence = classes[::-1] if tie == "positive" else classes
+    return Outcomes(classes, precedence, exact(spec.get("rounding_error", "0")))
+
+
+def check_model_version(spec: Record, bundle_version: int) -> None:
+    is_binary = len(spec["classes"]) == 2
+    is_known = spec["format"] == "xlcverify-model" and spec["version"] in OPTIONAL_MODEL_KEYS
+    fits = is_known and int(spec["version"]) <= bundle_version and (is_binary or bundle_version > 1)
+    need(fits, "not a model of this version", MALFORMED)
+    known = MODEL_KEYS | OPTIONAL_MODEL_KEYS[spec["version"]]
+    only_keys(spec, known | {"tie"} if is_binary else known)
+    is_valid = spec.get("sparse", "zero") in ("zero", "missing", "refused")
+    need(is_valid, "sparse: it should be zero, missing or refused", MALFORMED)
+
+
+def model_form(spec: Record) -> Record:
+    classes = spec["classes"]
+    is_binary = len(classes) == 2
+
+    def read_weight(value: Json) -> Fraction | list[Fraction]:
+        if is_binary:
+            return exact(value)
+        need(len(typed(value, list)) == len(classes), "not a number a class", MALFORMED)
+        return [exact(text) for text in value]
+
+    form: Record = {"classes": classes, "bias": read_weight(spec["bias"])}
+    form["tie"] = spec.get("tie", "negative") if is_binary else None
+    inputs = spec.get("inputs", "decimal")
+    features = typed_list(spec["features"], dict)
+    if "trees" in spec:
+        form["features"] = [tree_feature_form(feature, inputs) for feature in features]
+        form["trees"] = tree_forms(spec["trees"], form["features"], is_binary=is_binary)
+    else:
+        form["features"] = [normal_form(feature, inputs, read_weight) for feature in features]
+    without_repeats((feature["name"], feature) for feature in form["features"])
+    return form
+
+
+def build_model(outcomes: Outcomes, form: Record) -> Model:
+    if "trees" in form:
+        return TreeModel(outcomes, form)
+    if len(outcomes.classes) > 2:
+        return SeveralClassModel(outcomes, form)
+    features = {feature["name"]: build_feature(feature, Fraction) for feature in form["features"]}
+    return BinaryModel(outcomes, features, form["bias"])

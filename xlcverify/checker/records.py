@@ -1,0 +1,68 @@
+"""What every kind of record says: its id, prediction, bounds, conditions and verdict.
+
+The verdict that the record gives itself proves nothing here. It can only count against it: a row
+that is not `certified`, or that has a key which no check knows, is left unconfirmed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from xlcverify.checker.arithmetic import canonical_json
+from xlcverify.checker.features import NumericFeature
+from xlcverify.checker.findings import UNCONFIRMED, Record, need, only_keys, typed, typed_list
+from xlcverify.checker.model import Row
+
+COMMON_KEYS = frozenset(
+    {"row", "id", "prediction", "bounds", "conditions", "verdict", "warnings", "obligations"}
+    | {"distribution_sha256"}
+)
+WORK_UNDONE = "verdict: certified, with work undone"
+
+
+class Entry(NamedTuple):
+    """One row's line in rows.jsonl, results.jsonl and certificates.jsonl."""
+
+    row: Record
+    result: Record
+    certificate: Record
+
+
+def check_prediction(row: Row, entry: Entry) -> None:
+    result = entry.result
+    same_id = canonical_json(result.get("id")) == canonical_json(entry.row.get("id"))
+    need(same_id, "id: it is not the row's")
+    need(result["prediction"] == row.prediction, "prediction: it is another class")
+
+    stated = {}
+    for name, ends in typed(result.get("bounds", {}), dict).items():
+        feature = row.model.features[name]
+        need(isinstance(feature, NumericFeature), "bounds: wrong")
+        stated[name] = [feature.value_of(end) for end in typed(ends, list)]
+    widened = {name: domain.bounds() for name, domain in row.widened_domains().items()}
+    need(stated == widened, "bounds: wrong")
+
+
+def check_conditions(row: Row, result: Record, needed: Collection[str]) -> None:
+    conditions = typed(result["conditions"], dict)
+    need(all(name in conditions for name in needed), "conditions: one is absent")
+    for name, condition in conditions.items():
+        holds = row.condition_holds(name, typed(condition, str))
+        need(holds, f"conditions: {condition} does not hold")
+
+
+def check_verdict(result: Record, flags: Collection[str] = ()) -> None:
+    """A certified record has every obligation confirmed, and each of these flags true."""
+    done = [typed(result[flag], bool) for flag in flags]
+    for obligation in typed_list(result["obligations"], dict):
+        done.append(obligation["status"] == "confirmed")
+    need(all(done) or result["verdict"] != "certified", WORK_UNDONE)
+
+
+def check_nothing_is_left(entry: Entry, result_keys: Collection[str]) -> None:
+    verdict = entry.result["verdict"]
+    need(verdict == "certified", f"verdict: {verdict}", UNCONFIRMED)
+    only_keys(entry.row, {"row", "id", "cells"}, UNCONFIRMED)
+    only_keys(entry.result, result_keys, UNCONFIRMED)
+    only_keys(entry.certificate, {"row", "id", "order", "tree"}, UNCONFIRMED)

@@ -1,0 +1,110 @@
+"""Checking one row of a bundle, whatever its kind of model and of record.
+
+A row's findings depend only on its three lines and on what the whole bundle shares, so rows can be
+checked in any order and in any process. Nothing here opens a file or prints.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from xlcverify.checker.binary import BinaryModel, BinaryRow
+from xlcverify.checker.certify_records import check_certify_record
+from xlcverify.checker.contests import ContestRow
+from xlcverify.checker.findings import (
+    MALFORMED,
+    Finding,
+    Record,
+    finding_from,
+    need,
+    typed,
+)
+from xlcverify.checker.marginals import Marginals, read_marginals
+from xlcverify.checker.model import Cells, Model
+from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
+from xlcverify.checker.reasons import check_reasons_record
+from xlcverify.checker.records import Entry, check_nothing_is_left, check_prediction
+
+TABLE_FILES = ("distribution.json", "reference.json")
+
+
+class RowChecker:
+    """`tables` has the marginals of whichever of TABLE_FILES the bundle holds."""
+
+    def __init__(
+        self, model: Model, tables: Mapping[str, Marginals], options: Record, version: int
+    ) -> None:
+        self.model = model
+        self.distribution = tables.get("distribution.json")
+        self.reference = tables.get("reference.json")
+        self.options = options
+        self.version = version
+
+    @classmethod
+    def from_stored(
+        cls,
+        model_json: bytes,
+        tables: Mapping[str, bytes],
+        options: Record,
+        version: int = LATEST_VERSION,
+    ) -> RowChecker:
+        """From the bytes of model.json, those of each table by its file's name, and the manifest's
+        `options` as JSON gives them. Raises a Finding if these are themselves at fault."""
+        try:
+            model = read_model_file(model_json, version).model
+            marginals = {name: read_marginals(data, model) for name, data in tables.items()}
+            return cls(model, marginals, options, version)
+        except Exception as error:
+            raise finding_from(error) from error
+
+    def check(self, row: Record, result: Record, certificate: Record) -> list[Finding]:
+        """The findings on one row's three lines, as JSON gives them. None means accepted."""
+        try:
+            self.confirm(Entry(row, result, certificate))
+        except Exception as error:  # noqa: BLE001
+            return [finding_from(error)]
+        return []
+
+    def cells_of(self, row: Record) -> Cells:
+        need("error" not in row, f"error: {row.get('error')}", MALFORMED)
+        cells = typed(row["cells"], list)
+        need(len(cells) == len(self.model.features), "cells: not one a feature", MALFORMED)
+        return dict(zip(self.model.features, cells))
+
+    def confirm(self, entry: Entry) -> None:
+        check_lines_agree(entry)
+        row = self.placed(self.cells_of(entry.row))
+        check_prediction(row, entry)
+        known_keys = set()
+        if self.version > 1 and "versus" in entry.result:
+            row = against_one_class(row, entry.result["versus"])
+            known_keys.add("versus")
+
+        if self.version > 1 and "reasons" in entry.result:
+            if not isinstance(row, BinaryRow):
+                raise Finding(MALFORMED, "reasons: they need a binary additive model")
+            known_keys |= check_reasons_record(row, entry, self.distribution, self.reference)
+        else:
+            known_keys |= check_certify_record(row, entry, self.distribution)
+        check_nothing_is_left(entry, known_keys)
+
+    def placed(self, cells: Cells) -> BinaryRow | ContestRow:
+        if isinstance(self.model, BinaryModel):
+            return BinaryRow(self.model, cells)
+        return ContestRow(self.model, cells, self.model.classes)
+
+
+def check_lines_agree(entry: Entry) -> None:
+    heads = {(typed(record["row"], int), "error" in record) for record in entry}
+    need(len(heads) == 1, "files disagree")
+
+
+def against_one_class(row: BinaryRow | ContestRow, rival: str) -> BinaryRow | ContestRow:
+    """The row in the model that a record with `versus` is about."""
+    need(rival in row.model.classes and rival != row.prediction, "versus: not another class")
+    if isinstance(row, BinaryRow):
+        return row
+    duel = row.duels[rival]
+    if isinstance(duel, BinaryRow):
+        return duel
+    return ContestRow(row.model, row.cells, [row.prediction, rival])

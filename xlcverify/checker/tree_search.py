@@ -1,0 +1,85 @@
+"""Sufficiency in a duel between two classes of a model with trees, by exhaustive search.
+
+A *box* gives each feature a set of regions (see "trees"). Over a box, the sum of the trees is at
+least the sum of their least reachable leaves, and at most that of their greatest. If the least sum
+wins, every point of the box does. If the greatest sum loses, every point does, and no box is empty.
+Otherwise the box is cut in two, and both halves are searched. A search that passes its limit is
+unconfirmed. A certificate that guided the cuts would be followed in `is_sufficient`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from xlcverify.checker.conditions import holds_for_sign
+from xlcverify.checker.findings import UNCONFIRMED, need
+from xlcverify.checker.model import Cells, Model, Row
+
+MOST_LEAVES_SEEN = 5 * 10**7  # For one row.
+
+Box = Mapping[str, int]  # A bit mask of regions for each feature that is restricted.
+ANY_REGION = -1
+
+
+class Leaf(NamedTuple):
+    """Its value in whole units, and the box of the points that reach it."""
+
+    value: int
+    path: Box
+
+
+Tree = Sequence[Leaf]  # With the least leaf first.
+
+
+class Duel(NamedTuple):
+    """A class beats its rival where these trees sum to the goal or more."""
+
+    trees: Sequence[Tree]
+    goal: int
+    whole_domain: Box
+
+
+def point_of(model: Model, cells: Cells) -> Box:
+    return {name: 1 << int(f.read(cells[name]).term) for name, f in model.features.items()}
+
+
+def is_reached(leaf: Leaf, box: Box) -> bool:
+    return all(box[name] & regions for name, regions in leaf.path.items())
+
+
+class TreeRow(Row):
+    def __init__(self, model: Model, cells: Cells, prediction: str, duel: Duel) -> None:
+        super().__init__(model, cells)
+        self.prediction = prediction
+        self.duel = duel
+        self.point = point_of(model, cells)
+        self.budget = MOST_LEAVES_SEEN // (len(model.classes) - 1)
+
+    def condition_holds(self, name: str, condition: str) -> bool:
+        """No value that meets it is in a lower region than the row's, and none in a higher."""
+        return all(holds_for_sign(self.readings[name], condition, sign) for sign in (1, -1))
+
+    def is_sufficient(self, fixed: Collection[str]) -> bool:
+        start: Box = {**self.duel.whole_domain, **{name: self.point[name] for name in fixed}}
+        reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.duel.trees]
+        unsettled = [(start, reached)]
+        while unsettled:
+            box, trees = unsettled.pop()
+            self.budget -= sum(map(len, trees))
+            need(self.budget >= 0, "axps, cxps: the trees are too large to search", UNCONFIRMED)
+            if sum([tree[-1].value for tree in trees]) < self.duel.goal:
+                return False
+            if sum([tree[0].value for tree in trees]) >= self.duel.goal:
+                continue
+
+            # The cut is by a test on the way to the least leaf of the tree with the widest range.
+            path = max(trees, key=lambda tree: tree[-1].value - tree[0].value)[0].path
+            name = next(name for name, regions in path.items() if box[name] & ~regions)
+            for half in (box[name] & ~path[name], box[name] & path[name]):
+                kept = [
+                    [leaf for leaf in tree if leaf.path.get(name, ANY_REGION) & half]
+                    for tree in trees
+                ]
+                unsettled.append(({**box, name: half}, kept))
+        return True

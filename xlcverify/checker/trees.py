@@ -1,0 +1,201 @@
+"""Reading a model with trees.
+
+A feature's *region* holds the values that no split tells apart, so the trees depend on regions
+alone, and there are finitely many. Each feature is read as a binned or a categorical one whose term
+is the number of its value's region. That refuses an empty bin, so every region has a value in it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import inf, lcm
+
+from xlcverify.checker.arithmetic import exact, ratio_text
+from xlcverify.checker.feature_specs import build_feature
+from xlcverify.checker.features import Feature
+from xlcverify.checker.findings import (
+    MALFORMED,
+    Json,
+    Record,
+    need,
+    only_keys,
+    typed,
+    typed_list,
+    without_repeats,
+)
+from xlcverify.checker.model import Cells, Model, Outcomes, Row
+from xlcverify.checker.tree_search import (
+    ANY_REGION,
+    Box,
+    Duel,
+    Leaf,
+    Tree,
+    TreeRow,
+    is_reached,
+    point_of,
+)
+
+UNLISTED = object()  # It stands for any category that no split names.
+
+
+def tree_feature_form(spec: Record, inputs: str) -> Record:
+    form: Record = {"name": typed(spec["name"], str), "kind": spec["kind"]}
+    form["missing"] = typed(spec.get("missing", False), bool)
+    if spec["kind"] == "number":
+        only_keys(spec, {"name", "kind", "missing", "inputs", "integer", "missing_codes"})
+        form["inputs"] = spec.get("inputs", inputs)
+        form["integer"] = typed(spec.get("integer", False), bool)
+        form["missing_codes"] = sorted(map(exact, typed(spec.get("missing_codes", []), list)))
+    else:
+        need(spec["kind"] == "category", "kind: it should be number or category", MALFORMED)
+        only_keys(spec, {"name", "kind", "missing", "categories", "other", "types", "columns"})
+        form["categories"] = typed_list(spec["categories"], str)
+        form["other"] = typed(spec.get("other", False), bool)
+    return form
+
+
+def tree_forms(specs: Json, features: Sequence[Record], *, is_binary: bool) -> list[Record]:
+    by_name = {feature["name"]: feature for feature in features}
+    forms: list[Record] = []
+    for spec in typed_list(specs, dict):
+        only_keys(spec, {"nodes"} if is_binary else {"nodes", "class"})
+        nodes = [node_form(node, by_name) for node in typed(spec["nodes"], list)]
+        forms.append({"class": exact("0" if is_binary else spec["class"]), "nodes": nodes})
+    return sorted(forms, key=lambda form: form["class"])
+
+
+def node_form(spec: Json, features: Mapping[str, Record]) -> Fraction | Record:
+    """A leaf's number, or a split with all its keys."""
+    if type(spec) is not dict:
+        return exact(spec)
+    feature = features[spec["feature"]]
+    test = "below" if feature["kind"] == "number" else "among"
+    only_keys(spec, {"feature", "missing", "yes", "no", test})
+    among = set(typed(spec.get("among", []), list))
+    side = spec.get("missing", "no")
+    is_valid = side in ("yes", "no") and among <= set(feature.get("categories", []))
+    need(is_valid, "a bad split", MALFORMED)
+    return {
+        "feature": spec["feature"],
+        "below": exact(spec["below"]) if test == "below" else None,
+        "among": sorted(among),
+        "missing": side,
+        "yes": exact(spec["yes"]),
+        "no": exact(spec["no"]),
+    }
+
+
+def goes_to_yes(split: Record, value: object) -> bool:
+    if value is None:
+        return bool(split["missing"] == "yes")
+    if split["below"] is None:
+        return value in split["among"]
+    return bool(value < split["below"])
+
+
+class Regions:
+    """One feature's regions, numbered from 0, with a sample value for each."""
+
+    def __init__(self, form: Record, splits: Sequence[Record]) -> None:
+        self.splits = splits
+        self.numbers: dict[tuple[bool, ...], int] = {}
+        self.samples: list[object] = []
+        self.feature = self.region_feature(form)
+
+    def region_of(self, value: object) -> int:
+        ways = tuple(goes_to_yes(split, value) for split in self.splits)
+        if ways not in self.numbers:
+            self.numbers[ways] = len(self.samples)
+            self.samples.append(value)
+        return self.numbers[ways]
+
+    def region_feature(self, form: Record) -> Feature:
+        plain = dict(form)
+        plain["missing"] = self.region_of(None) if form["missing"] else None
+        if form["kind"] == "category":
+            plain["kind"] = "categorical"
+            plain["other"] = self.region_of(UNLISTED) if form["other"] else None
+            plain["weights"] = without_repeats((x, self.region_of(x)) for x in form["categories"])
+            return build_feature(plain, Fraction)
+
+        edges = sorted({split["below"] for split in self.splits})
+        plain.update(kind="binned", closed="left", edges=edges)
+        plain["special"] = {ratio_text(x): self.region_of(None) for x in form["missing_codes"]}
+        plain["weights"] = [self.region_of(lower_edge) for lower_edge in [-inf, *edges]]
+        feature = build_feature(plain, Fraction)
+        can_be_taken = all(feature.value_of(ratio_text(edge)) == edge for edge in edges)
+        need(can_be_taken, "a threshold cannot be taken", MALFORMED)
+        return feature
+
+    def everywhere(self) -> int:
+        return (1 << len(self.samples)) - 1
+
+    def going_to_yes(self, split: Record) -> int:
+        return sum(1 << i for i, sample in enumerate(self.samples) if goes_to_yes(split, sample))
+
+
+def leaves_of(nodes: Sequence[Json], regions: Mapping[str, Regions], scale: int) -> list[Leaf]:
+    paths: dict[int, Box] = {0: {}}
+    leaves = []
+    for index, node in enumerate(nodes):
+        need(index in paths, "the nodes are not a tree", MALFORMED)
+        path = paths[index]
+        if isinstance(node, Fraction):
+            leaves.append(Leaf(int(node * scale), path))
+            continue
+        name = node["feature"]
+        yes = regions[name].going_to_yes(node)
+        for child, side in ((node["yes"], yes), (node["no"], ~yes)):
+            need(child > index and child not in paths, "the nodes are not a tree", MALFORMED)
+            paths[child] = {**path, name: path.get(name, ANY_REGION) & side}
+    need(len(paths) == len(nodes), "the nodes are not a tree", MALFORMED)
+    return leaves
+
+
+def signed(tree: Sequence[Leaf], sign: int) -> Tree:
+    leaves = [Leaf(sign * leaf.value, leaf.path) for leaf in tree]
+    return sorted(leaves, key=lambda leaf: leaf.value)
+
+
+class TreeModel(Model):
+    """Each class has a forest, whose first tree is its bias. Of two classes, the first scores 0."""
+
+    def __init__(self, outcomes: Outcomes, form: Record) -> None:
+        is_binary = len(outcomes.classes) == 2
+        biases = [Fraction(0), form["bias"]] if is_binary else form["bias"]
+        splits: dict[str, list[Record]] = {feature["name"]: [] for feature in form["features"]}
+        scale = lcm(*(bias.denominator for bias in biases))
+        for tree in form["trees"]:
+            for node in tree["nodes"]:
+                if isinstance(node, Fraction):
+                    scale = lcm(scale, node.denominator)
+                else:
+                    splits[node["feature"]].append(node)
+
+        regions = {f["name"]: Regions(f, splits[f["name"]]) for f in form["features"]}
+        super().__init__(outcomes, {name: found.feature for name, found in regions.items()})
+        self.whole_domain = {name: found.everywhere() for name, found in regions.items()}
+
+        forests = {index: [leaves_of([bias], regions, scale)] for index, bias in enumerate(biases)}
+        for tree in form["trees"]:
+            index = 1 if is_binary else tree["class"]
+            forests[index].append(leaves_of(tree["nodes"], regions, scale))
+        self.added: dict[str, list[Tree]] = {}
+        self.subtracted: dict[str, list[Tree]] = {}
+        for label, forest in zip(self.classes, forests.values()):
+            self.added[label] = [signed(tree, 1) for tree in forest]
+            self.subtracted[label] = [signed(tree, -1) for tree in forest]
+
+    def score(self, label: str, cells: Cells) -> Fraction | int:
+        """A point reaches exactly one leaf of each tree."""
+        point = point_of(self, cells)
+        return sum(
+            next(leaf.value for leaf in tree if is_reached(leaf, point))
+            for tree in self.added[label]
+        )
+
+    def duel(self, cells: Cells, own: str, rival: str) -> Row:
+        goal = 0 if self.wins_ties(own, rival) else 1
+        duel = Duel(self.added[own] + self.subtracted[rival], goal, self.whole_domain)
+        return TreeRow(self, cells, own, duel)

@@ -16,7 +16,8 @@ from support import ROOT, case, cli, crowded, on_disk, refusal
 from test_encodings import cvc5_answers
 
 import xlcverify as xv
-from xlcverify.audit.bundle import CHECKER, sha256
+from xlcverify.audit.bundle import sha256
+from xlcverify.audit.joined_checker import checker_sha256
 
 MIXED = case("mixed")
 COMMAND = [sys.executable, "-m", "xlcverify", "certify"]
@@ -84,7 +85,7 @@ def test_recheck_never_runs_the_bundles_checker_and_notices_an_edited_report(tmp
     page.write_text(page.read_text().replace("90000", "80000"))
     rehash(tmp_path)
     assert cli("recheck", tmp_path).exit_code == 1
-    assert sha256(CHECKER) in cli("--version").stdout
+    assert checker_sha256() in cli("--version").stdout
 
 
 def test_inconclusive_and_bad_rows_keep_their_exit_codes(tmp_path):

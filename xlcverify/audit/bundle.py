@@ -30,6 +30,7 @@ from xlcverify.audit.bundle_folder import (
 from xlcverify.audit.bundle_resume import keep_finished_rows, require_same_run, row_line
 from xlcverify.audit.certify import Certify
 from xlcverify.audit.gate import Gate
+from xlcverify.audit.joined_checker import checker_source
 from xlcverify.audit.reasons import FindReasons
 from xlcverify.audit.runner import Job
 from xlcverify.formats.files import StrPath, file_errors, replacing
@@ -42,8 +43,6 @@ from xlcverify.results.certificate import Certificate
 from xlcverify.results.reasons import Reasons
 
 _R = TypeVar("_R", Certificate, Reasons)
-
-CHECKER = Path(__file__).with_name("check.py")
 
 
 def sha256(path: Path) -> str:
@@ -185,7 +184,7 @@ class Bundle(Generic[_R]):
 
     def _finish(self, count: int) -> None:
         model = self._job.model
-        _write(self.folder / "check.py", CHECKER.read_bytes().decode())
+        _write(self.folder / "check.py", checker_source())
         for name, table in self._task.tables().items():
             if not table.counts:
                 continue

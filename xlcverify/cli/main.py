@@ -85,9 +85,9 @@ class _Commands(click.Group):
 
 def _version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from xlcverify.audit.bundle import CHECKER, sha256
+        from xlcverify.audit.joined_checker import checker_sha256
 
-        click.echo(f"xlcverify {__version__}\ncheck.py SHA-256 {sha256(CHECKER)}")
+        click.echo(f"xlcverify {__version__}\ncheck.py SHA-256 {checker_sha256()}")
         ctx.exit()
 
 

@@ -107,7 +107,7 @@ def test_rows_without_a_claim_are_listed():
         ("\n", "there are no claims"),
         (
             '{"row": 1, "explanations": [["dept"]]}',
-            "line 1: unknown feature 'dept' (did you mean 'debt'?)",
+            "line 1: 'explanations': unknown feature 'dept' (did you mean 'debt'?)",
         ),
         ('{"row": 1, "explanations": []}', "claims nothing"),
         ('{"row": 1, "explanatoins": [["debt"]]}', "claims nothing"),

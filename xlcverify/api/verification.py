@@ -33,6 +33,7 @@ def verify(
         settings_of(True, timeout, strict_domain, versus),
         tolerance,
         distribution_of(distribution, model),
+        has_ids=id_column is not None,
     )
     pairs, unclaimed = paired(read_claims(claims, model), rows_of(rows, model, id_column))
     return Verifications(run(job, pairs, jobs), unclaimed)

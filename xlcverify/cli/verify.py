@@ -12,6 +12,7 @@ from xlcverify.formats.claims import read_claims
 from xlcverify.formats.selection import as_ranges
 from xlcverify.model.text import plural
 from xlcverify.model.verdicts import EXIT_INCONCLUSIVE
+from xlcverify.results.verification import without_repeated_notes
 
 
 @click.command(
@@ -41,7 +42,11 @@ def command(
     for path in filter(None, (junit, arguments.export)):
         options.require_apart(path, claims)
     job = verify_job(
-        arguments.loaded, arguments.settings(), tolerance, arguments.distribution(distribution)
+        arguments.loaded,
+        arguments.settings(),
+        tolerance,
+        arguments.distribution(distribution),
+        has_ids=arguments.id_column is not None,
     )
     pairs, unclaimed = paired(
         read_claims(claims, job.model), arguments.read(), selected=arguments.rows is not None
@@ -50,7 +55,8 @@ def command(
         lacking = [
             {"row": row, "error": "the row has no claim"} for row in unclaimed if require_all
         ]
-        code = Output.of(arguments, noun="claim", junit=junit, junit_errors=lacking).emit(results)
+        shown = results if arguments.json else without_repeated_notes(results)
+        code = Output.of(arguments, noun="claim", junit=junit, junit_errors=lacking).emit(shown)
     if unclaimed:
         (complain if arguments.json else say)(
             f"No claim for {plural(len(unclaimed), 'row')}: {as_ranges(unclaimed)}"

@@ -1,7 +1,7 @@
 """The result of ``verify``."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from xlcverify.model.text import escaped
@@ -11,16 +11,33 @@ from xlcverify.results.collection import Results
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Verification(Result):
-    """One claim's verdict. ``claim`` counts from 1, and ``prediction`` is the model's own."""
+    """One claim's verdict. ``claim`` counts from 1, and ``prediction`` is the model's own.
+
+    ``_notes`` are those of the warnings that are about how the claim was read.
+    """
 
     claim: int
     _place: str
+    _notes: tuple[str, ...] = ()
 
     def _fields(self) -> dict[str, Any]:
         return {"claim": self.claim}
 
     def _body(self) -> Iterator[str]:
         yield f"Claim {self.claim}, from {escaped(self._place)}"
+
+
+def without_repeated_notes(
+    results: Iterable[Verification | RowError],
+) -> Iterator[Verification | RowError]:
+    """For a person to read. A tool writes the same keys in every record, and once is enough to say so."""
+    told: set[str] = set()
+    for result in results:
+        if isinstance(result, RowError):
+            yield result
+            continue
+        yield replace(result, warnings=tuple(w for w in result.warnings if w not in told))
+        told.update(result._notes)
 
 
 class Verifications(Results[Verification]):

@@ -1,0 +1,110 @@
+"""The keys of widened rules and of actionable changes."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import get_args
+
+from xlcverify.formats import strict_json as js
+from xlcverify.formats.claims.features import by_feature, cells, feature_sets, first_name, index_of
+from xlcverify.formats.claims.keys import Keys
+from xlcverify.formats.claims.lists import kind_named, list_minimality
+from xlcverify.model.claims import Action, ActionOutcome, Inflated, Listing
+from xlcverify.model.classifier import Model
+from xlcverify.model.constraints import constraints_for
+from xlcverify.model.errors import InputError
+from xlcverify.model.numeric import Numeric
+from xlcverify.model.sets import mask_of
+from xlcverify.model.steps import exact_steps
+
+_LIMITS = ("immutable", "rise_only", "fall_only")
+
+
+def _numeric(model: Model, features: Mapping[int, object]) -> int:
+    return mask_of(index for index in features if isinstance(model.features[index], Numeric))
+
+
+def _rules(model: Model, values: object) -> list[Inflated]:
+    rules = []
+    for value in js.sequence(values):
+        rule = js.record(value, ["conditions"], ["narrowed"])
+        conditions = by_feature(model, js.text, rule["conditions"])
+        narrowed = by_feature(model, js.number, rule.get("narrowed", {}))
+        if min(narrowed.values(), default=0) < 0:
+            raise InputError("'narrowed' is below 0; correct it")
+        if stray := mask_of(narrowed) & ~_numeric(model, conditions):
+            raise InputError(
+                f"'narrowed' has {first_name(model, stray)}, on which the rule sets no bound; remove it"
+            )
+        rules.append(Inflated(conditions, narrowed))
+    return rules
+
+
+def read_inflated(model: Model, keys: Keys, axps: Listing | None) -> list[Inflated]:
+    """Beside a list of AXps, the rules are those of its first few."""
+    rules = keys.take("inflated", partial(_rules, model)) or []
+    widened = [mask_of(rule.conditions) for rule in rules]
+    if axps is not None and widened != list(axps.sets[: len(rules)]):
+        raise InputError(
+            "'inflated' needs, for each AXp in turn, a rule on just its features; correct it"
+        )
+    return rules
+
+
+def _new_cells(model: Model, values: object) -> dict[int, str]:
+    changes = {}
+    for index, cell in cells(model, values).items():
+        if cell is None:
+            raise InputError(
+                f"{first_name(model, 1 << index)} is changed to null, and an action never makes "
+                "a value missing; give a value"
+            )
+        changes[index] = cell
+    return changes
+
+
+def _action(model: Model, value: object) -> Action:
+    stated = js.record(value, (), ("outcome", "changes", "before", "steps", *_LIMITS))
+    outcome = js.choice(stated.get("outcome", "change"), get_args(ActionOutcome))
+    changes = _new_cells(model, stated.get("changes", {}))
+    if (outcome == "change") != bool(changes):
+        raise InputError("the outcome and the changes disagree; correct them")
+    before = cells(model, stated.get("before", {}))
+    if not before.keys() <= changes.keys():
+        raise InputError("'before' names a feature that does not change; remove it")
+
+    sizes = exact_steps(model, js.mapping(stated.get("steps", {})))
+    steps = {index_of(model, name): size for name, size in sizes.items()}
+    # A change is shown to be the least only if every number that moves has a step.
+    stepless = _numeric(model, changes) & ~mask_of(steps)
+    if steps and stepless:
+        raise InputError(
+            f"'steps' lacks {first_name(model, stepless)}; give a step for every number that "
+            "changes, or for none"
+        )
+
+    immutable, rise_only, fall_only = (
+        [js.text(name) for name in js.sequence(stated.get(key, []))] for key in _LIMITS
+    )
+    constraints = constraints_for(model, immutable, rise_only, fall_only, sizes)
+    return Action(constraints, outcome, changes, steps, before)
+
+
+def read_action(model: Model, keys: Keys) -> Action | None:
+    """The keys beside an action may only repeat it.
+
+    Its changed features are not claimed to be a CXp, which knows no constraints.
+    """
+    action = keys.take("action", partial(_action, model))
+    if action is None:
+        return None
+    changed = [mask_of(action.changes)] if action.changes else []
+    if keys.take("explanations", partial(feature_sets, model)) not in (None, changed):
+        raise InputError("the action's changes and 'explanations' disagree; correct them")
+    if keys.take("changes", partial(cells, model)) not in (None, action.changes):
+        raise InputError("'changes' differs from the action's; keep one")
+    if keys.take("complete", js.flag) and action.changes:
+        raise InputError("a change is not claimed to be the only one; remove 'complete'")
+    keys.says("kind", kind_named, "cxp")
+    keys.says("witnesses", lambda listed: len(js.sequence(listed)), 0)
+    keys.take("minimal", list_minimality)  # The fewest changes are minimal in both senses.
+    return action

@@ -1,0 +1,88 @@
+"""From one record to the claim that it states, with every key accounted for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from xlcverify.formats import strict_json as js
+from xlcverify.formats.claims.advice import read_action, read_inflated
+from xlcverify.formats.claims.attribution import decided_policies, read_roles, read_shares
+from xlcverify.formats.claims.features import by_feature, cell
+from xlcverify.formats.claims.keys import Keys
+from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
+from xlcverify.formats.claims.precision import read_precision
+from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import InputError
+
+
+def _ends(value: object) -> Ends:
+    ends = js.sequence(value)
+    if len(ends) != 2:
+        raise InputError("give [lower, upper] for each feature")
+    return Ends(js.number(ends[0]), js.number(ends[1]))
+
+
+def _error(value: object) -> str:
+    """Some tools write false or an empty text where there is no error."""
+    return "" if value is False else str(value)
+
+
+def _claim(model: Model, number: int, place: str, keys: Keys) -> Stated:
+    row = keys.take("row", js.row_number)
+    if row is None:
+        raise InputError("'row' is required; add it, counting from 1")
+    if error := keys.take("error", _error):
+        return Stated(number=number, place=place, row=row, error=error)
+    if keys.has("reasons"):
+        raise InputError("reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'")
+
+    action = read_action(model, keys)
+    shares = read_shares(model, keys)
+    lists, sizes = StatedLists(), None
+    if action is None:
+        lists = read_lists(model, keys)
+        attribution = shares is not None or keys.says("exact", js.flag, True)
+        sizes = read_sizes(keys, of_attribution=attribution)
+    claim = Stated(
+        number=number,
+        place=place,
+        row=row,
+        id=keys.take("id", cell),
+        bounds=keys.take("bounds", partial(by_feature, model, _ends)),
+        prediction=keys.take("prediction", model.class_named),
+        versus=keys.take("versus", model.class_named),
+        lists=lists,
+        conditions=keys.take("conditions", partial(by_feature, model, js.text)) or {},
+        inflated=read_inflated(model, keys, lists.listings.get("axp")),
+        action=action,
+        sizes=sizes,
+        shares=shares,
+        roles=read_roles(model, keys),
+        policies=keys.take("policies", partial(decided_policies, model)) or (),
+        precision=read_precision(model, keys),
+    )
+
+    about_axps = any((shares, claim.roles, claim.inflated, claim.policies))
+    if about_axps:
+        keys.says("kind", kind_named, "axp")
+    keys.says("complete", js.flag, False)  # It says only that no list is known to be whole.
+    if not any((about_axps, claim.listings, sizes, action, claim.precision)):
+        raise InputError(
+            "the record claims nothing; give it 'explanations', 'ffa' or 'explanation'"
+        )
+    keys.require_all_taken()
+    return claim
+
+
+def from_record(model: Model, number: int, place: str, record: Mapping[str, Any]) -> Stated:
+    keys = Keys(record)
+    skipped = keys.skipped()
+    try:
+        claim = _claim(model, number, place, keys)
+    except InputError as error:
+        # A misspelt key is often the real cause.
+        also = f"; {skipped}" if skipped else ""
+        raise InputError(f"{place}: {error}{also}") from None
+    return replace(claim, notes=(skipped,)) if skipped else claim

@@ -1,0 +1,56 @@
+"""Where claims come from: a file of either form, or Python's records and results."""
+
+import os
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+from xlcverify.formats import files, json_lines, strict_json
+from xlcverify.formats.claims.records import from_record
+from xlcverify.formats.claims.stated import Stated
+from xlcverify.formats.claims.xpxlc_lines import from_lines
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import InputError
+
+
+def _from_file(model: Model, path: files.StrPath) -> list[Stated]:
+    """The first line that is neither empty nor a comment tells the two forms apart."""
+    with files.open_binary(path) as stream, files.decoded(stream) as text, files.file_errors(path):
+        head: list[str] = []
+        for line in text:
+            head.append(line)
+            if line.strip() and not line.lstrip().startswith(("#", "//")):
+                break
+        lines = chain(head, text)
+        if not head or not head[-1].lstrip().startswith(("{", "[")):
+            return from_lines(model, files.display_name(path), lines)
+        return [
+            from_record(model, number, place, record)
+            for number, (place, record) in enumerate(json_lines.records(lines, path), 1)
+        ]
+
+
+def _is_result(item: object) -> bool:
+    return hasattr(item, "verdict")
+
+
+def _from_objects(model: Model, source: Any) -> list[Stated]:
+    items: Any = [source] if isinstance(source, Mapping) or _is_result(source) else source
+    claims = []
+    for number, item in enumerate(items, 1):
+        record = item.to_dict() if _is_result(item) else strict_json.mapping(item)
+        claims.append(from_record(model, number, f"claim {number}", record))
+    return claims
+
+
+def read_claims(source: Any, model: Model) -> list[Stated]:
+    """From a file's path, or from records and results."""
+    if isinstance(source, str | os.PathLike):
+        claims, name = _from_file(model, source), files.display_name(source)
+    else:
+        claims, name = _from_objects(model, source), "the claims"
+    if not claims:
+        raise InputError(
+            f"{name}: there are no claims; give JSON Lines of records, or xpxlc's Expl: lines"
+        )
+    return claims

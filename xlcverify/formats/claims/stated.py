@@ -1,0 +1,124 @@
+"""What a claim says, once it has been read. Features are by their places in the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from xlcverify.model.claims import Action, Inflated, Listing, Minimality
+from xlcverify.model.classifier import Value
+from xlcverify.model.sets import Kind
+
+Cells = Mapping[int, str | None]
+
+
+class Ends(NamedTuple):
+    lower: Fraction
+    upper: Fraction
+
+
+@dataclass(frozen=True)
+class StatedWitness:
+    changes: Cells
+    prediction: str | None
+
+
+@dataclass(frozen=True)
+class StatedLists:
+    """Explanations, with the cells that are said to make each CXp change the prediction."""
+
+    listings: Mapping[Kind, Listing] = field(default_factory=dict)
+    changes: Cells = field(default_factory=dict)
+    witnesses: Sequence[StatedWitness] = ()
+
+
+@dataclass(frozen=True)
+class StatedSizes:
+    """``numbers`` has any of ``count``, ``smallest`` and ``largest``.
+
+    They speak ``of_all`` the explanations, or else of some ``count`` of them.
+    """
+
+    kind: Kind
+    numbers: Mapping[str, int]
+    of_all: bool
+
+
+@dataclass(frozen=True)
+class StatedShares:
+    """Attributions by key and feature. An ``estimate`` is not said to be any nearer than its ``margin``."""
+
+    by_key: Mapping[str, Mapping[int, Fraction]]
+    estimate: bool
+    margin: Fraction | None
+
+
+@dataclass(frozen=True)
+class StatedRoles:
+    """The features in every AXp and those in none. Of the ``undecided``, nothing is said."""
+
+    necessary: int | None
+    irrelevant: int | None
+    undecided: int
+
+
+@dataclass(frozen=True)
+class Forbid:
+    """The policy that a feature is in no AXp, said to be ``kept`` or breached."""
+
+    feature: int
+    kept: bool
+
+
+@dataclass(frozen=True)
+class MaxSize:
+    """The policy that some AXp has at most so many features, said to be ``kept`` or breached."""
+
+    most: int
+    kept: bool
+
+
+@dataclass(frozen=True)
+class StatedPrecision:
+    """``distribution`` and ``fingerprint`` are None where the record leaves them to the user."""
+
+    fixed: int
+    interval: Ends | None
+    exact: Fraction | None
+    delta: Fraction | None
+    minimal: Minimality | None
+    distribution: str | None
+    fingerprint: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stated:
+    """One claim as it was written. ``row`` is None for an ``Expl:`` line, which names no row.
+
+    ``values`` has, for each feature of an ``Expl:`` line, the values that its text can stand for.
+    ``error`` is what the writer gave in place of an answer. ``notes`` name what was skipped.
+    """
+
+    number: int
+    place: str
+    row: int | None
+    id: str | None = None
+    error: str | None = None
+    values: Mapping[int, frozenset[Value]] = field(default_factory=dict)
+    bounds: Mapping[int, Ends] | None = None
+    prediction: str | None = None
+    versus: str | None = None
+    lists: StatedLists = field(default_factory=StatedLists)
+    conditions: Mapping[int, str] = field(default_factory=dict)
+    inflated: Sequence[Inflated] = ()
+    action: Action | None = None
+    sizes: StatedSizes | None = None
+    shares: StatedShares | None = None
+    roles: StatedRoles | None = None
+    policies: Sequence[Forbid | MaxSize] = ()
+    precision: StatedPrecision | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def listings(self) -> Mapping[Kind, Listing]:
+        return self.lists.listings

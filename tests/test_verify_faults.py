@@ -241,8 +241,7 @@ def test_the_numbers_in_an_xpxlc_line_must_be_the_rows():
     ("line", "message"),
     [
         ("Expl: income=high debt=0.2", "the value of 'income'"),
-        ("Expl_(#1/3): income=90000 debt=0.2", "it says 1 of 3 features"),
-        ("Expl_(#2/9): income=90000 debt=0.2", "it says 2 of 9 features"),
+        ("Expl_(#1/3): income=90000 debt=0.2", "it says 1 feature, but has 2"),
         ("Expl_(#1/3: debt=0.2", "cannot read"),
         ("Expl debt=0.2", "cannot read"),
         ("expl: debt=0.2", "cannot read"),
@@ -259,15 +258,21 @@ def test_a_damaged_line_is_not_skipped(tmp_path, line, message):
     assert message in found
 
 
+def test_a_line_about_a_model_of_another_width_is_an_error():
+    line = "Expl_(#2/9): income=90000 debt=0.2"
+    (found,) = records("verify", *MIXED, "-", "--rows", 1, stdin=line, code=2)
+    assert "a model of 9 features, not 3" in found["error"]
+
+
 def test_xpxlcs_other_output_is_named_as_skipped():
     lines = (
         "# Expl: debt=0.2\nExpl_(#2/3;W:1.50): income=90000 debt=0.2\n\n"
-        "Number of explanations:   2\nSmallest explanation:     2\n"
+        "Number of explanations:   2\nSmallest explanation:     2\nv0=1: 2\n"
     )
     (found,) = records("verify", *MIXED, "-", "--rows", 1, stdin=lines)
     assert found["warnings"] == [
         "skipped xpxlc's weight 'W'",
-        "skipped 2 lines without 'Expl:', first line 4",
+        "skipped 3 lines without 'Expl:', first line 4",
     ]
 
 

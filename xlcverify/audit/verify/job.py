@@ -18,7 +18,6 @@ from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import RawRow
-from xlcverify.model.text import quoted
 from xlcverify.results.base import RowError
 from xlcverify.results.verification import Verification
 
@@ -51,10 +50,7 @@ class Verify:
     def _check(self, raw: RawRow, claim: Stated, case: Case) -> list[str]:
         """Leaves its findings in the case, and returns notes on how the claim was taken."""
         if claim.error is not None:
-            raise InputError(
-                f"it has the error {quoted(claim.error)} in place of a claim; "
-                "explain the row again, or remove the line"
-            )
+            raise InputError(claim.error)
         notes = []
         if self.has_ids:
             require_same_id(raw, claim)

@@ -15,6 +15,7 @@ from xlcverify.formats.claims.precision import read_precision
 from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
+from xlcverify.model.text import quoted
 
 
 def _ends(value: object) -> Ends:
@@ -24,9 +25,14 @@ def _ends(value: object) -> Ends:
     return Ends(js.number(ends[0]), js.number(ends[1]))
 
 
-def _error(value: object) -> str:
+def _error(value: object) -> str | None:
     """Some tools write false or an empty text where there is no error."""
-    return "" if value is False else str(value)
+    if value is False or value == "":
+        return None
+    return (
+        f"it has the error {quoted(value)} in place of a claim; "
+        "explain the row again, or remove the line"
+    )
 
 
 def _claim(model: Model, number: int, place: str, keys: Keys) -> Stated:

@@ -96,7 +96,7 @@ class Stated:
     """One claim as it was written. ``row`` is None for an ``Expl:`` line, which names no row.
 
     ``values`` has, for each feature of an ``Expl:`` line, the values that its text can stand for.
-    ``error`` is what the writer gave in place of an answer. ``notes`` name what was skipped.
+    ``error`` is why this claim alone cannot be judged. ``notes`` name what was skipped.
     """
 
     number: int

@@ -24,6 +24,7 @@ _NEARLY_EXPL = re.compile(
     r"^\W*expl(?![a-z])|\bexpl(?:_\S{0,40})?\s*:|^explanations?\s*:", re.IGNORECASE
 )
 _LITERAL = re.compile(r"\s*(?:'(.*?)'|([^\s=]+))=(?:'(.*?)'(?=\s|$)|(\S*))")
+_TALLY = re.compile(r": [0-9]+$")  # Its summary says how often each NAME=VALUE occurs.
 _NUMBERED = re.compile(r"v([0-9]{1,6})")
 
 
@@ -68,17 +69,22 @@ def _values(model: Model, text: str) -> dict[int, frozenset[Value]]:
 
 def _claim(model: Model, number: int, place: str, line: re.Match[str]) -> Stated:
     values = _values(model, line["rest"])
-    if line["size"] is not None:
-        size, width = int(line["size"]), int(line["width"])
-        if (size, width) != (len(values), len(model.features)):
-            raise InputError(
-                f"it says {size} of {plural(width, 'feature')}, but has {len(values)} of the model's "
-                f"{len(model.features)}; give the whole line, and the model that it explains"
-            )
+    if line["size"] is not None and int(line["size"]) != len(values):
+        raise InputError(
+            f"it says {plural(int(line['size']), 'feature')}, but has {len(values)}; "
+            "copy the whole line again"
+        )
+    error = None
+    if line["width"] is not None and int(line["width"]) != len(model.features):
+        error = (
+            f"it is about a model of {plural(int(line['width']), 'feature')}, "
+            f"not {len(model.features)}; give the model that it explains"
+        )
     return Stated(
         number=number,
         place=place,
         row=None,
+        error=error,
         values=values,
         lists=StatedLists({"axp": Listing([mask_of(values)])}),
         notes=("skipped xpxlc's weight 'W'",) if line["weight"] else (),
@@ -92,7 +98,8 @@ def _require_no_claim_in(model: Model, line: str) -> None:
         raise InputError(
             "this record follows lines that are not records; give a file of records alone"
         )
-    if literal := _LITERAL.match(line):
+    literal = _LITERAL.match(line)
+    if literal and not _TALLY.search(line):
         name = literal[1] or literal[2] or ""
         if name in model.feature_names or _numbered(model, name) is not None:
             raise InputError(

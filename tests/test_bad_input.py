@@ -24,7 +24,7 @@ BAD_MODELS = {
     "not a model file": "[1]",
     "binary data": "\x80\x04\x95\x00\x00\x00",
     "nested deeper than the limit of 64": "[" * 100_000,
-    "reads versions 1 and 2": GOOD.replace('"version": 1', '"version": 3'),
+    "reads versions 1 to 3": GOOD.replace('"version": 1', '"version": 4'),
     "unknown key 'baias' (did you mean 'bias'?)": GOOD.replace("bias", "baias"),
     "duplicate key 'None'": GOOD.replace("Some", "None"),
     "duplicate feature name 'a'": model(switch("a", 1), switch("a", 2)),

@@ -109,12 +109,12 @@ def test_one_row_is_checked_from_bytes_in_silence(tmp_path, capsys):
 def test_bundle_3_holds_model_file_3(tmp_path, sparse):
     model, rows = case("mixed")
     bundle = Bundle(tmp_path, model, rows)
-    bundle.model |= {"version": 3, "sparse": sparse}
+    bundle.model |= {"version": 3, "reading": {"sparse": sparse}}
     bundle.model["features"][2]["types"] = {"None": "date"}
     bundle.manifest |= {"version": 3, "report_version": 2}
     assert bundle.verdict() == 0
     assert run(bundle.folder, "--model", model, "--rows", rows) == 0
-    assert bundle.verdict(model=bundle.model | {"sparse": "dense"}) == 2
+    assert bundle.verdict(model=bundle.model | {"sparse": sparse}) == 2
     assert bundle.verdict(model=bundle.model | {"version": 2}) == 2
     bundle.manifest["version"] = 2
     assert bundle.verdict() == 2

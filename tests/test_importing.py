@@ -27,7 +27,7 @@ from sklearn.svm import SVC, LinearSVC
 
 import xlcverify as xv
 from xlcverify.formats.model_writer import model_document
-from xlcverify.importers import fidelity, heads
+from xlcverify.importers import heads, probes
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -148,14 +148,14 @@ def as_value(feature, cell):
     if feature.kind != "categorical":
         return float(cell)
     if cell in feature.weights:
-        return fidelity.original_value(feature, cell)
+        return probes.original_values(feature, np.zeros(1))[cell]
     return 77 if feature.types else "never seen"
 
 
-def anywhere(feature, own, draw):
+def anywhere(model, feature, own, draw):
     if feature.kind == "categorical" and feature.is_constant:
         return own
-    values = fidelity._probe_values(feature, np.zeros(1), unused=False)
+    values = probes.probe_values(model, feature, np.zeros(1))
     if feature.kind in ("real", "piecewise"):
         ends = feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper
         values.append(draw.uniform(*map(float, ends)))
@@ -174,7 +174,7 @@ def assert_the_estimator_obeys(estimator, model, frame):
             for _ in range(8):
                 points.append(
                     {
-                        n: row[n] if n in axp else anywhere(f, row[n], draw)
+                        n: row[n] if n in axp else anywhere(model, f, row[n], draw)
                         for n, f in features.items()
                     }
                 )

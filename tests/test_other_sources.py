@@ -1,6 +1,7 @@
 """statsmodels, and the import command."""
 
 import joblib
+import numpy as np  # noqa: F401 - a formula names it
 import pandas as pd
 import pytest
 import skops.io

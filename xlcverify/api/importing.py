@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from xlcverify.formats.files import display_name, file_errors, open_binary
 from xlcverify.importers import fidelity
 from xlcverify.importers.boosted import Boosted, is_boosted
+from xlcverify.importers.fidelity import Imported
 from xlcverify.importers.groups import Groups, grouped
 from xlcverify.importers.logit import from_results
-from xlcverify.importers.sample import Sample, sample_of
+from xlcverify.importers.sample import sample_of
 from xlcverify.importers.scikit import Pipeline
 from xlcverify.model.bounds import exact_bounds, with_bounds
 from xlcverify.model.classifier import Model
@@ -19,17 +21,53 @@ Bounds = Mapping[str, tuple[Any, Any]]
 
 
 def _finished(
-    model: Model,
-    original: fidelity.Original,
-    sample: Sample,
-    bounds: Bounds | None,
-    groups: Groups | None,
-) -> Model:
-    fidelity.check(model, original, sample)
+    imported: Imported, bounds: Bounds | None, groups: Groups | None, *, with_data: bool = True
+) -> Imported:
+    """Checked, and checked again after each change that the user asked for."""
+    model, original, sample = imported.model, imported.original, imported.sample
+    fidelity.check(model, original, sample, with_data=with_data)
     if bounds:
         model = with_bounds(model, exact_bounds(bounds))
         fidelity.check(model, original, sample, with_data=False)
-    return grouped(model, groups or {}, sample)
+    if groups:
+        model = grouped(model, groups, sample)
+        fidelity.check_reading(model, original, sample, "data row")
+    return replace(imported, model=model)
+
+
+def import_pipeline(
+    pipeline: Pipeline,
+    data: Any,
+    *,
+    feature_names: Sequence[str] | None = None,
+    bounds: Bounds | None,
+    groups: Groups | None,
+    unseen: bool,
+) -> Imported:
+    sample = sample_of(data, pipeline.names, pipeline.width, feature_names)
+    model = pipeline.model(sample, unseen=unseen)
+    return _finished(Imported(model, pipeline.original, sample), bounds, groups)
+
+
+def import_boosted(
+    boosted: Boosted,
+    data: Any,
+    *,
+    feature_names: Sequence[str] | None = None,
+    classes: Sequence[object] | None,
+    groups: Groups | None,
+    unseen: bool,
+) -> Imported:
+    if data is not None:
+        sample = boosted.prepared(sample_of(data, boosted.names, boosted.width, feature_names))
+    elif groups or not unseen or feature_names:
+        raise InputError(
+            "groups, feature names and leaving out the unseen all need the data; give it"
+        )
+    else:
+        sample = boosted.stand_in()
+    imported = Imported(boosted.model(sample, classes, unseen=unseen), boosted.original, sample)
+    return _finished(imported, None, groups, with_data=data is not None)
 
 
 def from_sklearn(
@@ -56,10 +94,9 @@ def from_sklearn(
         shared: dict[str, Any] = {"threshold": threshold, "groups": groups, "unseen": unseen}
         return from_xgboost(estimator, X, feature_names=feature_names, **shared)
     pipeline = Pipeline(estimator, threshold)
-    sample = sample_of(X, pipeline.names, pipeline.width, feature_names)
-    return _finished(
-        pipeline.model(sample, unseen=unseen), pipeline.original, sample, bounds, groups
-    )
+    return import_pipeline(
+        pipeline, X, feature_names=feature_names, bounds=bounds, groups=groups, unseen=unseen
+    ).model
 
 
 def boosted_from(source: Any, threshold: float | None, missing: float | None) -> Boosted:
@@ -82,25 +119,16 @@ def from_xgboost(
     groups: Groups | None = None,
     unseen: bool = True,
 ) -> Model:
-    """The exact model of an ``XGBClassifier``, a pipeline that ends in one, a ``Booster``, or a JSON file.
+    """The exact model of an ``XGBClassifier``, a pipeline that ends in one, a ``Booster``, or its saved file.
 
     ``X`` is data to check it on; a pipeline and ``groups`` need it. ``classes`` are the labels of
     0, 1, and so on. ``missing`` is a number that stands for a missing value, which a file does not keep.
     ``unseen=False`` leaves out of the domain the missing values that ``X`` lacks.
     """
     boosted = boosted_from(source, threshold, missing)
-    if X is None and (groups or not unseen or feature_names):
-        raise InputError(
-            "groups, feature names and leaving out the unseen all need the data; give it"
-        )
-    sample = (
-        boosted.stand_in()
-        if X is None
-        else sample_of(X, boosted.names, boosted.width, feature_names)
-    )
-    model = boosted.model(sample, X, classes, unseen=unseen)
-    fidelity.check(model, boosted.original, sample, with_data=X is not None)
-    return grouped(model, groups or {}, sample)
+    return import_boosted(
+        boosted, X, feature_names=feature_names, classes=classes, groups=groups, unseen=unseen
+    ).model
 
 
 def from_statsmodels(
@@ -110,6 +138,14 @@ def from_statsmodels(
     threshold: float | None = None,
     bounds: Bounds | None = None,
     groups: Groups | None = None,
+    classes: Sequence[object] | None = None,
 ) -> Model:
-    """The exact model of a fitted Logit. ``X`` is the data that it was fitted on, unless given."""
-    return _finished(*from_results(results, X, threshold), bounds, groups)
+    """The exact model of a fitted Logit. ``X`` is the data that it was fitted on, unless given.
+
+    ``classes`` are the labels of 0 and 1. The model gives the probability of 1.
+    """
+    if classes is not None and (isinstance(classes, str) or len(classes) != 2):
+        raise InputError("give two classes: the label of 0, and the label of 1")
+    imported = from_results(results, X, threshold, named=classes is not None)
+    model = _finished(imported, bounds, groups).model
+    return model if classes is None else replace(model, classes=tuple(map(str, classes)))

@@ -35,7 +35,7 @@ from xlcverify.audit.reasons import FindReasons
 from xlcverify.audit.runner import Job
 from xlcverify.formats.files import StrPath, file_errors, replacing
 from xlcverify.formats.footprint import Footprint
-from xlcverify.formats.model_writer import model_text
+from xlcverify.formats.model_writer import file_version, model_text
 from xlcverify.model.errors import InputError
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import RowError
@@ -199,13 +199,14 @@ class Bundle(Generic[_R]):
         # The oldest version that can hold it, so that a checker which knows no later one still reads it.
         is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
         version = 1 if is_plain and isinstance(self._task, Certify) else 2
+        version = max(version, file_version(model))
         manifest = {
             "format": FORMAT,
             "version": version,
             "rows": count,
             "versions": versions,
         }
-        manifest |= {"options": self._options, "report_version": version}
+        manifest |= {"options": self._options, "report_version": min(version, max(report.VERSIONS))}
         with replacing(self.folder / "report.html") as stream:
             stream.writelines(report.pieces(self.folder, manifest, records(self.folder)))
         names = self._folder.content_files()

@@ -1,7 +1,7 @@
 """Reading a model file, and taking its fingerprint.
 
 The fingerprint covers everything that decides a class. It leaves out `rounding_error`, which is
-compared by itself, and `types`, `columns` and `sparse`, which say only how a table is read.
+compared by itself, and `types`, `columns` and `reading`, which say only how a table is read.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ MODEL_KEYS = {"format", "version", "classes", "bias", "features"}
 OPTIONAL_MODEL_KEYS = {
     "1": {"inputs", "columns", "rounding_error"},
     "2": {"inputs", "columns", "rounding_error", "trees"},
-    "3": {"inputs", "columns", "rounding_error", "trees", "sparse"},
+    "3": {"inputs", "columns", "rounding_error", "trees", "reading"},
 }
 
 
@@ -69,8 +69,6 @@ def check_model_version(spec: Record, bundle_version: int) -> None:
     need(fits, "not a model of this version", MALFORMED)
     known = MODEL_KEYS | OPTIONAL_MODEL_KEYS[spec["version"]]
     only_keys(spec, known | {"tie"} if is_binary else known)
-    is_valid = spec.get("sparse", "zero") in ("zero", "missing", "refused")
-    need(is_valid, "sparse: it should be zero, missing or refused", MALFORMED)
 
 
 def model_form(spec: Record) -> Record:

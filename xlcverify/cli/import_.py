@@ -1,25 +1,29 @@
-from collections import defaultdict
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
 
-from xlcverify.api.importing import (
-    boosted_from,
-    from_sklearn,
-    from_statsmodels,
-    from_xgboost,
-)
+from xlcverify.api.importing import boosted_from, from_statsmodels, import_boosted, import_pipeline
 from xlcverify.api.scorecards import scorecard_with
-from xlcverify.cli import options
-from xlcverify.cli.streams import say
+from xlcverify.cli import options, paths
+from xlcverify.cli.streams import complain, say
+from xlcverify.formats.decimals import Mark
 from xlcverify.formats.estimators import load_estimator
+from xlcverify.formats.files import STDIN, open_binary
 from xlcverify.formats.models import format_suffix, save_model
-from xlcverify.formats.row_files import TableOptions
-from xlcverify.formats.typed_tables import read_frame
-from xlcverify.importers.boosted import Boosted, is_boosted
+from xlcverify.formats.row_files import TableOptions, read_rows
+from xlcverify.importers import fidelity
+from xlcverify.importers.boosted import is_boosted
+from xlcverify.importers.booster_files import is_booster_file
+from xlcverify.importers.data_files import read_data
 from xlcverify.importers.scikit import Pipeline
-from xlcverify.model.errors import InputError
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import ImportNotice, InputError
 from xlcverify.model.text import escaped, literal, plural, quoted
+
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 
 
 def _groups(texts: tuple[str, ...]) -> dict[str, list[str]]:
@@ -34,56 +38,145 @@ def _groups(texts: tuple[str, ...]) -> dict[str, list[str]]:
     return groups
 
 
-def _frame(
-    pipeline: Pipeline | Boosted,
-    data: str,
-    table: TableOptions,
-    target: str | None,
-    inputs: str | None,
-) -> Any:
-    categories: defaultdict[int, dict[object, None]] = defaultdict(dict)
-    for output in {id(output): output for output in pipeline.outputs}.values():
-        categories[output.source] |= dict.fromkeys(output.categories)
-    numeric = {
-        output.source
-        for output in pipeline.outputs
-        if not categories[output.source] and output.form != "coded"
-    }
-    frame = read_frame(
-        data,
-        pipeline.names,
-        {i: list(found) for i, found in categories.items()},
-        numeric,
-        table,
-        target,
-    )
-    if frame.shape[1] != pipeline.width:
-        raise InputError(
-            f"the estimator takes {pipeline.width} unnamed columns and the table has {frame.shape[1]}; "
-            "give just those, in order, or name the label's column with --target"
+def _is_booster_file(path: str) -> bool:
+    if format_suffix(path) in (".json", ".ubj"):
+        return True
+    with open_binary(path) as stream:
+        return is_booster_file(stream.peek(64)[:64])
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Import:
+    """The command's arguments. Each kind of source gives a model, and a sentence on its check."""
+
+    estimator: str
+    data: str | None
+    threshold: float | None
+    cutoff: str | None
+    classes: str | None
+    missing: float | None
+    inputs: str | None
+    bounds: tuple[str, ...]
+    group: tuple[str, ...]
+    no_unseen: bool
+    target: str | None
+    allow_pickle: bool
+    trust: tuple[str, ...]
+    decimal: Mark | None
+    encoding: str | None
+    sheet: str | None
+    missing_text: str | None
+
+    @property
+    def table(self) -> TableOptions:
+        return TableOptions(None, self.decimal, self.encoding, self.sheet, self.missing_text)
+
+    @property
+    def labels(self) -> list[str] | None:
+        return self.classes.split(",") if self.classes else None
+
+    def run(self) -> tuple[Model, str]:
+        is_table = format_suffix(self.estimator) in _TABLES
+        is_file = is_table or _is_booster_file(self.estimator)
+        source: Any = self.estimator
+        if not is_file:
+            source = load_estimator(source, allow_pickle=self.allow_pickle, trust=self.trust)
+        is_scorecard = is_table or type(source).__name__ == "Scorecard"
+        if is_scorecard != (self.cutoff is not None):
+            raise InputError(
+                "a scorecard needs --cutoff, and any other estimator takes --threshold instead"
+            )
+        if not is_scorecard and (is_file or is_boosted(source)):
+            return self._trees(source)
+        if self.missing is not None:
+            raise InputError("--missing is for XGBoost; leave it out")
+        if is_scorecard:
+            return self._scorecard(source, is_table=is_table)
+        if type(source).__module__.startswith("statsmodels."):
+            return self._statsmodels(source)
+        return self._pipeline(source)
+
+    def _without_data(self, checked: str) -> str:
+        return f"{checked}. --data was not needed" if self.data else checked
+
+    def _scorecard(self, source: Any, *, is_table: bool) -> tuple[Model, str]:
+        if self.threshold is not None or self.bounds or self.group:
+            raise InputError(
+                "--threshold, --bounds and --group do not apply to a scorecard; leave them out"
+            )
+        labels = self.labels or ["declined", "approved"]
+        model = scorecard_with(source, self.cutoff, None, labels, not self.no_unseen, self.table)
+        agrees = "It agrees with the scorecard on probes of every bin"
+        return model, self._without_data("Read from the table" if is_table else agrees)
+
+    def _statsmodels(self, source: Any) -> tuple[Model, str]:
+        model = from_statsmodels(
+            source,
+            threshold=self.threshold,
+            bounds=options.parse_bounds(self.bounds),
+            groups=_groups(self.group),
+            classes=self.labels,
         )
-    if not (inputs or pipeline.is_float32 or isinstance(pipeline, Boosted)) or inputs == "float64":
-        return frame
-    narrow = frame.astype({frame.columns[i]: "float32" for i in numeric})
-    if inputs or isinstance(pipeline, Pipeline):
-        return narrow
-    if (row := pipeline.first_difference(frame, narrow)) is not None:
-        raise InputError(
-            f"the pipeline decides data row {row} differently in float32 and in float64; "
-            "say which it is given with --inputs"
+        checked = "It agrees with the estimator on the data stored in it, and on probes"
+        return model, self._without_data(checked)
+
+    def _check_file(self, imported: fidelity.Imported, data: str) -> str:
+        """The file is read once more, as ``explain`` will read it. A pipe cannot be."""
+        if data != STDIN and Path(data).is_file():
+            rows = read_rows(data, imported.model, self.table, keep_empty=False)
+            fidelity.check_file(imported, rows)
+        return f"{plural(len(imported.sample), 'row')}, and on probes"
+
+    def _trees(self, source: Any) -> tuple[Model, str]:
+        if self.bounds:
+            raise InputError("trees take any number, so they have no bounds; leave out --bounds")
+        boosted, frame = boosted_from(source, self.threshold, self.missing), None
+        if self.data is not None:
+            frame = read_data(self.data, boosted, self.table, self.target, self.inputs)
+        imported = import_boosted(
+            boosted,
+            frame,
+            classes=self.labels,
+            groups=_groups(self.group),
+            unseen=not self.no_unseen,
         )
-    return frame
+        checked = "probes" if self.data is None else self._check_file(imported, self.data)
+        return imported.model, f"It agrees with XGBoost on {checked}"
+
+    def _pipeline(self, source: Any) -> tuple[Model, str]:
+        pipeline = Pipeline(source, self.threshold)
+        if self.data is None:
+            raise InputError("the bounds come from the data; give --data TABLE")
+        imported = import_pipeline(
+            pipeline,
+            read_data(self.data, pipeline, self.table, self.target, self.inputs),
+            bounds=options.parse_bounds(self.bounds),
+            groups=_groups(self.group),
+            unseen=not self.no_unseen,
+        )
+        checked = self._check_file(imported, self.data)
+        return imported.model, f"It agrees with the estimator on {checked}"
 
 
 @click.command(
     "import",
-    epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON, or a table of points.",
+    epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON or UBJSON, or a table of points.",
 )
-@click.argument("estimator")
+@click.argument("estimator", type=paths.INPUT)
 @click.option(
-    "--data", metavar="TABLE", help="Rows like those that it was fitted on. They give the bounds."
+    "--data",
+    type=paths.INPUT,
+    metavar="TABLE",
+    help="Rows like those that it was fitted on. They give the bounds.",
 )
-@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@click.option(
+    "-o",
+    "--output",
+    type=paths.OUTPUT,
+    required=True,
+    metavar="MODEL",
+    help="The model file to write.",
+)
 @click.option(
     "--threshold",
     type=float,
@@ -96,13 +189,15 @@ def _frame(
     help="For a scorecard: the least total that gets the second class.",
 )
 @click.option(
-    "--classes", metavar="A,B", help="The labels, for XGBoost or a scorecard (declined,approved)."
+    "--classes",
+    metavar="A,B",
+    help="The labels, for XGBoost, statsmodels or a scorecard (declined,approved).",
 )
 @click.option(
     "--missing",
     type=float,
     metavar="CODE",
-    help="For XGBoost's JSON: the number that means missing.",
+    help="For XGBoost's own files: the number that means missing.",
 )
 @click.option(
     "--inputs",
@@ -125,74 +220,17 @@ def _frame(
     "--trust", multiple=True, metavar="TYPE", help="A type that a skops file may hold. Repeatable."
 )
 @options.table_options
-def command(
-    estimator: str, data: str | None, output: str, cutoff: str | None, no_unseen: bool, **given: Any
-) -> int:
+@options.missing_text
+def command(output: str, **given: Any) -> int:
     """Turn a fitted estimator or a scorecard into an exact model, and check it."""
-    table = TableOptions(None, given["decimal"], given["encoding"], given["sheet"])
-    options.require_apart(output, estimator, data)
-    is_table = format_suffix(estimator) in (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
-    is_json = format_suffix(estimator) in (".json", ".ubj")
-    classes = given["classes"] and given["classes"].split(",")
-    source = (
-        estimator
-        if is_table or is_json
-        else load_estimator(estimator, allow_pickle=given["allow_pickle"], trust=given["trust"])
-    )
-    shared = {
-        "threshold": given["threshold"],
-        "bounds": options.parse_bounds(given["bounds"]),
-        "groups": _groups(given["group"]),
-    }
-    if (is_table or type(source).__name__ == "Scorecard") != (cutoff is not None):
-        raise InputError(
-            "a scorecard needs --cutoff, and any other estimator takes --threshold instead"
-        )
-    is_trees = is_json or is_boosted(source)
-    if given["missing"] is not None and not is_trees:
-        raise InputError("--missing is for XGBoost; leave it out")
-    if cutoff is not None:
-        if shared["threshold"] is not None or shared["bounds"] or shared["groups"]:
-            raise InputError(
-                "--threshold, --bounds and --group do not apply to a scorecard; leave them out"
-            )
-        model = scorecard_with(
-            source, cutoff, None, classes or ["declined", "approved"], not no_unseen, table
-        )
-        checked = (
-            "Read from the table"
-            if is_table
-            else "It agrees with the scorecard on probes of every bin"
-        )
-    elif is_trees:
-        if shared.pop("bounds"):
-            raise InputError("trees take any number, so they have no bounds; leave out --bounds")
-        boosted = boosted_from(source, given["threshold"], given["missing"])
-        frame = (
-            None if data is None else _frame(boosted, data, table, given["target"], given["inputs"])
-        )
-        model = from_xgboost(
-            source, frame, classes=classes, missing=given["missing"], unseen=not no_unseen, **shared
-        )
-        rows = "" if frame is None else f"{plural(len(frame), 'row')}, and on "
-        checked, data = f"It agrees with XGBoost on {rows}probes", None
-    elif type(source).__module__.startswith("statsmodels."):
-        model = from_statsmodels(source, **shared)
-        checked = "It agrees with the estimator on the data stored in it, and on probes"
-    else:
-        pipeline = Pipeline(source, given["threshold"])
-        if data is None:
-            raise InputError("the bounds come from the data; give --data TABLE")
-        frame = _frame(pipeline, data, table, given["target"], given["inputs"])
-        model = from_sklearn(source, frame, unseen=not no_unseen, **shared)
-        checked, data = (
-            f"It agrees with the estimator on {plural(len(frame), 'row')}, and on probes",
-            None,
-        )
+    arguments = _Import(**given)
+    with warnings.catch_warnings(record=True, action="always", category=ImportNotice) as notices:
+        model, checked = arguments.run()
     save_model(model, output)
     labels = " or ".join(map(literal, model.classes))
     say(f"Wrote {escaped(output)}: {plural(len(model.features), 'feature')}, {labels}.")
-    say(
-        f"{checked}.{' --data was not needed.' if data else ''} 'xlcverify show' prints its domains."
-    )
+    say(f"{checked}. 'xlcverify show' prints its domains.")
+    for notice in notices:
+        if notice.category is ImportNotice:
+            complain(f"warning: {notice.message}")
     return 0

@@ -96,6 +96,11 @@ table_options = together(
         "--encoding", metavar="NAME", help="The table's encoding, if not Unicode or cp1252."
     ),
 )
+missing_text = click.option(
+    "--missing-text",
+    metavar="NA,NULL",
+    help="The table's words for a missing value, if they are unclear.",
+)
 model_arguments = together(
     click.argument("model", type=paths.MODEL),
     click.option(
@@ -121,6 +126,7 @@ row_arguments = together(
     click.option("--versus", metavar="CLASS", help="Ask only why the prediction beats this class."),
     flag("--strict-domain", help="Make a number beyond its bounds an error."),
     table_options,
+    missing_text,
     as_json,
     click.option(
         "--export",
@@ -199,6 +205,7 @@ class RowArguments(ModelArguments):
     decimal: Mark | None
     encoding: str | None
     sheet: str | None
+    missing_text: str | None
     export: str | None
     json: bool
     quiet: bool
@@ -214,10 +221,12 @@ class RowArguments(ModelArguments):
         return Settings(check, self.timeout, self.strict_domain, self.versus)
 
     def table_options(self) -> TableOptions:
-        return TableOptions(self.id_column, self.decimal, self.encoding, self.sheet)
+        return TableOptions(
+            self.id_column, self.decimal, self.encoding, self.sheet, self.missing_text
+        )
 
     def distribution(self, path: str | None, role: str = "distribution") -> Distribution:
-        table = TableOptions(None, self.decimal, self.encoding)
+        table = TableOptions(None, self.decimal, self.encoding, missing_text=self.missing_text)
         return distribution_of(path, self.loaded, table, role)
 
     def read(self) -> Iterator[RawRow]:

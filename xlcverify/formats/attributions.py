@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from xlcverify.formats import files, json_lines, strict_json
+from xlcverify.formats.containers import named_rows
 from xlcverify.formats.decimals import DecimalStyle
-from xlcverify.formats.frames import named_rows
 from xlcverify.formats.row_files import TableOptions
 from xlcverify.formats.tables import table_in
 from xlcverify.model.errors import InputError, located

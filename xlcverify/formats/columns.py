@@ -104,6 +104,10 @@ class Binding:
         ]:
             raise header.lacking(lacking)
         self.sources = sources
+        self.one_hot_places = [
+            place for s in sources if isinstance(s, _OneHot) for place in s.places.values()
+        ]
+        self._needs_sparse_rows = model.reading.sparse == "required" and bool(self.one_hot_places)
         self.id_place = None if id_column is None else Header(names, ()).require(id_column)
 
     @staticmethod
@@ -119,7 +123,12 @@ class Binding:
                 )
         return header.find(feature.name)
 
-    def cells(self, row: Sequence[object]) -> list[object]:
+    def cells(self, row: Sequence[object], *, is_sparse: bool = False) -> list[object]:
+        if self._needs_sparse_rows and not is_sparse:
+            raise InputError(
+                "the model's one-hot groups were imported from sparse rows, and XGBoost reads a dense 0 "
+                "differently; give sparse rows, or each group as one column of categories"
+            )
         return [
             row[source] if isinstance(source, int) else source and source.cell(row)
             for source in self.sources

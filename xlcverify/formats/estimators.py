@@ -1,5 +1,6 @@
 """Loading a fitted estimator from a file, without running its code unless the user says so."""
 
+import shlex
 import warnings
 import zipfile
 from collections.abc import Sequence
@@ -7,26 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify.formats.files import StrPath, display_name, file_errors
+from xlcverify.formats.trusted_types import TRUSTED_TYPES
 from xlcverify.model.errors import InputError
-
-# What skops does not trust by default, and the supported estimators need.
-_TRUSTED = (
-    "numpy.dtype",
-    "scipy.sparse._csr.csr_",
-    "sklearn.compose._column_transformer.",
-    "sklearn.feature_selection._univariate_selection.",
-    "sklearn.feature_selection._mutual_info.",
-    "sklearn.metrics._classification.",
-    "sklearn.metrics._ranking.",
-    "sklearn.metrics._scorer.",
-    "sklearn.model_selection._split.",
-    "sklearn.utils._metadata_requests.",
-)
-
-
-def _is_known(name: str) -> bool:
-    """A prefix may be followed by one name, so that nothing which a module imports comes with it."""
-    return any(name.startswith(prefix) and "." not in name[len(prefix) :] for prefix in _TRUSTED)
 
 
 def _is_skops(path: StrPath) -> bool:
@@ -46,11 +29,11 @@ def load_estimator(path: StrPath, *, allow_pickle: bool, trust: Sequence[str]) -
                 from skops import io as skops
 
                 types = skops.get_untrusted_types(file=path)
-                if unknown := [
-                    found for found in types if not _is_known(found) and found not in trust
-                ]:
+                if unknown := sorted(set(types) - TRUSTED_TYPES - set(trust)):
+                    flags = " ".join(f"--trust {shlex.quote(found)}" for found in unknown[:6])
                     raise InputError(
-                        f"{name} holds the type {unknown[0]}; if you know it to be safe, give --trust {unknown[0]}"
+                        f"{name} holds a type that no supported estimator needs; "
+                        f"if you know it to be safe, give {flags}"
                     )
                 return skops.load(path, trusted=types)
             if not allow_pickle:

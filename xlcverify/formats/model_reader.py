@@ -7,15 +7,19 @@ from typing import Any, TypeVar, get_args
 
 from xlcverify.formats import strict_json as js
 from xlcverify.formats import tree_files
-from xlcverify.model.categorical import Categorical, CategoryType
+from xlcverify.formats.reading_files import rules_from_entry
+from xlcverify.model.categorical import Categorical
+from xlcverify.model.category_types import CategoryType
 from xlcverify.model.classifier import Feature, Model, Score, Tie, require_within_limits
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid, Inputs
 from xlcverify.model.numeric import Binned, Piecewise, Real, Segment
+from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.text import quoted
 
 FORMAT = "xlcverify-model"
-VERSIONS = (1, 2)  # The second adds trees.
+_ADDED_KEYS = {1: (), 2: ("trees",), 3: ("trees", "reading")}  # By version.
+VERSIONS = tuple(_ADDED_KEYS)
 
 _T = TypeVar("_T")
 _Weight = Callable[[object], Fraction]
@@ -151,7 +155,7 @@ def model_from_document(value: object) -> Model:
         )
     if str(value.get("version")) not in (f"{n}{point}" for n in VERSIONS for point in ("", ".0")):
         raise InputError(
-            f"'version' is {quoted(value.get('version'))}, and this release reads versions 1 and 2; "
+            f"'version' is {quoted(value.get('version'))}, and this release reads versions 1 to {VERSIONS[-1]}; "
             "correct it or upgrade xlcverify"
         )
     document = js.record(
@@ -162,7 +166,7 @@ def model_from_document(value: object) -> Model:
             "inputs",
             "rounding_error",
             "columns",
-            *["trees"] * str(value["version"]).startswith("2"),
+            *_ADDED_KEYS[int(str(value["version"])[0])],
         ),
     )
     classes = _get(document, "classes", _items(js.text))
@@ -185,10 +189,14 @@ def model_from_document(value: object) -> Model:
         scores = _get(document, "trees", partial(tree_files.scores_of, bare, biases))
     else:
         scores = tuple(_score(document, weight) for weight in weights)
+    names = [feature.name for feature in scores[0].features]
     return Model(
         classes,
         scores,
         _optional(document, "tie", _one_of(Tie), "negative"),
         _optional(document, "rounding_error", js.number, None),
         _optional(document, "columns", _items(js.text), None),
+        _optional(
+            document, "reading", partial(rules_from_entry, feature_names=names), ReadingRules()
+        ),
     )

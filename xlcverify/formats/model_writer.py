@@ -9,7 +9,9 @@ from typing import Any
 
 from xlcverify.formats import tree_files
 from xlcverify.formats.model_reader import FORMAT
+from xlcverify.formats.reading_files import rules_entry
 from xlcverify.model.categorical import Categorical
+from xlcverify.model.category_types import FIRST_TYPES
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.numbers import format_number
 from xlcverify.model.numeric import Binned, Numeric, Piecewise, Real
@@ -68,10 +70,20 @@ def _merged(per_class: Sequence[Any]) -> Any:
     return first
 
 
+def file_version(model: Model) -> int:
+    """The oldest version that holds the model."""
+    types = {
+        kind for f in model.features if isinstance(f, Categorical) for kind in f.types.values()
+    }
+    if rules_entry(model.reading) or types.difference(FIRST_TYPES):
+        return 3
+    return 1 if model.is_additive else 2
+
+
 def model_document(model: Model) -> dict[str, Any]:
     grids = Counter(f.grid.inputs for f in model.features if isinstance(f, Numeric))
     inputs = grids.most_common(1)[0][0] if grids else "decimal"
-    version = 1 if model.is_additive else 2  # The oldest that holds it.
+    version = file_version(model)
     head: dict[str, Any] = {"format": FORMAT, "version": version, "classes": model.classes}
     head["bias"] = _merged([score.bias for score in model.scores])
     if len(model.scores) == 1:
@@ -81,6 +93,8 @@ def model_document(model: Model) -> dict[str, Any]:
         head["rounding_error"] = format_number(model.rounding_error)
     if model.columns is not None:
         head["columns"] = model.columns
+    if rules := rules_entry(model.reading):
+        head["reading"] = rules
     if not model.is_additive:
         domains = [tree_files.domain_entry(_entry(f, inputs)) for f in model.features]
         return head | {"features": domains, "trees": tree_files.tree_entries(model)}

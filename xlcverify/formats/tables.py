@@ -16,6 +16,7 @@ from itertools import chain, islice
 
 from xlcverify.formats import files, workbooks
 from xlcverify.formats.files import StrPath, display_name
+from xlcverify.formats.parquet import parquet_records
 from xlcverify.formats.workbooks import Record
 from xlcverify.model.categorical import spelling_key
 from xlcverify.model.errors import InputError
@@ -29,13 +30,17 @@ _SAMPLE_CHARACTERS = 1 << 20
 
 @dataclass(frozen=True)
 class Table:
-    """``sample`` is a look ahead at the first records, which ``records`` yields too."""
+    """``sample`` is a look ahead at the first records, which ``records`` yields too.
+
+    In a ``typed`` table, which is a Parquet file, a cell is either ``Stored`` or truly text.
+    """
 
     name: str
     delimiter: str
     header: list[str]
     sample: list[list[str]]
     records: Iterator[Record]
+    typed: bool = False
 
     def require_width(self, cells: list[str]) -> None:
         """Only cells under no name may be left off, and only empty ones added."""
@@ -164,7 +169,10 @@ def table_in(
         )
         return _of_cells(chosen, wanted, name)
     if start == b"PAR1" and stream.peek(5)[4:5] == b"\x15":
-        return _of_cells([(name, workbooks.parquet_records(stream, name))], wanted, name)
+        records = parquet_records(stream, name)
+        (_, header), *head = islice(records, _HEADER_WITHIN)
+        sample = [cells for _, cells in head]
+        return Table(name, ",", header, sample, chain(head, records), typed=True)
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError(
             f"{name}: this is an old or a password-protected Excel file; save it as plain .xlsx"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from xlcverify.formats.models import load_model
-from xlcverify.fuzzing import advice, differential, metamorphic, skeptics
+from xlcverify.fuzzing import advice, containers, differential, false_records, metamorphic, skeptics
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.generators import generate
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
@@ -33,6 +33,8 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         skeptics.refutation,
         skeptics.starvation,
         skeptics.checker,
+        containers.containers,
+        false_records.verification,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,
@@ -73,6 +75,7 @@ class Own:
     arguments = ()
 
     def prepare(self) -> None:
+        import pandas  # noqa: F401 - the Parquet reader loads it, which a case should not pay for
         import z3  # noqa: F401
 
         generate(0, 0, frozenset(TRAITS)).require_valid()

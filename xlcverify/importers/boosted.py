@@ -3,82 +3,59 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from xlcverify.importers.booster import Booster, Node
-from xlcverify.importers.fidelity import Original, unfit
+from xlcverify.importers.booster_files import load_booster
+from xlcverify.importers.fidelity import Original, asking
+from xlcverify.importers.reading_rules import margins, sparse_rule
 from xlcverify.importers.route_finder import RouteFinder
 from xlcverify.importers.sample import Sample
-from xlcverify.importers.steps import Output, kind_of, refusal, trace
+from xlcverify.importers.steps import Output, refusal, trace
+from xlcverify.importers.wrappers import Parts, Threshold, input_columns, parts_of
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError
 from xlcverify.model.forest import forest_scores
+from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.trees import Tree
 
 
-def _unwrapped(estimator: Any) -> tuple[list[Any], Any]:
-    steps: list[Any] = []
-    while True:
-        if kind_of(estimator) == "Pipeline":
-            *before, estimator = (step for _, step in estimator.steps)
-            steps += [step for step in before if step not in (None, "passthrough")]
-        elif kind_of(estimator).endswith("SearchCV") and hasattr(estimator, "best_estimator_"):
-            estimator = estimator.best_estimator_
-        else:
-            return steps, estimator
-
-
 def is_boosted(estimator: Any) -> bool:
-    return type(_unwrapped(estimator)[1]).__module__.startswith("xgboost.")
+    return type(parts_of(estimator).head).__module__.startswith("xgboost.")
 
 
-def _library() -> Any:
+def _booster_of(parts: Parts, threshold: float | None) -> Booster:
+    head, kind = parts.head, type(parts.head).__name__
+    if not is_boosted(head) or kind not in ("Booster", "XGBClassifier", "XGBRFClassifier"):
+        raise refusal(
+            head, "it is not an XGBoost classifier", "give an XGBClassifier, a Booster or its file"
+        )
     try:
-        import xgboost
-    except ImportError:
-        raise InputError(
-            "an import is checked against XGBoost itself; install xlcverify with its 'xgboost' extra"
-        ) from None
-    return xgboost
-
-
-def _loaded(data: bytes, threshold: float | None) -> tuple[Booster, Any]:
-    """It is read here first, since XGBoost's own reader trusts a file's indexes."""
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError):
-        raise InputError(
-            "this is not XGBoost's JSON; call save_model with a name that ends in .json"
-        ) from None
-    booster, xgboost = Booster(document, stop_early=None, threshold=threshold), _library()
-    head = (
-        xgboost.XGBClassifier(enable_categorical=True)
-        if booster.is_classifier
-        else xgboost.Booster()
-    )
-    try:
-        head.load_model(bytearray(data))
-    except (ValueError, TypeError) as error:
-        raise InputError(
-            f"XGBoost cannot load it ({str(error).splitlines()[0]}); save it again"
-        ) from None
-    return booster, head
+        raw = (head if kind == "Booster" else head.get_booster()).save_raw("json")
+    except ValueError:
+        raise refusal(head, "it is not fitted", "call fit first") from None
+    moved = parts.threshold(threshold)
+    return Booster(json.loads(raw), stop_early=kind != "Booster", threshold=moved)
 
 
 class Boosted:
-    """What can be known of the classifier before its data is seen. ``source`` may be a JSON file's bytes."""
+    """What can be known of the classifier before its data is seen. ``source`` may be a file's bytes."""
 
     is_float32 = False
 
     def __init__(self, source: Any, threshold: float | None, missing: float | None) -> None:
-        self._steps, self._head, self._threshold = *_unwrapped(source), threshold
+        parts = parts_of(source)
+        self._steps, self._head, self._threshold = parts.steps, parts.head, threshold
+        self._wrapped = None if parts.wrapper is None else source
         if isinstance(source, bytes):
-            self._booster, self._head = _loaded(source, threshold)
+            moved = None if threshold is None else Threshold(threshold)
+            self._booster, self._head = load_booster(source, moved)
         else:
-            self._booster = self._read(self._head)
+            self._booster = _booster_of(parts, threshold)
         self._is_bare = type(self._head).__name__ == "Booster"
         if missing is None:
             missing = getattr(self._head, "missing", None)
@@ -101,27 +78,9 @@ class Boosted:
                 raise refusal(
                     self._head, "it has steps before native categories", "import it alone"
                 )
-            self.width, names = (
-                self._steps[0].n_features_in_,
-                getattr(self._steps[0], "feature_names_in_", None),
-            )
-            self.names = None if names is None else names.tolist()
+            self.width, self.names = input_columns([*self._steps, self._head])
             self.outputs = trace(self._steps, [Output(i) for i in range(self.width)])
         self._categories: dict[int, list[Any]] = {}
-
-    def _read(self, head: Any) -> Booster:
-        kind = type(head).__name__
-        if not is_boosted(head) or kind not in ("Booster", "XGBClassifier", "XGBRFClassifier"):
-            raise refusal(
-                head,
-                "it is not an XGBoost classifier",
-                "give an XGBClassifier, a Booster or a JSON file",
-            )
-        try:
-            raw = (head if kind == "Booster" else head.get_booster()).save_raw("json")
-        except ValueError:
-            raise refusal(head, "it is not fitted", "call fit first") from None
-        return Booster(json.loads(raw), stop_early=kind != "Booster", threshold=self._threshold)
 
     def stand_in(self) -> Sample:
         """One row to shape the probes, for an import without data."""
@@ -138,18 +97,15 @@ class Boosted:
 
         for step in self._steps:
             table = step.transform(table)
-        if self._steps or hasattr(table, "tocsr"):
+        if self._steps or hasattr(table, "tocsr") or hasattr(table, "iter_rows"):
             return table
-        if self.names is None:
+        if self.names is None or not hasattr(table, "columns"):
             return np.asarray(table, float)
-        return pd.DataFrame(
-            {
-                name: pd.Categorical(table[name], self._categories[i])
-                if i in self._categories
-                else table[name].astype(float)
-                for i, name in enumerate(self.names)
-            }
-        )
+        columns = {}
+        for index, (name, (_, series)) in enumerate(zip(self.names, table.items(), strict=True)):
+            known = self._categories.get(index)
+            columns[name] = series.astype(float) if known is None else pd.Categorical(series, known)
+        return pd.DataFrame(columns)
 
     def _predict(self, table: Any, kind: str) -> Any:
         booster = self._head if self._is_bare else self._head.get_booster()
@@ -170,38 +126,43 @@ class Boosted:
     def _decisions(self, table: Any) -> Any:
         if self._threshold is not None:
             return self._predict(table, "value") >= self._threshold
-        if not self._is_bare:
-            return self._head.predict(self._transform(table))
-        values = self._predict(table, "value")
-        return (
-            values.argmax(axis=1)
-            if values.ndim > 1
-            else values
-            if len(self._booster.bases) > 1
-            else values > 0.5
-        )
+        if self._wrapped is not None:
+            return self._wrapped.predict(table if self._steps else self._transform(table))
+        if self._is_bare:
+            values = self._predict(table, "value")
+        else:
+            values = np.asarray(self._head.predict(self._transform(table)))
+        if (
+            values.ndim > 1
+        ):  # Under multi:softprob with two classes, even predict gives a column each.
+            return values.argmax(axis=1)
+        return values if len(self._booster.bases) > 1 else values > 0.5
 
     def first_difference(self, one: Any, other: Any) -> int | None:
         """The first row that two forms of a frame decide differently. Thresholds sit on scaled training values."""
         if not self._steps:
             return None
         tables = (frame if self.names else frame.to_numpy() for frame in (one, other))
-        try:
+        with asking("the data"):
             first, second = map(self._decisions, tables)
-        except (ValueError, TypeError, IndexError) as error:
-            raise unfit("the data", error) from None
         return next((int(row) + 1 for row in np.flatnonzero(first != second)), None)
 
     @property
     def original(self) -> Original:
         return Original(self._scores, self._decisions)
 
-    def model(
-        self, sample: Sample, frame: Any, classes: Sequence[object] | None, *, unseen: bool
-    ) -> Model:
+    def prepared(self, sample: Sample) -> Sample:
+        """XGBoost takes a cell that it is not given for missing, so a probe's 0 must be dense."""
+        if not sample.sparse:
+            return sample
+        with asking("the data"):
+            stays_sparse = hasattr(self._transform(sample.rows([0]).table()), "tocsr")
+        return replace(sample, unstored=math.nan if stays_sparse else 0, dense_probes=True)
+
+    def model(self, sample: Sample, classes: Sequence[object] | None, *, unseen: bool) -> Model:
         booster, transform = self._booster, self._transform if self._steps else None
         finder = RouteFinder(booster, self.outputs, self._missing, unseen)
-        routes, self._categories = finder.routes(sample, frame, transform), finder.categories
+        routes, self._categories = finder.routes(sample, transform), finder.categories
 
         def converted(node: Node | Fraction) -> Any:
             if not isinstance(node, Node):
@@ -222,6 +183,18 @@ class Boosted:
             raise InputError(
                 f"the model has {count} classes; give a label for each, in the order of their numbers"
             )
-        return Model(
-            labels, forest_scores([r.domain for r in routes], biases, trees), booster.tie, error
-        )
+        scores = forest_scores([route.domain for route in routes], biases, trees)
+        computed = [o for o in self.outputs if o.edges or (o.form == "linear" and not o.is_raw)]
+        reading = ReadingRules("missing", finder.other_nulls, margins(scores[0].features, computed))
+        model = Model(labels, scores, booster.tie, error, reading=reading)
+        return self._with_sparse_rule(model, sample) if self._steps else model
+
+    def _with_sparse_rule(self, model: Model, sample: Sample) -> Model:
+        """Steps may fill in a sparse row, leave it sparse, or take none."""
+        rule = sparse_rule(model, self.original, sample)
+        if rule == "refused" and sample.sparse:
+            raise InputError(
+                "the pipeline scores sparse rows differently from dense ones with 0 or NaN in the gaps; "
+                "give it dense rows, and import it with those"
+            )
+        return replace(model, reading=replace(model.reading, sparse=rule))

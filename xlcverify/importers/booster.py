@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.heads import logit
+from xlcverify.importers.wrappers import Threshold
 from xlcverify.model.classifier import Tie
 from xlcverify.model.errors import InputError
 from xlcverify.model.text import quoted
@@ -79,7 +80,9 @@ def _stored_as(names: Sequence[str]) -> tuple[list[int], bytes]:
 class Booster:
     """``cut`` is the part of a binary model's bias that is its threshold, and ``error`` its rounding bound."""
 
-    def __init__(self, document: Any, *, stop_early: bool | None, threshold: float | None) -> None:
+    def __init__(
+        self, document: Any, *, stop_early: bool | None, threshold: Threshold | None
+    ) -> None:
         try:
             self._read(document["learner"], stop_early)
             # Fitted on a frame, an older one has categories that only the frame's own type can name.
@@ -101,8 +104,10 @@ class Booster:
                 raise InputError(
                     f"a threshold needs a logistic objective, not {self.objective}; leave it out"
                 )
-            self.cut, self.tie = logit(threshold), "positive"
-            fuzz = 8 * _UNIT * (1 + abs(self.cut)) / (threshold * (1 - threshold))
+            chance = threshold.value
+            self.cut = logit(chance) if threshold.positive else -logit(chance)
+            self.tie = "positive" if threshold.positive else "negative"
+            fuzz = 8 * _UNIT * (1 + abs(self.cut)) / (chance * (1 - chance))
         sums = (
             self._summing_error(base, own) for base, own in zip(self.bases, self.trees, strict=True)
         )

@@ -1,37 +1,36 @@
 """The check that ends every import: the exact model against the estimator's own answers.
 
-It runs on the user's data, and on seeded probes that take each feature through its bounds, its
-categories, its codes, and each edge with the floats beside it. The exact model is evaluated in
-float64 here, for speed, so the two may differ by twice the rounding bound.
+It runs on the user's data and on probes, in two passes. One takes every row, a column at a time.
+The other sends rows through the same reader that ``explain`` uses, since a model is only as right
+as the way in which its rows are read. That reader is exact and slow, so of a large table it gets
+a row for each distinct category and then a seeded choice.
+
+The exact model is evaluated in float64 here, so the two may differ by twice the rounding bound.
 """
 
-import math
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from xlcverify.importers.sample import Column, Sample, column_of, is_absent
-from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Model, Score
-from xlcverify.model.errors import InputError, located
-from xlcverify.model.numbers import Grid
-from xlcverify.model.numeric import Binned, Numeric
-from xlcverify.model.text import quoted
-from xlcverify.model.trees import Split, Tree, splits_of
+from xlcverify.formats.containers import given_rows
+from xlcverify.formats.frames import bound_rows
+from xlcverify.importers.float_scores import float_scores, values_as_read, values_in_sample
+from xlcverify.importers.probes import probes
+from xlcverify.importers.sample import Column, Sample
+from xlcverify.model.classifier import Model, Value
+from xlcverify.model.errors import ImportNotice, InputError
+from xlcverify.model.rows import RawRow, read_row
+from xlcverify.model.text import plural, quoted
 
-_PROBES = 64
-_TREE_PROBES = 2048  # A leaf is reached only by a combination of values.
 _CHUNK_CELLS = 1 << 24
-_PARSERS: dict[str, Callable[[str], object]] = {
-    "str": str,
-    "int": int,
-    "float": float,
-    "bool": lambda text: text == "True",
-}
+_READER_CELLS = 50_000
+_READER_ROWS = 8  # At least this many, however wide they are.
+_DISTINCT_VALUES = 1000  # A column with more is no column of categories.
 
 
 @dataclass(frozen=True)
@@ -42,161 +41,156 @@ class Original:
     decisions: Callable[[Any], Any]
 
 
-def unfit(what: str, error: Exception) -> InputError:
-    reason = str(error).partition("\n")[0]
-    return InputError(f"the estimator cannot take {what} ({reason}); give rows that it can predict")
+@dataclass(frozen=True)
+class Imported:
+    """A model, with the estimator and the data to check it against."""
+
+    model: Model
+    original: Original
+    sample: Sample
 
 
-def original_value(feature: Categorical, label: str) -> object:
-    return _PARSERS[feature.types.get(label, "str")](label)
+class UnfitError(InputError):
+    """The estimator raised an error of its own."""
 
 
-def _probe_values(feature: Feature, like: Column, *, unused: bool) -> list[object]:
-    values: list[object]
-    if isinstance(feature, Categorical):
-        if unused:
-            return list(like[:1])
-        values = [original_value(feature, label) for label in feature.weights]
-        if feature.other is not None:
-            numbers = [abs(value) for value in values if isinstance(value, int | float)]
-            values.append(
-                3 * max(numbers) + 2 if len(numbers) == len(values) else feature.unlisted_label
-            )
-    else:
-        ends = {
-            end
-            for p in feature.pieces
-            for end in (p.interval.lower, p.interval.upper)
-            if end is not None
-        }
-        if isinstance(feature, Binned):
-            grid = feature.grid if feature.grid.discrete else Grid("float64")
-            ends = {grid.beside(e, way, strictly=True) for e in ends for way in (-1, 1)} | ends or {
-                Fraction(0)
-            }
-        values = [float(value) for value in (*sorted(ends), *feature.special)]
-    if feature.missing is not None:
-        values.append(
-            None if like.dtype == object and any(value is None for value in like) else math.nan
-        )
-    return values
+class DisagreementError(InputError):
+    """The exact model and the estimator gave different answers."""
 
 
-def probes(model: Model, sample: Sample) -> Sample:
-    columns = (
-        sample.column(i) if not sample.sparse else np.zeros(1, sample.source.dtype)
-        for i in range(len(sample.names))
-    )
-    pairs = [
-        (_probe_values(feature, like, unused=feature.name in model.unused), like[:0])
-        for feature, like in zip(model.features, columns, strict=True)
-    ]
-    rows, draw = (
-        max(_PROBES if model.is_additive else _TREE_PROBES, *(len(values) for values, _ in pairs)),
-        np.random.default_rng(0),
-    )
-    return sample.with_columns(
-        [draw.permutation(np.resize(column_of(values, like), rows)) for values, like in pairs]
-    )
-
-
-def _floats(feature: Numeric, column: Column, absent: Column) -> Column:
-    width = np.float32 if feature.grid.inputs == "float32" else np.float64
-    return np.where(absent, 0, column).astype(width).astype(float)
-
-
-def _numeric_terms(feature: Numeric, column: Column) -> Column:
-    absent = is_absent(column)
-    x = _floats(feature, column, absent)
-    if isinstance(feature, Binned):
-        starts, side = [float(edge) for edge in feature.edges], feature.closed == "left"
-    else:
-        starts, side = [float(piece.interval.lower or 0) for piece in feature.pieces[1:]], True
-    lines = np.array([(float(piece.weight), float(piece.offset)) for piece in feature.pieces])
-    slopes, offsets = lines[np.searchsorted(starts, x, "right" if side else "left")].T
-    terms = slopes * x + offsets
-    for code, weight in feature.special.items():
-        terms[x == float(code)] = float(weight)
-    if absent.any():
-        terms[absent] = float(feature.term(None))
-    return np.asarray(terms)
-
-
-def _terms(feature: Feature, column: Column) -> Column:
-    with located(f"column {quoted(feature.name)} of the data"):
-        if isinstance(feature, Numeric):
-            return _numeric_terms(feature, column)
-        if feature.is_constant:
-            return np.full(len(column), float(feature.term(None)))
-        cells = np.where(is_absent(column), None, column.astype(object)).tolist()  # type: ignore[call-overload]
-        terms = {cell: float(feature.term(feature.read(cell))) for cell in set(cells)}
-        return np.array([terms[cell] for cell in cells])
-
-
-def _values(feature: Feature, column: Column) -> tuple[Column, Column]:
-    """A column as a tree sees it: labels or numbers, and which are missing."""
-    absent = is_absent(column)
-    if isinstance(feature, Categorical):
-        cells = np.where(absent, None, column.astype(object)).tolist()  # type: ignore[call-overload]
-        labels = {cell: feature.read(cell) for cell in set(cells)}
-        return np.array([labels[cell] or "" for cell in cells]), np.array(
-            [labels[c] is None for c in cells]
-        )
-    x = _floats(feature, column, absent)
-    return x, absent | np.isin(x, [float(code) for code in feature.special])
-
-
-def _leaves(tree: Tree, values: Mapping[int, tuple[Column, Column]], rows: int) -> Column:
-    found, pending = np.zeros(rows), [(0, np.arange(rows))]
-    while pending:
-        place, reaching = pending.pop()
-        if not isinstance(node := tree.nodes[place], Split):
-            found[reaching] = float(node)
-        elif len(reaching):
-            x, absent = (part[reaching] for part in values[node.feature])
-            passing = np.isin(x, [*node.among]) if node.below is None else x < float(node.below)
-            passing = np.where(absent, node.missing, passing)
-            pending += (node.yes, reaching[passing]), (node.no, reaching[~passing])
-    return found
-
-
-def _scores(score: Score, sample: Sample) -> Column:
-    ours = np.full(len(sample), float(score.bias))
-    for index, feature in enumerate(score.features):
-        ours += _terms(feature, sample.column(index))
-    tested = {split.feature for split in splits_of(score.trees)}
-    values = {index: _values(score.features[index], sample.column(index)) for index in tested}
-    return sum((_leaves(tree, values, len(sample)) for tree in score.trees), ours)
-
-
-def _compare(model: Model, original: Original, sample: Sample, what: str, first: int) -> None:
-    ours = np.column_stack([_scores(score, sample) for score in model.scores])
+@contextmanager
+def asking(what: str) -> Iterator[None]:
+    """Around calls to the estimator, whose code may raise anything."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            table = sample.table()
-            theirs, decisions = (
-                np.asarray(original.scores(table), float),
-                np.asarray(original.decisions(table)),
-            )
-    except (ValueError, TypeError, IndexError) as error:
-        raise unfit(f"the {what}s", error) from None
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # noqa: BLE001
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise UnfitError(
+            f"the estimator cannot take {what} ({reason}); give rows that it can predict"
+        ) from None
+
+
+def _answers(original: Original, table: Any, what: str) -> tuple[Column, Column]:
+    with asking(f"the {what}s"):
+        scores = np.asarray(original.scores(table), float)
+        return scores, np.asarray(original.decisions(table)).astype(int)
+
+
+def _own_answers(original: Original, sample: Sample, what: str) -> tuple[Column, Column]:
+    """On the user's own table. If the estimator takes no such table, on the same values in another."""
+    if sample.given is not None:
+        try:
+            return _answers(original, sample.given, what)
+        except UnfitError:
+            pass
+    return _answers(original, sample.table(), what)
+
+
+def _compare(
+    model: Model, ours: Column, answers: tuple[Column, Column], what: str, places: Sequence[int]
+) -> None:
+    theirs, decisions = answers[0].reshape(ours.shape), answers[1]
     allowed = 2 * float(model.rounding_error or 0)
-    theirs, decisions = theirs.reshape(ours.shape), decisions.astype(int)
     rivals = ours if len(model.scores) > 1 else np.column_stack([-ours, ours])
     behind = rivals.max(axis=1) - rivals[np.arange(len(ours)), decisions]
     wrong = ~(np.abs(ours - theirs) <= allowed).all(axis=1) | (behind > 2 * allowed)
     if wrong.any():
         row = int(wrong.argmax())
         exact, own = (", ".join(f"{x:.17g}" for x in scores[row]) for scores in (ours, theirs))
-        raise InputError(
-            f"the import failed its check on {what} {first + row + 1}: the exact model scores {exact}, and the "
+        raise DisagreementError(
+            f"the import failed its check on {what} {places[row] + 1}: the exact model scores {exact}, and the "
             f"estimator {own} for {quoted(model.classes[decisions[row]])}, where rounding allows "
             f"{allowed:.2g}; check that the data has the types that it was fitted with"
         )
 
 
-def check(model: Model, original: Original, sample: Sample, *, with_data: bool = True) -> None:
+def _check_columns(model: Model, original: Original, sample: Sample, what: str) -> None:
     step = len(sample) if sample.sparse else max(1, _CHUNK_CELLS // len(sample.names))
-    for start in range(0, len(sample) if with_data else 0, step):
-        _compare(model, original, sample.rows(start, start + step), "data row", start)
-    _compare(model, original, probes(model, sample), "probe", 0)
+    for start in range(0, len(sample), step):
+        places = range(start, min(start + step, len(sample)))
+        part = sample if len(places) == len(sample) else sample.rows(places)
+        answers = _own_answers(original, part, what)
+        ours = float_scores(model, partial(values_in_sample, model, part), len(part))
+        _compare(model, ours, answers, what, places)
+
+
+def _rows_to_read(model: Model, sample: Sample) -> list[int]:
+    import pandas as pd
+
+    most = max(_READER_ROWS, _READER_CELLS // len(sample.names))
+    chosen: dict[int, None] = {}
+    for index, name in enumerate(sample.names):
+        if len(sample) <= most or len(chosen) >= most:
+            break
+        if name not in model.unused:
+            firsts = pd.Series(sample.column(index)).drop_duplicates().index
+            chosen |= dict.fromkeys(firsts if len(firsts) <= _DISTINCT_VALUES else ())
+    chosen |= dict.fromkeys(np.random.default_rng(0).permutation(len(sample))[:most].tolist())
+    return sorted(list(chosen)[:most])
+
+
+def _as_explain_reads(model: Model, sample: Sample) -> Iterator[RawRow]:
+    """The user's table keeps its own labels, unless the features were given other names."""
+    rows = given_rows(sample.table() if sample.given is None else sample.given)
+    labels = [] if sample.given is None else getattr(sample.given, "columns", [])
+    if sample.given is None or any(isinstance(label, str) for label in labels):
+        rows = (row._replace(names=sample.names) for row in rows)
+    return bound_rows(rows, model, None, alike=True)
+
+
+def _check_reading(
+    model: Model, original: Original, sample: Sample, what: str, raws: Iterable[tuple[int, RawRow]]
+) -> list[str]:
+    """Each raw row comes with its place in the sample. Returns why any were refused."""
+    read: dict[int, tuple[Value, ...]] = {}
+    refusals = []
+    for place, raw in raws:
+        try:
+            read[place] = read_row(model, raw).values
+        except InputError as error:
+            refusals.append(str(error))
+    if not read:
+        raise InputError(f"the model could read none of the {what}s: {refusals[0]}")
+    columns = list(zip(*read.values(), strict=True))
+    ours = float_scores(model, lambda i: values_as_read(model.features[i], columns[i]), len(read))
+    _compare(model, ours, _own_answers(original, sample.rows(list(read)), what), what, list(read))
+    return refusals
+
+
+def check_reading(model: Model, original: Original, sample: Sample, what: str) -> list[str]:
+    """The second pass alone. Returns why any rows were refused."""
+    places = _rows_to_read(model, sample)
+    raws = (
+        RawRow(place + 1, raw.cells, f"{what} {place + 1}", error=raw.error, typed=raw.typed)
+        for place, raw in zip(places, _as_explain_reads(model, sample.rows(places)), strict=True)
+    )
+    return _check_reading(model, original, sample, what, zip(places, raws, strict=True))
+
+
+def _notify(refusals: Sequence[str]) -> None:
+    if refusals:
+        warnings.warn(
+            f"explain will refuse at least {plural(len(refusals), 'row')} of the data: {refusals[0]}",
+            ImportNotice,
+            stacklevel=2,
+        )
+
+
+def check_file(imported: Imported, raws: Iterable[RawRow]) -> None:
+    """``raws`` are the rows of the file that the sample was made from."""
+    model, sample = imported.model, imported.sample
+    chosen = set(_rows_to_read(model, sample))
+    placed = ((place, raw) for place, raw in enumerate(raws) if place in chosen)
+    _notify(_check_reading(model, imported.original, sample, "data row", placed))
+
+
+def check(model: Model, original: Original, sample: Sample, *, with_data: bool = True) -> None:
+    if with_data:
+        _check_columns(model, original, sample, "data row")
+        _notify(check_reading(model, original, sample, "data row"))
+    probed = probes(model, sample)
+    _check_columns(model, original, probed, "probe")
+    check_reading(model, original, probed, "probe")

@@ -11,6 +11,7 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score, require_distinct
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.text import quoted
 from xlcverify.model.trees import Split, Tree
 
@@ -34,13 +35,16 @@ def _joined(
 ) -> Categorical:
     places = [model.set_of([column]).bit_length() - 1 for column in columns.values()]
     cells = np.column_stack([sample.column(place) for place in places])
+    if sample.sparse:
+        cells = np.nan_to_num(cells)
     hot = (cells == 1).sum(axis=1)
     if (wrong := (hot > 1) | (hot + (cells == 0).sum(axis=1) != len(places))).any():
         raise InputError(
             f"row {wrong.argmax() + 1} of the data is not one-hot; leave these columns ungrouped"
         )
     features = [score.features[place] for place in places]
-    off, on = ([feature.term(feature.read(bit)) for feature in features] for bit in (0, 1))
+    bits = sample.unstored, 1
+    off, on = ([feature.term(feature.read(bit)) for feature in features] for bit in bits)
     none = sum(off, Fraction(0))
     weights = {
         label: none - before + after for label, before, after in zip(columns, off, on, strict=True)
@@ -48,15 +52,18 @@ def _joined(
     return Categorical(name, weights | ({_NONE: none} if (hot == 0).any() else {}), columns=columns)
 
 
-def _regrouped(node: Split | Fraction, before: Score, after: list[Feature]) -> Split | Fraction:
-    """A split on a one-hot column becomes one on its group's categories."""
+def _regrouped(
+    node: Split | Fraction, before: Score, after: list[Feature], off: float
+) -> Split | Fraction:
+    """A split on a one-hot column becomes one on its group's categories. ``off`` is a cell that is not 1."""
     if not isinstance(node, Split):
         return node
     old = before.features[node.feature]
     for index, new in enumerate(after):
         if isinstance(new, Categorical) and old.name in new.columns.values():
             bits = {
-                label: old.read(int(new.columns.get(label) == old.name)) for label in new.weights
+                label: old.read(1 if new.columns.get(label) == old.name else off)
+                for label in new.weights
             }
             codes = old.special if isinstance(old, Numeric) else ()
             among = (
@@ -74,7 +81,10 @@ def _grouped_score(model: Model, score: Score, groups: Groups, sample: Sample) -
             require_distinct("grouped column", [*joined, *columns.values()])
             joined |= dict.fromkeys(columns.values(), _joined(name, columns, model, score, sample))
     features = list(dict.fromkeys(joined.get(f.name, f) for f in score.features))
-    trees = (Tree(tuple(_regrouped(n, score, features) for n in t.nodes)) for t in score.trees)
+    trees = (
+        Tree(tuple(_regrouped(n, score, features, sample.unstored) for n in t.nodes))
+        for t in score.trees
+    )
     return Score(score.bias, tuple(features), tuple(trees))
 
 
@@ -83,4 +93,17 @@ def grouped(model: Model, groups: Groups, sample: Sample) -> Model:
     if not groups:
         return model
     scores = tuple(_grouped_score(model, score, groups, sample) for score in model.scores)
-    return replace(model, scores=scores, columns=model.feature_names)
+    reading = _grouped_rules(model.reading, {f.name for f in scores[0].features}, sample)
+    return replace(model, scores=scores, columns=model.feature_names, reading=reading)
+
+
+def _grouped_rules(rules: ReadingRules, names: set[str], sample: Sample) -> ReadingRules:
+    """Where an unstored cell is not a 0, the groups hold only for rows in the data's own form."""
+    sparse = rules.sparse
+    if sparse == "missing":
+        sparse = "required" if sample.sparse else "refused"
+    return ReadingRules(
+        sparse,
+        {name: nulls for name, nulls in rules.other_nulls.items() if name in names},
+        {name: margin for name, margin in rules.margins.items() if name in names},
+    )

@@ -1,15 +1,15 @@
 """The last step of a scikit-learn classifier as exact weights, with its own tie rule and threshold."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xlcverify.importers.steps import kind_of, refusal, require_fitted
+from xlcverify.importers.wrappers import Parts, Threshold
 from xlcverify.model.classifier import Tie
 from xlcverify.model.errors import InputError
 
@@ -21,7 +21,6 @@ _LINEAR = frozenset(
     }
 )  # fmt: skip
 _BAYES = frozenset({"CategoricalNB", "BernoulliNB", "MultinomialNB", "ComplementNB"})
-_THRESHOLDS = frozenset({"FixedThresholdClassifier", "TunedThresholdClassifierCV"})
 _LOGISTIC = _BAYES | {"LogisticRegression", "LogisticRegressionCV", "LinearDiscriminantAnalysis"}
 
 
@@ -182,10 +181,11 @@ def logit(probability: object) -> float:
     return math.log(float(probability) / (1 - float(probability)))
 
 
-def _with_threshold(head: Head, threshold: float, *, probability: bool, positive: bool) -> Head:
-    """The chosen class wins when its probability or score is at least the threshold."""
-    cut, error = float(threshold), abs(float(threshold))
-    if probability:
+def _with_threshold(head: Head, moved: Threshold) -> Head:
+    threshold, positive = moved.value, moved.positive
+    if not moved.probability:
+        cut, error = threshold, abs(threshold)
+    else:
         loss = getattr(head.estimator, "loss", None)
         cut, error = logit(threshold), abs(logit(threshold)) + 1 / (threshold * (1 - threshold))
         if loss == "modified_huber":
@@ -203,59 +203,31 @@ def _with_threshold(head: Head, threshold: float, *, probability: bool, positive
     )
 
 
-def _wrapped_threshold(wrapper: Any, head: Head) -> Head:
-    if kind_of(wrapper) == "TunedThresholdClassifierCV":
-        threshold, label = wrapper.best_threshold_, wrapper._curve_scorer._get_pos_label()
+def _unsupported(estimator: Any) -> InputError:
+    if kind_of(estimator):
+        why = "it is not a linear or discrete naive Bayes classifier"
     else:
-        threshold, label = wrapper.threshold, wrapper.pos_label
-    probability = wrapper.response_method == "predict_proba" or (
-        wrapper.response_method == "auto" and hasattr(head.estimator, "predict_proba")
-    )
-    threshold = (0.5 if probability else 0.0) if isinstance(threshold, str) else float(threshold)
-    return _with_threshold(
-        head,
-        threshold,
-        probability=probability,
-        positive=label is None or label == head.estimator.classes_[1],
-    )
+        why = f"it is from {type(estimator).__module__}, and not one of scikit-learn's own classifiers"
+    return refusal(estimator, why, "use one that docs/importing.md lists")
 
 
-def unwrap(estimator: Any, threshold: float | None) -> tuple[list[Any], list[Head]]:
-    """The transformers in order, and a head for each score."""
-    steps: list[Any] = []
-    adjust: Callable[[Head], Head] | None = None
-    if threshold is not None:
-        adjust = partial(_with_threshold, threshold=threshold, probability=True, positive=True)
-    while (kind := kind_of(estimator)) not in _LINEAR | _BAYES:
-        if kind == "Pipeline":
-            *before, estimator = (step for _, step in estimator.steps)
-            steps += [step for step in before if step not in (None, "passthrough")]
-        elif kind == "FrozenEstimator":
-            estimator = estimator.estimator
-        elif kind in _THRESHOLDS:
-            if kind == "TunedThresholdClassifierCV":
-                require_fitted(estimator)
-            adjust = adjust or partial(_wrapped_threshold, estimator)
-            estimator = getattr(estimator, "estimator_", estimator.estimator)
-        elif kind.endswith("SearchCV"):
-            if not hasattr(estimator, "best_estimator_"):
-                raise refusal(estimator, "it has no best_estimator_", "fit it, with refit=True")
-            estimator = estimator.best_estimator_
-        else:
-            raise refusal(
-                estimator,
-                "it is not a linear or discrete naive Bayes classifier",
-                "use one that docs/importing.md lists",
-            )
+def heads_of(parts: Parts, threshold: float | None) -> list[Head]:
+    """A head for each score."""
+    estimator = parts.head
+    if kind_of(estimator) not in _LINEAR | _BAYES:
+        raise _unsupported(estimator)
     require_fitted(estimator)
-    read, classes = _bayes if kind in _BAYES else _linear, len(estimator.classes_)
+    read, classes = _bayes if kind_of(estimator) in _BAYES else _linear, len(estimator.classes_)
     if getattr(getattr(estimator, "_label_binarizer", None), "y_type_", "").startswith(
         "multilabel"
     ):
         raise refusal(estimator, "it gives several labels at once", "fit it on one")
+    if classes < 2:
+        raise refusal(estimator, f"it has {classes} classes", "fit it on two or more")
+    moved = parts.threshold(threshold)
     if classes == 2:
-        return steps, [adjust(read(estimator, None)) if adjust else read(estimator, None)]
-    if classes < 2 or adjust:
-        mend = "leave out the threshold" if classes > 2 else "fit it on two or more"
-        raise refusal(estimator, f"it has {classes} classes", mend)
-    return steps, [read(estimator, index) for index in range(classes)]
+        head = read(estimator, None)
+        return [head if moved is None else _with_threshold(head, moved)]
+    if moved is not None:
+        raise refusal(estimator, f"it has {classes} classes", "leave out the threshold")
+    return [read(estimator, index) for index in range(classes)]

@@ -26,7 +26,7 @@ class Prober:
         self, sample: Sample, transform: Callable[[Any], Any], sources: Sequence[int]
     ) -> None:
         self._sample, self._transform, self._sources = sample, transform, np.array(sources, int)
-        first = sample.rows(0, 1)
+        first = sample.rows([0])
         self._first = [first.column(index) for index in range(len(sample.names))]
 
     def read(self, asked: Mapping[int, Sequence[object]]) -> dict[int, list[Reading]]:

@@ -4,24 +4,44 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xlcverify.importers.booster import Booster, Node
-from xlcverify.importers.fidelity import unfit
-from xlcverify.importers.routes import Route, Steps
+from xlcverify.importers.fidelity import asking
+from xlcverify.importers.reading_rules import other_nulls
+from xlcverify.importers.routes import Inputs, Route, Steps
 from xlcverify.importers.sample import Column, Sample, is_absent
 from xlcverify.importers.steps import Output
 from xlcverify.importers.terms import Term, categorical, unused
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid
 from xlcverify.model.numeric import ZERO, Binned
+from xlcverify.model.reading_rules import Null
 from xlcverify.model.text import quoted
 
 
+def _differing(steps: Steps, index: int, missing: Inputs, null: object) -> list[int]:
+    found = steps.accepted(index, null)
+    is_same = found is None or np.array_equal(
+        np.asarray(found), np.asarray(missing), equal_nan=True
+    )
+    return [] if is_same else [index]
+
+
+def _category_order(series: Any) -> list[Any]:
+    """The categories that a pandas column or a Polars Enum declares, if any."""
+    declared = getattr(getattr(series, "dtype", None), "categories", None)
+    return list(declared.to_list()) if hasattr(declared, "to_list") else []  # type: ignore[union-attr]
+
+
 class RouteFinder:
-    """``categories`` gets the names of each native categorical column, in the order of their codes."""
+    """Finding the routes also fills in ``other_nulls`` and ``categories``.
+
+    The latter has the names of each native categorical column, in the order of their codes.
+    """
 
     def __init__(
         self, booster: Booster, outputs: Sequence[Output], missing: float, unseen: bool
@@ -29,6 +49,7 @@ class RouteFinder:
         self._booster, self._outputs = booster, outputs
         self._missing, self._unseen = missing, unseen
         self.categories: dict[int, list[Any]] = {}
+        self.other_nulls: dict[str, tuple[Null, ...]] = {}
 
     def _native(
         self, index: int, name: str, data: Column, nodes: list[Node], order: Sequence[Any]
@@ -78,9 +99,10 @@ class RouteFinder:
 
     def _encoded(self, index: int, term: Term, steps: Steps) -> Route:
         unseen = self._unseen and term.data.dtype != bool
-        missing = (
-            steps.accepted(index, (term.absent or [math.nan])[0]) if unseen or term.absent else None
-        )
+        missing = steps.accepted(index, term.null) if unseen or term.absent else None
+        if missing is not None:
+            differing = partial(_differing, steps, index, missing)
+            self.other_nulls |= other_nulls({index: term.name}, differing)
         other = steps.accepted(index, term.unseen()) if unseen else None
         if other is not None and any(o.form != "coded" for o in term.outputs.values()):
             raise InputError("it is both a category and a number; leave unseen categories out")
@@ -123,13 +145,9 @@ class RouteFinder:
         )
         return Route(domain, missing, crossings=crossings)
 
-    def routes(
-        self, sample: Sample, frame: Any, transform: Callable[[Any], Any] | None
-    ) -> list[Route]:
-        try:
+    def routes(self, sample: Sample, transform: Callable[[Any], Any] | None) -> list[Route]:
+        with asking("the data"):
             steps = Steps(sample, transform, self._missing) if transform else None
-        except (ValueError, TypeError, IndexError) as error:
-            raise unfit("the data", error) from None
         outputs: defaultdict[int, dict[int, Output]] = defaultdict(dict)
         for place, output in enumerate(self._outputs):
             outputs[output.source][place] = output
@@ -138,7 +156,7 @@ class RouteFinder:
             n for own in self._booster.trees for tree in own for n in tree if isinstance(n, Node)
         ):
             nodes[self._outputs[node.input].source].append(node)
-        series = {str(label): frame[label] for label in getattr(frame, "columns", ())}
+        series = [sample.given[label] for label in getattr(sample.given, "columns", ())]
         types = {sample.column(i).dtype for i in range(len(sample.names))} if steps else set()
         scales = any(output.form == "linear" and not output.is_raw for output in self._outputs)
         small = any(t.kind in "iu" and t.itemsize < 4 for t in types)
@@ -149,17 +167,17 @@ class RouteFinder:
             )
         routes = []
         for index, name in enumerate(sample.names):
-            term = Term(name, column := sample.column(index), outputs[index], (), ())
+            column = sample.column(index)
+            term = Term(name, column, outputs[index], (), (), usual_null=sample.null)
             with located(f"column {quoted(name)}"):
                 if not term.outputs:
                     routes.append(Route(unused(name), None))
                 elif steps and term.is_categorical:
                     routes.append(self._encoded(index, term, steps))
                 elif not steps and self._booster.types[index] == "c":
-                    own = series.get((self._booster.names or sample.names)[index])
-                    order = getattr(getattr(own, "dtype", None), "categories", np.empty(0)).tolist()
+                    order = _category_order(series[index]) if series else []
                     routes.append(self._native(index, name, column, nodes[index], order))
                 else:
-                    sparse = steps.is_sparse if steps else sample.sparse
+                    sparse = steps is not None and steps.is_sparse
                     routes.append(self._numeric(index, term, steps, nodes[index], sparse))
         return routes

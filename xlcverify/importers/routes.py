@@ -72,7 +72,8 @@ class Steps:
 
     def __init__(self, sample: Sample, transform: Callable[[Any], Any], missing: float) -> None:
         self._sample, self._transform, self._missing = sample, transform, missing
-        self._first = sample.rows(0, 1)
+        first = sample.rows([0])
+        self._first = first.with_columns([first.column(i) for i in range(len(sample.names))])
         self.is_sparse = hasattr(transform(self._first.table()), "tocoo")
 
     def inputs(self, index: int, values: Sequence[object]) -> np.ndarray[Any, Any]:

@@ -3,16 +3,19 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from xlcverify.formats.containers import plain_cell
 from xlcverify.model.errors import InputError
-from xlcverify.model.text import some
+from xlcverify.model.text import quoted, some
 
 Column = np.ndarray[Any, Any]
+
+_NUMBERS, _TIMES = "fiub", "Mm"  # NumPy's letters for these kinds of array.
 
 
 def is_absent(column: Column) -> Column:
@@ -25,12 +28,21 @@ def is_absent(column: Column) -> Column:
     return np.asarray(pd.isna(column))
 
 
+def values_of(column: Column) -> list[Any]:
+    """As ``tolist``, which would turn fine dates into integers and a missing date into None."""
+    if column.dtype.kind in _TIMES:
+        return list(map(plain_cell, column))
+    return list(column.tolist())
+
+
 def column_of(values: Sequence[object], like: Column) -> Column:
     """The values in the column's own type if they fit it, or else in the nearest that they do."""
-    column = np.empty(len(values), object)
-    column[:] = values
-    if like.dtype.kind not in "fiub" or any(
-        isinstance(value, str) or value is None for value in values
+    column = np.fromiter(values, object, len(values))
+    if like.dtype.kind in _TIMES:
+        column[is_absent(column)] = None
+        return np.array([getattr(value, "asm8", value) for value in column], like.dtype)
+    if like.dtype.kind not in _NUMBERS or not all(
+        isinstance(value, int | float | np.number | np.bool_) for value in values
     ):
         return column
     if like.dtype.kind != "f" and not any(
@@ -42,112 +54,172 @@ def column_of(values: Sequence[object], like: Column) -> Column:
     return column.astype(like.dtype if like.dtype == np.float32 else np.float64)
 
 
+def _as_objects(column: Column) -> Column:
+    return np.fromiter(values_of(column), object, len(column))
+
+
 @dataclass(frozen=True)
 class Sample:
-    """``labels`` are the column labels of a frame, or None if the estimator takes an array."""
+    """``labels`` are the column labels of a frame, or None if the estimator takes an array.
+
+    ``given`` is the user's own table, with just the estimator's columns; probes have none.
+    If the sample is sparse, ``unstored`` is what the cells that it leaves out stand for, and
+    probes are sparse too unless the estimator tells those cells from 0.
+    """
 
     names: tuple[str, ...]
     source: Any
     labels: tuple[object, ...] | None = None
     sparse: bool = False
+    given: Any = None
+    unstored: float = 0
+    dense_probes: bool = False
 
     def __len__(self) -> int:
         return int(self.source.shape[0]) if self.sparse else len(self.source[0])
+
+    @property
+    def null(self) -> object:
+        """How the user's kind of table gives an estimator an empty cell among text."""
+        return None if hasattr(self.given, "iter_rows") else math.nan
 
     def column(self, index: int) -> Column:
         if not self.sparse:
             return np.asarray(self.source[index])
         span = slice(*self.source.indptr[index : index + 2])
-        column = np.zeros(len(self), self.source.dtype)
+        column = np.full(len(self), self.unstored, np.result_type(self.source.dtype, self.unstored))
         column[self.source.indices[span]] = self.source.data[span]
         return column
 
     def with_columns(self, columns: Sequence[Column]) -> "Sample":
-        if not self.sparse:
-            return replace(self, source=list(columns))
+        if self.dense_probes or not self.sparse:
+            return replace(self, source=list(columns), sparse=False, given=None)
         from scipy import sparse
 
-        return replace(self, source=sparse.csc_matrix(np.column_stack(columns)))
+        return replace(self, source=sparse.csc_matrix(np.column_stack(columns)), given=None)
 
-    def rows(self, start: int, stop: int) -> "Sample":
-        return replace(
-            self,
-            source=self.source[start:stop] if self.sparse else [c[start:stop] for c in self.source],
-        )
+    def rows(self, chosen: Sequence[int]) -> "Sample":
+        places = np.asarray(chosen, int)
+        source = self.source[places] if self.sparse else [c[places] for c in self.source]
+        given = self.given
+        if given is not None:
+            given = given.iloc[places] if hasattr(given, "iloc") else given[places]
+        return replace(self, source=source, given=given)
 
     def table(self) -> Any:
         if self.sparse:
             return self.source.tocsr()
         if self.labels is None:
-            mixed = any(column.dtype == object for column in self.source)
-            return np.column_stack(
-                [column.astype(object) if mixed else column for column in self.source]
-            )
+            kinds = {column.dtype.kind for column in self.source}
+            mixed = len(kinds) > 1 and not kinds.issubset(_NUMBERS)
+            return np.column_stack([_as_objects(c) if mixed else c for c in self.source])
         import pandas as pd
 
         # An explicit type keeps pandas from turning None into NaN.
-        series = (pd.Series(column, dtype=column.dtype) for column in self.source)
+        series = (pd.Series(c, dtype=object if c.dtype == object else None) for c in self.source)
         return pd.DataFrame(dict(zip(self.labels, series, strict=True)))
 
 
+def _usual(column: Column) -> Column:
+    return column if column.dtype.kind in _NUMBERS + _TIMES else column.astype(object)
+
+
 def _array_of(series: Any) -> Column:
+    """A column of a frame. scikit-learn computes in float32 only on NumPy's own type."""
     column = np.asarray(series.to_numpy())
-    if (
-        column.dtype == object
-        and type(series).__module__.startswith("pandas")
-        and hasattr(series.dtype, "na_value")
-    ):
-        column = np.asarray(series.to_numpy(dtype=object, na_value=math.nan))
-    return column if column.dtype.kind in "fiub" else column.astype(object)
+    if column.dtype == object and hasattr(series.dtype, "na_value"):
+        return np.asarray(series.to_numpy(dtype=object, na_value=math.nan))
+    if column.dtype.kind == "f" and not isinstance(series.dtype, np.dtype):
+        return column.astype(np.float64)
+    return _usual(column)
+
+
+def _frame_columns(frame: Any, fitted: Sequence[str] | None) -> list[object]:
+    own = list(frame.columns)
+    if repeated := [name for name, times in Counter(own).items() if times > 1]:
+        raise InputError(f"X has duplicate columns {some(repeated)}; rename them")
+    if fitted is None:
+        return own
+    by_text = {str(label): label for label in own}  # XGBoost keeps any label as text.
+    if lacking := [name for name in fitted if name not in by_text]:
+        raise InputError(
+            f"X lacks the column {some(lacking)}; give the data that the estimator was fitted on"
+        )
+    return [by_text[name] for name in fitted]
+
+
+def _as_table(data: Any) -> Any:
+    """A pandas or Polars frame, a sparse matrix in rows, or an array."""
+    if isinstance(data, str | os.PathLike) or data is None:
+        raise InputError(
+            "X must be a frame, an array or a sparse matrix; for a file, use the import command"
+        )
+    if hasattr(data, "itertuples") or hasattr(data, "iter_rows"):
+        return data
+    if hasattr(data, "tocsr"):
+        return data.tocsr()
+    try:
+        if hasattr(data, "to_pandas"):
+            return data.to_pandas()
+        if isinstance(data, Mapping):
+            import pandas as pd
+
+            return pd.DataFrame(data)
+        array = np.asarray(data)
+        return array if array.dtype.kind in _NUMBERS + _TIMES else np.asarray(data, dtype=object)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"X is a {type(data).__name__} that is no table ({error}); give a frame or an array"
+        ) from None
+
+
+def _feature_names(
+    names: Sequence[str] | None, fitted: Sequence[str] | None, own: Sequence[object], width: int
+) -> tuple[str, ...]:
+    if names is None:
+        is_named = bool(own) and isinstance(own[0], str)
+        default = own if is_named else [f"x{i}" for i in range(width)]
+        return tuple(map(str, default if fitted is None else fitted))
+    chosen = tuple(map(str, names))
+    if len(chosen) != width:
+        raise InputError(
+            f"there are {len(chosen)} feature names for {width} columns; give one for each"
+        )
+    for place, label in enumerate(map(str, own)):
+        if label != chosen[place] and label in chosen:
+            raise InputError(
+                f"{quoted(label)} names one column in X and another in the feature names, so rows "
+                "like X would be misread; give the names in the order of X's columns"
+            )
+    return chosen
 
 
 def sample_of(
     data: Any, fitted: Sequence[str] | None, width: int, names: Sequence[str] | None
 ) -> Sample:
     """``fitted`` are the column names that the estimator was fitted with, if any."""
-    if isinstance(data, str | os.PathLike) or data is None:
+    table, own = _as_table(data), []
+    if hasattr(table, "columns"):
+        own = _frame_columns(table, fitted)
+        table = table.loc[:, own] if hasattr(table, "loc") else table.select(own)
+    if len(table.shape) != 2 or table.shape[1] != width or not table.shape[0]:
         raise InputError(
-            "X must be a frame, an array or a sparse matrix; for a file, use the import command"
+            f"X has the shape {table.shape}; give rows of the {width} columns that the estimator takes"
         )
-    own = None
-    if hasattr(data, "columns"):
-        own = list(data.columns)
-        if repeated := [name for name, times in Counter(own).items() if times > 1]:
-            raise InputError(f"X has duplicate columns {some(repeated)}; rename them")
-        by_text = {str(label): label for label in own}  # XGBoost keeps any label as text.
-        if fitted is not None and (lacking := [name for name in fitted if name not in by_text]):
-            raise InputError(
-                f"X lacks the column {some(lacking)}; give the data that the estimator was fitted on"
-            )
-        own = own if fitted is None else [by_text[name] for name in fitted]
-        source: Any = [_array_of(data[name]) for name in own]
-        shape = len(data), len(own)
-    elif hasattr(data, "tocsc"):
-        source, shape = data.tocsc(copy=True), data.shape
+    source: Any
+    if hasattr(table, "tocsc"):
+        source = table.tocsc(copy=True)
         source.sum_duplicates()
+    elif hasattr(table, "iloc"):
+        source = [_array_of(series) for _, series in table.items()]
+    elif own:
+        source = [_array_of(series) for series in table.get_columns()]
     else:
-        array = np.asarray(data)
-        array = array if array.dtype.kind in "fiub" else np.asarray(data, dtype=object)
-        source, shape = list(array.T) if array.ndim == 2 else [], array.shape
-    if len(shape) != 2 or shape[1] != width or not shape[0]:
-        raise InputError(
-            f"X has the shape {shape}; give rows of the {width} columns that the estimator takes"
-        )
-    if names is None:
-        names = (
-            fitted
-            if fitted is not None
-            else own
-            if own and isinstance(own[0], str)
-            else [f"x{i}" for i in range(width)]
-        )
-    if len(names) != width:
-        raise InputError(
-            f"there are {len(names)} feature names for {width} columns; give one for each"
-        )
+        source = [_usual(column) for column in table.T]
     return Sample(
-        tuple(map(str, names)),
+        _feature_names(names, fitted, own, width),
         source,
-        None if fitted is None else tuple(fitted),
-        hasattr(data, "tocsc"),
+        labels=None if fitted is None else tuple(fitted),
+        sparse=hasattr(table, "tocsc"),
+        given=table,
     )

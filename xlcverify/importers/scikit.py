@@ -1,7 +1,6 @@
 """A fitted scikit-learn classifier or pipeline as an exact model over its input columns."""
 
 import math
-import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,13 +11,16 @@ import numpy as np
 
 from xlcverify.importers import fidelity
 from xlcverify.importers.fidelity import Original
-from xlcverify.importers.heads import Head, unwrap
+from xlcverify.importers.heads import Head, heads_of
 from xlcverify.importers.probing import Prober, Reading, climb
+from xlcverify.importers.reading_rules import margins, other_nulls
 from xlcverify.importers.sample import Sample
-from xlcverify.importers.steps import Output, trace
+from xlcverify.importers.steps import Output, refusal, trace
 from xlcverify.importers.terms import Term, categorical, unused
+from xlcverify.importers.wrappers import input_columns, parts_of
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.errors import InputError, located
+from xlcverify.model.reading_rules import Null, ReadingRules
 from xlcverify.model.text import quoted
 
 _EXACT_QUOTIENTS = 32
@@ -37,14 +39,10 @@ class Pipeline:
 
     def __init__(self, estimator: Any, threshold: float | None) -> None:
         self._estimator, self._threshold = estimator, threshold
-        self._steps, self._heads = unwrap(estimator, threshold)
+        parts = parts_of(estimator)
+        self._steps, self._heads = parts.steps, heads_of(parts, threshold)
         self._head = self._heads[0]
-        fitted = [
-            step for step in (*self._steps, self._head.estimator) if hasattr(step, "n_features_in_")
-        ]
-        self.width: int = fitted[0].n_features_in_
-        names = getattr(fitted[0], "feature_names_in_", None)
-        self.names: list[str] | None = None if names is None else names.tolist()
+        self.width, self.names = input_columns([*self._steps, parts.head])
         self.outputs = self._expanded(
             trace(self._steps, [Output(i) for i in range(self.width)]), self._head
         )
@@ -88,32 +86,71 @@ class Pipeline:
         )
 
     def model(self, sample: Sample, *, unseen: bool) -> Model:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._decisions(sample.rows(0, 1).table())
-        except (ValueError, TypeError, IndexError) as error:
-            raise fidelity.unfit("the data", error) from None
+        with fidelity.asking("the data"):
+            self._decisions(sample.rows([0]).table())
+        self._require_whole_codes(sample)
         scores, bounds = zip(
             *(self._score(h, sample, unseen=unseen) for h in self._heads), strict=True
         )
-        return Model(
-            tuple(map(str, self._head.estimator.classes_)), scores, self._head.tie, max(bounds)
+        features = scores[0].features
+        reading = ReadingRules(
+            other_nulls=self._other_nulls(sample, features),
+            margins=margins(features, [o for o in self.outputs if o.form == "stepped" and o.edges]),
         )
+        classes = tuple(map(str, self._head.estimator.classes_))
+        return Model(classes, scores, self._head.tie, max(bounds), reading=reading)
 
-    def _score(self, head: Head, sample: Sample, *, unseen: bool) -> tuple[Score, Fraction]:
-        """With a bound on the estimator's rounding error."""
+    def _require_whole_codes(self, sample: Sample) -> None:
+        if self._head.codes is None or self._steps:
+            return
+        for index, name in enumerate(sample.names):
+            column = sample.column(index)
+            if column.dtype.kind == "f" and (column % 1).any():
+                why = f"it drops the fractions of {quoted(name)}, to make codes of its numbers"
+                raise refusal(self._head.estimator, why, "bin the column with KBinsDiscretizer")
+
+    def _terms(self, head: Head, sample: Sample) -> dict[int, Term]:
         by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)
         for place, output in enumerate(self.outputs):
             by_source[output.source][place] = output
-        terms = {
-            i: Term(sample.names[i], sample.column(i), found, head.weights, head.sizes)
+        return {
+            i: Term(
+                sample.names[i],
+                sample.column(i),
+                found,
+                head.weights,
+                head.sizes,
+                usual_null=sample.null,
+            )
             for i, found in by_source.items()
         }
-        prober = Prober(
-            sample,
-            lambda table: head.expand(self._transform(table)),
-            [o.source for o in self.outputs],
-        )
+
+    def _prober(self, head: Head, sample: Sample) -> Prober:
+        sources = [output.source for output in self.outputs]
+        return Prober(sample, lambda table: head.expand(self._transform(table)), sources)
+
+    def _other_nulls(
+        self, sample: Sample, features: Sequence[Feature]
+    ) -> dict[str, tuple[Null, ...]]:
+        names = {
+            index: feature.name
+            for index, feature in enumerate(features)
+            if feature.kind == "categorical" and feature.missing is not None
+        }
+        if not names:
+            return {}
+        prober, terms = self._prober(self._head, sample), self._terms(self._head, sample)
+        missing = prober.accepted({index: terms[index].null for index in names if index in terms})
+
+        def differing(null: object) -> list[int]:
+            readings = prober.accepted(dict.fromkeys(missing, null))
+            return [i for i in readings if readings[i] != missing[i]]
+
+        return other_nulls(names, differing)
+
+    def _score(self, head: Head, sample: Sample, *, unseen: bool) -> tuple[Score, Fraction]:
+        """With a bound on the estimator's rounding error."""
+        terms, prober = self._terms(head, sample), self._prober(head, sample)
         try:
             features = _features(terms, prober, unseen=unseen)
         except InputError:
@@ -124,7 +161,7 @@ class Pipeline:
             ) from None
 
         narrow = self.is_float32 or any(term.grid.inputs == "float32" for term in terms.values())
-        narrow |= getattr(self._transform(sample.rows(0, 1).table()), "dtype", None) == np.float32
+        narrow |= getattr(self._transform(sample.rows([0]).table()), "dtype", None) == np.float32
         roundings = (
             len(self.outputs)
             + head.roundings
@@ -154,9 +191,7 @@ def _missing(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict
         for i, t in terms.items()
         if has_own_weight(t) or (unseen and t.is_categorical and t.data.dtype != bool)
     }
-    found = prober.accepted(
-        {index: (term.absent or [math.nan])[0] for index, term in asked.items()}
-    )
+    found = prober.accepted({index: term.null for index, term in asked.items()})
     for index, reading in prober.accepted(
         {i: math.nan for i, t in asked.items() if len(t.absent) > 1}
     ).items():

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+from xlcverify.importers.sample import values_of
 from xlcverify.model.errors import InputError
 
 
@@ -86,6 +87,10 @@ def kind_of(step: Any) -> str:
     return type(step).__name__ if type(step).__module__.startswith("sklearn.") else ""
 
 
+def is_passthrough(step: Any) -> bool:
+    return step is None or (isinstance(step, str) and step == "passthrough")
+
+
 def refusal(step: Any, why: str, mend: str) -> InputError:
     return InputError(f"cannot import {type(step).__name__}: {why}; {mend}")
 
@@ -152,11 +157,10 @@ def _indicators(step: Any, inputs: list[Output]) -> list[Output]:
 
 
 def _impute(step: Any, inputs: list[Output]) -> list[Output]:
-    kept = [
-        c
-        for c, fill in zip(inputs, step.statistics_, strict=True)
-        if fill == fill or step.keep_empty_features or step.strategy == "constant"
-    ]
+    # Releases differ on whether a constant fills an empty column, so the step itself is asked.
+    names = getattr(step, "feature_names_in_", [f"x{i}" for i in range(len(inputs))])
+    given = set(step.get_feature_names_out())
+    kept = [column for column, name in zip(inputs, names, strict=True) if name in given]
     return [_marked(step, c) for c in kept] + (
         _indicators(step.indicator_, inputs) if step.add_indicator else []
     )
@@ -170,7 +174,7 @@ def _encode(step: Any, inputs: list[Output]) -> list[Output]:
     return [
         output
         for column, found, width in parts
-        for output in [column.coded(step, found.tolist())] * width
+        for output in [column.coded(step, values_of(found))] * width
     ]
 
 
@@ -234,7 +238,7 @@ def trace(steps: Sequence[Any], inputs: list[Output], name: str | None = None) -
 
     for step in steps:
         kind = kind_of(step)
-        if step is None or step == "passthrough":
+        if is_passthrough(step):
             continue
         if kind == "Pipeline":
             inputs = trace([part for _, part in step.steps], inputs, name)
@@ -248,9 +252,8 @@ def trace(steps: Sequence[Any], inputs: list[Output], name: str | None = None) -
             ]
         else:
             where = f"as the step {name!r}, " if name else ""
-            raise refusal(
-                step,
-                f"{where}its outputs are not each a linear, binned or coded form of one column",
-                "apply it before fitting, and explain its outputs",
-            )
+            why = "its outputs are not each a linear, binned or coded form of one column"
+            if not kind:
+                why = f"it is from {type(step).__module__}, and only scikit-learn's own steps can be traced"
+            raise refusal(step, where + why, "apply it before fitting, and explain its outputs")
     return inputs

@@ -4,22 +4,26 @@ import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from xlcverify.formats.containers import plain_cell
+from xlcverify.importers.probes import unseen_value
 from xlcverify.importers.probing import Reading, Staircase
-from xlcverify.importers.sample import Column, is_absent
+from xlcverify.importers.sample import Column, is_absent, values_of
 from xlcverify.importers.steps import Output
-from xlcverify.model.categorical import Categorical, CategoryType, label_of
+from xlcverify.model.categorical import Categorical, label_of
+from xlcverify.model.category_types import type_of
 from xlcverify.model.classifier import require_distinct
 from xlcverify.model.errors import InputError
+from xlcverify.model.estimator_categories import null_of
 from xlcverify.model.numbers import Grid
 from xlcverify.model.numeric import ZERO, Binned, Numeric, Piecewise, Real, Segment
-
-_TYPES: dict[type, CategoryType] = {bool: "bool", int: "int", float: "float"}
 
 
 def unused(name: str) -> Categorical:
@@ -34,15 +38,16 @@ def categorical(
     other: Fraction | None,
     missing: Fraction | None,
 ) -> Categorical:
-    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    values = [float(v) if isinstance(v, np.floating) else plain_cell(v) for v in values]
     labels = [str(label_of(value)) for value in values]
+    if all(isinstance(v, datetime) and str(v).endswith(" 00:00:00") for v in values):
+        labels = [label.removesuffix(" 00:00:00") for label in labels]
     require_distinct("category", labels)
     missing = (
         None if "" in labels else missing
     )  # In a table an empty cell can mean only one of them.
-    types = {
-        label: _TYPES[type(v)] for label, v in zip(labels, values, strict=True) if type(v) in _TYPES
-    }
+    kinds = zip(labels, map(type_of, values), strict=True)
+    types = {label: kind for label, kind in kinds if kind != "str"}
     return Categorical(name, dict(zip(labels, terms, strict=True)), other, missing, types)
 
 
@@ -57,6 +62,7 @@ class Term:
     sizes: Sequence[float]
     size: float = 0.0
     shift: Fraction = field(default=ZERO)
+    usual_null: object = math.nan
 
     def __post_init__(self) -> None:
         """Only the distinct values and the extremes are needed, so the column is not kept."""
@@ -74,7 +80,7 @@ class Term:
             or self.data.dtype == bool
         ):
             return True
-        return self.data.dtype == object and not any(
+        return self.data.dtype.kind not in "fiu" and not any(
             o.form == "linear" or o.edges for o in self.outputs.values()
         )
 
@@ -104,17 +110,19 @@ class Term:
         ]
         if self.data.dtype == bool:
             return [value for value in (False, True) if value in known or not known]
-        present = (value for value in (*known, *self.codes) if label_of(value) is not None)
-        return list(dict.fromkeys(present)) or list(dict.fromkeys(self.data.tolist()))
+        present = (value for value in (*known, *self.codes) if not null_of(plain_cell(value)))
+        return list(dict.fromkeys(present)) or list(dict.fromkeys(values_of(self.data)))
+
+    @cached_property
+    def null(self) -> object:
+        """The null that an empty cell stands for: the data's, or else the one that was fitted."""
+        fitted = (c for o in self.outputs.values() for c in o.categories if c is None or c != c)
+        usual = self.usual_null if self.data.dtype == object and self.is_categorical else math.nan
+        return next(chain(self.absent, fitted), usual)
 
     def unseen(self) -> object:
         """A value of the column's type that is none of its categories."""
-        numbers = [value for value in self.categories if isinstance(value, int | float)]
-        return (
-            2 * max(map(abs, numbers)) + 1
-            if len(numbers) == len(self.categories)
-            else "\N{REPLACEMENT CHARACTER}unseen"
-        )
+        return unseen_value(self.categories)
 
     def value(self, reading: Reading) -> Fraction:
         self.size = max(self.size, sum(self.sizes[place] * abs(z) for place, z in reading.items()))
@@ -134,6 +142,11 @@ class Term:
         return Staircase(edges, set(stepped), set(self.codes), self.grid) if edges else None
 
     def _bounds(self) -> tuple[Fraction, Fraction]:
+        if self.data.dtype.kind in "Mm":
+            raise InputError(
+                "it holds dates or durations, which the estimator takes as bare counts; "
+                "turn it into a number, such as days, and fit again"
+            )
         try:
             values = self.data.astype(float)
         except (TypeError, ValueError) as error:

@@ -4,18 +4,17 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import ClassVar
 
+from xlcverify.model.category_types import CategoryType, Family, family_of, key_of, moment_key
 from xlcverify.model.errors import InputError
 from xlcverify.model.numbers import digits
 from xlcverify.model.text import quoted, some, suggestion
-
-CategoryType = Literal["str", "int", "float", "bool"]
 
 # No leading zeros: 007 is a code, not the number 7.
 _NUMERAL = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?(?:e[+-]?[0-9]{1,3})?")
@@ -25,6 +24,11 @@ def spelling_key(text: str) -> str | Decimal:
     """What stays the same when a spreadsheet or a person respells a name or category."""
     key = " ".join(unicodedata.normalize("NFC", text).casefold().split())
     return Decimal(key) if _NUMERAL.fullmatch(key) else key
+
+
+def _label_key(text: str) -> Hashable:
+    """A spreadsheet also turns text that looks like a date into a date and time."""
+    return moment_key(text.strip()) or spelling_key(text)
 
 
 def label_of(cell: object) -> str | None:
@@ -93,7 +97,10 @@ class Categorical:
             return (
                 "" if "" in self.weights and (label is not None or self.missing is None) else None
             )
-        matches = self._by_spelling.get(spelling_key(label), [label])
+        for family in self.families:
+            if (listed := self.with_value(label, family)) is not None:
+                return listed
+        matches = self._by_spelling.get(_label_key(label), [label])
         if len(matches) > 1 and label.strip() in matches:
             return label.strip()
         if len(matches) > 1:
@@ -101,6 +108,17 @@ class Categorical:
                 f"{quoted(label)} could be any of {some(matches)}; spell it as the model does"
             )
         return matches[0]
+
+    def with_value(self, text: str, family: Family) -> str | None:
+        """The listed label of the family that has the value which the text spells."""
+        return self._by_value.get((family, key_of(text, family)))
+
+    def family_of(self, label: str) -> Family:
+        return family_of(self.types.get(label, "str"))
+
+    @cached_property
+    def families(self) -> tuple[Family, ...]:
+        return tuple(dict.fromkeys(map(self.family_of, self.weights)))
 
     def write(self, value: str | Fraction | None) -> str | None:
         return None if value is None else str(value)
@@ -121,11 +139,18 @@ class Categorical:
         return label
 
     @cached_property
-    def _by_spelling(self) -> dict[str | Decimal, list[str]]:
-        groups: dict[str | Decimal, list[str]] = {}
+    def _by_spelling(self) -> dict[Hashable, list[str]]:
+        groups: dict[Hashable, list[str]] = {}
         for label in self.weights:
-            groups.setdefault(spelling_key(label), []).append(label)
-        for label, kind in self.types.items():
-            if kind == "bool":
-                groups.setdefault(Decimal(label == "True"), [label])
+            groups.setdefault(_label_key(label), []).append(label)
         return groups
+
+    @cached_property
+    def _by_value(self) -> dict[tuple[Family, Hashable], str]:
+        """A value that several labels have is left out, since it settles nothing."""
+        groups: dict[tuple[Family, Hashable], list[str]] = {}
+        for label in self.types:
+            family = self.family_of(label)
+            if (key := key_of(label, family)) is not None:
+                groups.setdefault((family, key), []).append(label)
+        return {value: labels[0] for value, labels in groups.items() if len(labels) == 1}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
@@ -11,6 +11,7 @@ from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.errors import InputError
 from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.sets import mask_of
 from xlcverify.model.text import plural, quoted, some, suggestion
 from xlcverify.model.trees import Tree, splits_of
@@ -89,6 +90,7 @@ class Model:
     tie: Tie = "negative"
     rounding_error: Fraction | None = None
     columns: tuple[str, ...] | None = None
+    reading: ReadingRules = field(default_factory=ReadingRules)
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
@@ -136,6 +138,22 @@ class Model:
                 f"use one of {some(self.classes)}"
             )
         return matches[0]
+
+    @property
+    def has_estimator(self) -> bool:
+        """Whether it stands for a float model, whose way of reading a row is then the right one."""
+        return self.rounding_error is not None
+
+    def tells_apart(self, index: int, one: Value, other: Value) -> bool:
+        """Whether any term or split treats two values of a feature differently."""
+        for score in self.scores:
+            feature = score.features[index]
+            if feature.term(one) != feature.term(other):
+                return True
+            splits = (split for split in splits_of(score.trees) if split.feature == index)
+            if any(split.passes(one) != split.passes(other) for split in splits):
+                return True
+        return False
 
     @cached_property
     def is_additive(self) -> bool:

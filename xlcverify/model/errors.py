@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the place and the mend."""
 
 
+class ImportNotice(UserWarning):
+    """Something that the user should know about a model that was imported all the same."""
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put ``place`` in front of any :class:`InputError` raised inside the block."""

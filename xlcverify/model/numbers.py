@@ -7,6 +7,7 @@ refuse more than 4,300 digits.
 import math
 import re
 import struct
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
@@ -107,6 +108,11 @@ def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
             )
     factors = {denominator: common // denominator for denominator in denominators}
     return [numerator * factors[denominator] for numerator, denominator in ratios], common
+
+
+def nearest_float32(number: float) -> float:
+    """Infinite beyond the largest one."""
+    return array("f", [number])[0]
 
 
 @dataclass(frozen=True)

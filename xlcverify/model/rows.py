@@ -7,14 +7,19 @@ from fractions import Fraction
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.errors import InputError
+from xlcverify.model.errors import InputError, located
+from xlcverify.model.estimator_categories import null_of, read_category
+from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.text import literal, quoted, suggestion
 
 
 @dataclass(frozen=True)
 class RawRow:
-    """One cell per feature, in the model's order, or the reason that there are none."""
+    """One cell per feature, in the model's order, or the reason that there are none.
+
+    It is ``typed`` if its cells come from a frame, an array or a Parquet file.
+    """
 
     number: int
     cells: Sequence[object]
@@ -22,6 +27,7 @@ class RawRow:
     id: str | None = None
     error: str | None = None
     stated_class: str | None = None
+    typed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +62,21 @@ def bounds_text(feature: Numeric) -> tuple[str, str]:
     return feature.write(lower) or "-inf", feature.write(upper) or "inf"
 
 
+def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> Value:
+    if type(cell) is str and isinstance(feature, Categorical):
+        is_plain_label = cell in feature.weights and cell not in feature.types
+        if is_plain_label:
+            return cell
+    if (
+        model.has_estimator
+        and isinstance(feature, Categorical)
+        and feature.name not in model.unused
+    ):
+        other_nulls = model.reading.other_nulls.get(feature.name, ())
+        return read_category(feature, cell, other_nulls, typed=typed)
+    return feature.read(None if type(cell).__name__ == "NAType" else cell)
+
+
 def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     """Read each cell as its feature does. Raises InputError if the model cannot score one."""
     if raw.error is not None:
@@ -66,7 +87,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     widened: list[int] = []
     for index, (feature, cell) in enumerate(zip(model.features, raw.cells, strict=True)):
         try:
-            value = feature.read(cell)
+            value = read_cell(model, feature, cell, typed=raw.typed)
             if isinstance(feature, Categorical):
                 respelt = cell is not value or value not in feature.weights
                 if respelt and feature.name not in model.unused:
@@ -81,6 +102,9 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     if widened:
         scores = [replace(s, features=_covering(s.features, values)) for s in model.scores]
         model = with_scores(model, tuple(scores))
+    if model.has_estimator:
+        with located(raw.place):
+            require_width_not_to_matter(model, raw.cells, values, typed=raw.typed)
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
 
 
@@ -104,7 +128,7 @@ def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) ->
 def _category_warnings(feature: Categorical, cell: object, value: Value) -> list[str]:
     """Where unlisted labels have a weight, a misspelling would change the score silently."""
     label = label_of(cell)
-    if feature.other is None or not value or not label:
+    if feature.other is None or not value or label is None or null_of(cell):
         return []
     name = literal(feature.name)
     if value not in feature.weights:
@@ -112,10 +136,6 @@ def _category_warnings(feature: Categorical, cell: object, value: Value) -> list
         return [
             f"{name} = {literal(label)} is not a listed category{hint}; it gets the 'other' weight"
         ]
-    if (
-        label != value
-        and isinstance(spelling_key(label), str)
-        and feature.types.get(str(value)) != "bool"
-    ):
+    if label != value and isinstance(spelling_key(label), str) and value not in feature.types:
         return [f"{name} = {literal(label)} was read as the category {literal(str(value))}"]
     return []

@@ -1,0 +1,99 @@
+"""Seeded rows that take each feature through its bounds, categories, codes and edges."""
+
+import math
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from xlcverify.importers.sample import Column, Sample, column_of, is_absent, values_of
+from xlcverify.model.categorical import Categorical
+from xlcverify.model.category_types import CategoryType, type_of
+from xlcverify.model.classifier import Feature, Model
+from xlcverify.model.numbers import Grid
+from xlcverify.model.numeric import Binned, Numeric
+
+_PROBES = 64
+_TREE_PROBES = 2048  # A leaf is reached only by a combination of values.
+
+
+def unseen_value(categories: Sequence[Any]) -> object:
+    """A value like the categories that is none of them."""
+    import pandas as pd
+
+    if all(isinstance(value, int | float | Decimal) for value in categories):
+        return 3 * max(map(abs, categories), default=0) + 2
+    if all(isinstance(value, date | timedelta) for value in categories):
+        return max(categories) + timedelta(days=1)
+    if all(isinstance(value, pd.Interval) for value in categories):
+        last = max(categories, key=lambda interval: interval.left)
+        return pd.Interval(last.left, last.right, "both" if last.closed != "both" else "neither")
+    if all(type_of(value) == "object" for value in categories):
+        return frozenset(["unseen"])
+    return "\N{REPLACEMENT CHARACTER}unseen"
+
+
+def _parser(kind: CategoryType) -> Callable[[str], object] | None:
+    import pandas as pd
+
+    parsers: dict[CategoryType, Callable[[str], object]] = {
+        "str": str,
+        "int": int,
+        "float": float,
+        "bool": lambda text: text == "True",
+        "date": date.fromisoformat,
+        "datetime": pd.Timestamp,
+        "duration": pd.Timedelta,
+    }
+    return parsers.get(kind)
+
+
+def original_values(feature: Categorical, data: Column) -> dict[str, object]:
+    """Each label's value as the estimator knows it. An object is known only if the data has it."""
+    values: dict[str, object] = {}
+    for label in feature.weights:
+        if (parse := _parser(feature.types.get(label, "str"))) is not None:
+            values[label] = parse(label)
+    if feature.types and data.dtype == object:
+        for value in dict.fromkeys(values_of(data[~is_absent(data)])):
+            if not isinstance(value, str) and (found := feature.read(value)) in feature.types:
+                values[str(found)] = value
+    return values
+
+
+def _numbers(feature: Numeric) -> list[object]:
+    intervals = [piece.interval for piece in feature.pieces]
+    ends = {end for i in intervals for end in (i.lower, i.upper) if end is not None}
+    if isinstance(feature, Binned):
+        grid = feature.grid if feature.grid.discrete else Grid("float64")
+        ends |= {grid.beside(end, way, strictly=True) for end in ends for way in (-1, 1)}
+    return [float(value) for value in (*sorted(ends or {Fraction(0)}), *feature.special)]
+
+
+def probe_values(model: Model, feature: Feature, data: Column) -> list[object]:
+    if feature.name in model.unused:
+        return values_of(data[:1])
+    if isinstance(feature, Categorical):
+        values = list(original_values(feature, data).values())
+        if feature.other is not None:
+            values.append(unseen_value(values))
+    else:
+        values = _numbers(feature)
+    if feature.missing is not None:
+        takes_nan = "nan" not in model.reading.other_nulls.get(feature.name, ())
+        has_none = data.dtype == object and any(value is None for value in data)
+        values.append(math.nan if takes_nan and not has_none else None)
+    return values
+
+
+def probes(model: Model, sample: Sample) -> Sample:
+    columns = []
+    for index, feature in enumerate(model.features):
+        data = np.zeros(1, sample.source.dtype) if sample.sparse else sample.column(index)
+        columns.append(column_of(probe_values(model, feature, data), data))
+    rows = max(_PROBES if model.is_additive else _TREE_PROBES, *map(len, columns))
+    draw = np.random.default_rng(0)
+    return sample.with_columns([draw.permutation(np.resize(column, rows)) for column in columns])

@@ -1,0 +1,113 @@
+"""Refusing a row whose decision hangs on the width of its floats.
+
+An estimator computes in the type that it is given, and an imported model is exact for the type
+that it was imported with. A row of another width nearly always gets the same decision. It may
+not if a value lies at a bin's edge, or if the score lies at the boundary, so those are refused.
+"""
+
+import numbers
+from bisect import bisect_left
+from collections.abc import Sequence
+from fractions import Fraction
+
+from xlcverify.model.classifier import Model, Score, Value
+from xlcverify.model.errors import InputError
+from xlcverify.model.numbers import nearest_float32
+from xlcverify.model.numeric import Binned, Numeric
+from xlcverify.model.text import quoted
+
+_BITS = {"float32": 32, "float64": 64}
+_SPACING = {16: Fraction(1, 2**10), 32: Fraction(1, 2**23)}  # Of floats, relative to their size.
+_ROUNDINGS = 8  # More than any chain of scalers makes of one value in practice.
+
+
+def _width(cell: object, *, typed: bool) -> int | None:
+    """The bits of the float that an estimator makes of the cell. A file's text has no width of its own."""
+    if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
+        return min(64, 8 * getattr(cell, "itemsize", 8))
+    return 64 if isinstance(cell, numbers.Integral) or (typed and cell is not None) else None
+
+
+def _foreign_widths(model: Model, cells: Sequence[object], typed: bool) -> list[tuple[int, int]]:
+    """The width of each cell that has another than its feature, with the feature's."""
+    found = []
+    for feature, cell in zip(model.features, cells, strict=True):
+        # Trees round a number to their own width, unless a step computes with it first.
+        is_computed_with = model.is_additive or feature.name in model.reading.margins
+        if is_computed_with and isinstance(feature, Numeric) and feature.grid.inputs in _BITS:
+            given, imported = _width(cell, typed=typed), _BITS[feature.grid.inputs]
+            if given is not None and given != imported:
+                found.append((given, imported))
+    return found
+
+
+def require_width_not_to_matter(
+    model: Model, cells: Sequence[object], values: Sequence[Value], *, typed: bool
+) -> None:
+    if not model.reading.margins and not any(hasattr(cell, "itemsize") for cell in cells):
+        return
+    foreign = _foreign_widths(model, cells, typed)
+    if not foreign:
+        return
+    given, imported = min(foreign)
+    spacing = _SPACING[min(given, imported)]
+    mend = f"give float{imported} numbers, to the estimator too, or import it with rows like these"
+    if (name := _feature_at_an_edge(model, cells, values, spacing)) is not None:
+        raise InputError(
+            f"{quoted(name)} lies at an edge or is filled in, and there the estimator may read float{given} "
+            f"differently from the float{imported} that it was imported for; {mend}"
+        )
+    if given < imported and model.is_additive and _is_at_the_boundary(model, values, spacing):
+        raise InputError(
+            f"the score is so near the boundary that float{given} arithmetic may change the decision; {mend}"
+        )
+
+
+def _edges(feature: Numeric) -> Sequence[Fraction]:
+    if isinstance(feature, Binned):
+        return feature.edges
+    return [piece.interval.lower or Fraction(0) for piece in feature.pieces[1:]]
+
+
+def _is_float32(number: object) -> bool:
+    return isinstance(number, numbers.Real) and nearest_float32(float(number)) == float(number)
+
+
+def _feature_at_an_edge(
+    model: Model, cells: Sequence[object], values: Sequence[Value], spacing: Fraction
+) -> str | None:
+    for feature, cell, value in zip(model.features, cells, values, strict=True):
+        margin = model.reading.margins.get(feature.name)
+        if margin is None or not isinstance(feature, Numeric):
+            continue
+        if not isinstance(value, Fraction) or value in feature.special:
+            return feature.name  # An imputer's value is common, so an edge often lies just on it.
+        edges = _edges(feature)
+        place = bisect_left(edges, value)
+        for edge in edges[max(0, place - 1) : place + 1]:
+            if not margin and spacing == _SPACING[32] and _is_float32(cell) and _is_float32(edge):
+                continue  # Nothing is computed or rounded before the two are compared.
+            if abs(value - edge) <= spacing * (margin / _SPACING[32] + abs(edge)):
+                return feature.name
+    return None
+
+
+def _size(score: Score, values: Sequence[Value]) -> Fraction:
+    """How large the numbers get that a row's value passes through, once they are weighted.
+
+    A scaler subtracts a centre that lies within the bounds, so the bounds stand in for it.
+    """
+    size = Fraction(0)
+    for feature, value in zip(score.features, values, strict=True):
+        if isinstance(feature, Numeric) and not isinstance(feature, Binned):
+            ends = feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper
+            reach = max(abs(end or Fraction(0)) for end in ends)
+            slope = max(abs(piece.weight) for piece in feature.pieces)
+            size += slope * reach + abs(feature.term(value))
+    return size
+
+
+def _is_at_the_boundary(model: Model, values: Sequence[Value], spacing: Fraction) -> bool:
+    scores = sorted(score.at(values) for score in model.scores)
+    lead = abs(scores[0]) if len(scores) == 1 else (scores[-1] - scores[-2]) / 2
+    return lead < _ROUNDINGS * spacing * max(_size(score, values) for score in model.scores)

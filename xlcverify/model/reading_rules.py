@@ -1,0 +1,30 @@
+"""What an import learnt of how its estimator reads rows, beyond the model's domains."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+Null = Literal["none", "nan", "na"]
+"""The ways in which a frame or an array holds an empty cell. ``na`` is ``pd.NA``."""
+
+SparseRule = Literal["zero", "missing", "refused", "required"]
+"""What a cell that a sparse row does not store means, or that such rows are ``refused``.
+
+``required`` is ``missing`` for a model whose one-hot groups were learnt from sparse rows.
+There a stored 0 is not the same as an absent cell, so dense one-hot columns are refused.
+"""
+
+
+@dataclass(frozen=True)
+class ReadingRules:
+    """These decide only whether and how a row is read. No claim about a row depends on them.
+
+    ``other_nulls`` has, by feature, the nulls that the estimator does not score as missing.
+    ``margins`` has the features in which the width of a float can move a value across an edge:
+    how far from the edge that can happen in float32, beyond the rounding of the value itself.
+    """
+
+    sparse: SparseRule | None = None
+    other_nulls: Mapping[str, tuple[Null, ...]] = field(default_factory=dict)
+    margins: Mapping[str, Fraction] = field(default_factory=dict)

@@ -234,24 +234,73 @@ def dask(*arguments):
             process.kill()
 
 
-def test_a_dask_run_survives_a_killed_worker(long_run, tmp_path):
-    files, expected = long_run
-    described = tmp_path / "scheduler.json"
+@contextmanager
+def cluster(folder):
+    """A local scheduler, its address, and the arguments that start a worker for it."""
+    described = folder / "scheduler.json"
     with dask("scheduler", "--port", "0", "--scheduler-file", described) as scheduler:
         while not (described.exists() and described.read_text().rstrip().endswith("}")):
             assert scheduler.poll() is None
             time.sleep(0.1)
         address = json.loads(described.read_text())["address"]
-        worker = ("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path)
-        with (
-            dask(*worker) as doomed,
-            subprocess.Popen(
-                [*COMMAND, *files, "-o", tmp_path / "b", "-q", "--scheduler", address]
-            ) as run,
-        ):
-            wait_for_rows(tmp_path / "b", run)
-            os.kill(doomed.pid, signal.SIGKILL)
-            assert not (tmp_path / "b" / "manifest.json").exists()
-            with dask(*worker):
-                assert run.wait(120) == 0
+        worker = ("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", folder)
+        yield scheduler, address, worker
+
+
+def test_a_dask_run_survives_a_killed_worker(long_run, tmp_path):
+    files, expected = long_run
+    with (
+        cluster(tmp_path) as (_, address, worker),
+        dask(*worker) as doomed,
+        subprocess.Popen(
+            [*COMMAND, *files, "-o", tmp_path / "b", "-q", "--scheduler", address]
+        ) as run,
+    ):
+        wait_for_rows(tmp_path / "b", run)
+        os.kill(doomed.pid, signal.SIGKILL)
+        assert not (tmp_path / "b" / "manifest.json").exists()
+        with dask(*worker):
+            assert run.wait(120) == 0
     assert contents(tmp_path / "b") == expected
+
+
+IMPATIENT = """
+from xlcverify.audit import cluster
+from xlcverify.cli.main import main
+cluster.WORKER_WAIT_SECONDS = cluster.SCHEDULER_WAIT_SECONDS = 4
+main()
+"""
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("victim", "fate", "said"),
+    [
+        ("scheduler", signal.SIGKILL, ["died or stopped answering"]),
+        ("scheduler", signal.SIGSTOP, ["died or stopped answering"]),
+        ("worker", signal.SIGKILL, ["no workers; waiting up to 4 s", "had no workers for 4 s"]),
+    ],
+)
+def test_a_lost_cluster_is_named_and_finished_rows_are_kept(long_run, tmp_path, victim, fate, said):
+    from distributed import Client
+
+    files, expected = long_run
+    folder = tmp_path / "b"
+    with cluster(tmp_path) as (scheduler, address, arguments), dask(*arguments) as worker:
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=60)
+        command = [sys.executable, "-c", IMPATIENT, "certify", *files, "-o", folder, "-q"]
+        with subprocess.Popen(
+            [*command, "--scheduler", address], stderr=subprocess.PIPE, text=True
+        ) as run:
+            try:
+                wait_for_rows(folder, run)
+                {"scheduler": scheduler, "worker": worker}[victim].send_signal(fate)
+                lines = run.communicate(timeout=90)[1].splitlines()
+            finally:
+                run.kill()
+    assert (run.returncode, len(lines)) == (70, len(said)), lines
+    assert all(words in line for words, line in zip(said, lines, strict=True)), lines
+    assert (folder / "results.jsonl").read_bytes().count(b"\n") >= 20
+    assert cli("certify", *files, "-o", folder, "--resume", "-q").exit_code == 0
+    assert contents(folder) == expected

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from xlcverify.audit.case import Case, Settings
-from xlcverify.audit.workers import in_processes, on_dask
+from xlcverify.audit.cluster import on_dask
+from xlcverify.audit.workers import in_processes
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError, located, whole_number
 from xlcverify.model.rows import RawRow

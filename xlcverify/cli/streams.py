@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -19,11 +20,19 @@ def _plain_bars(error: UnicodeError) -> tuple[str | bytes, int]:
     return codecs.backslashreplace_errors(error)
 
 
+class _Notices(logging.Handler):
+    """What the library says while it waits."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
 def prepare_streams() -> None:
     """A terminal that lacks a character shows a stand-in, and the run goes on."""
     codecs.register_error("xlcverify-plain", _plain_bars)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="xlcverify-plain")
+    logging.getLogger("xlcverify").handlers = [_Notices()]
 
 
 def drop_output() -> None:

@@ -7,6 +7,7 @@ import time
 from itertools import combinations
 
 import pytest
+import z3
 from support import ROOT, crowded, on_disk, records, row_of
 
 import xlcverify as xv
@@ -38,6 +39,20 @@ def stuck_in_pysat(budget):
 def test_the_deadline_reaches_into_a_solver_and_the_next_row_is_fine(stuck):
     with pytest.raises(OutOfBudgetError):
         stuck(Budget(0.3))
+    assert xv.certify(*crowded(6)).verdict == "certified"
+
+
+def test_an_error_that_the_interrupt_itself_causes_is_only_a_timeout(monkeypatch):
+    """Z3's binding reads the context's error code, which the cancelled script has just set."""
+    interrupt = z3.Context.interrupt
+
+    def racing(context):
+        interrupt(context)
+        raise z3.Z3Exception("canceled")
+
+    monkeypatch.setattr(z3.Context, "interrupt", racing)
+    with pytest.raises(OutOfBudgetError):
+        stuck_in_z3(Budget(0.3))
     assert xv.certify(*crowded(6)).verdict == "certified"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from xlcverify.audit.case import Case
 from xlcverify.audit.explain import Explain
+from xlcverify.model.budget import Budget
 from xlcverify.model.claims import Claims
 from xlcverify.model.classifier import Model
 from xlcverify.model.constraints import Constraints, constraints_for
@@ -17,10 +18,18 @@ from xlcverify.results.action import Change
 from xlcverify.results.explanation import Explanation
 
 
-def suggest_change(case: Case, constraints: Constraints) -> Change:
+def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = False) -> Change:
+    """With ``may_stop``, the search ends with the budget, at a change that may not be the least.
+
+    A bundle's checker would call such a change false, so a record for a bundle must not stop.
+    """
     from xlcverify.engine.actions import find_action
 
-    action, row, names = find_action(case.row, case.reduction, constraints), case.row, case.names
+    row, names = case.row, case.names
+    budget = case.budget if may_stop else Budget()
+    action = find_action(row, case.reduction, constraints, budget)
+    if action.changes and budget.remaining() <= 0:
+        case.leave_open("action-search", "the budget ran out, so a smaller change may be enough")
     case.confirm(Claims(case.prediction, action=action))
     return Change(
         outcome=action.outcome,
@@ -40,7 +49,7 @@ class _Actionable:
     binary_only = "an actionable change"
 
     def __call__(self, case: Case) -> Explanation:
-        action = suggest_change(case, self.constraints)
+        action = suggest_change(case, self.constraints, may_stop=True)
         size = len(action.changes) or None
         return Explanation(
             **case.head(),

@@ -53,8 +53,9 @@ class Case:
         with located(raw.place):
             if self.versus is not None:
                 self.row = versus(self.row, self.versus)
-            self._contests = contests(self.row)
-            self.search = search_for(self._contests)
+            # The first speaks for the kind of model, and two classes of a forest may have no trees.
+            self._contests = sorted(contests(self.row), key=lambda row: row.model.is_additive)
+            self.search = search_for(self._contests, settings.timeout)
         classes = self.row.model.classes
         if isinstance(self.search, ThresholdSearch):
             self.prediction = classes[self.search.reduction.positive]

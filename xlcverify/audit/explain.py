@@ -1,12 +1,13 @@
 """The ``explain`` task: one explanation, a list of them, or a summary."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import chain, takewhile
 
 from xlcverify.audit.case import Case
-from xlcverify.model.claims import Claims, Listing, Sizes
+from xlcverify.model.budget import OutOfBudgetError
+from xlcverify.model.claims import Claims, Inflated, Listing, Sizes
 from xlcverify.model.errors import InputError, whole_number
 from xlcverify.model.numbers import format_number
 from xlcverify.model.sets import KIND_NAMES, Kind, in_reading_order
@@ -84,11 +85,18 @@ class Explain:
     def _inflated(self, case: Case, axps: Sequence[int]) -> tuple[InflatedRule, ...]:
         from xlcverify.engine.inflation import inflate
 
-        budget, most = case.budget.share(0.3 if case.check else 1), case.checkable // _RULE_COST
-        in_time = takewhile(lambda _: budget.remaining() > 0, axps[1:most])
-        found = [
-            inflate(case.row, case.reduction, axp, self.steps) for axp in chain(axps[:1], in_time)
-        ]
+        share = case.budget.share(0.3 if case.check else 1)
+        most = max(1, case.checkable // _RULE_COST)
+        found: list[tuple[Inflated, Fraction]] = []
+        budget = case.budget  # The first rule may take all the time that is left.
+        with suppress(OutOfBudgetError):
+            for axp in axps[:most]:
+                found.append(inflate(case.row, case.reduction, axp, self.steps, budget))
+                budget = share
+                budget.check()
+        if not found:
+            case.leave_open("inflation", "the budget ran out before a rule was widened")
+            return ()
         if len(found) < len(axps):
             case.leave_open(
                 "inflation", f"the budget allows only the first {plural(len(found), 'AXp')}"

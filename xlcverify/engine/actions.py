@@ -11,6 +11,7 @@ from fractions import Fraction
 from weakref import WeakKeyDictionary
 
 from xlcverify.engine.reduction import Reduction
+from xlcverify.model.budget import Budget
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.claims import Action
 from xlcverify.model.classifier import Feature, Value
@@ -35,9 +36,12 @@ def _ordinary(feature: Feature, sign: int) -> list[_Choice]:
         else:
             values = [end for p in feature.pieces for end in (p.interval.lower, p.interval.upper)]
         choices = [(value, feature.term(value)) for value in values]
-        _landmarks[feature] = known = {
-            way: sorted(choices, key=lambda choice: choice[1], reverse=way < 0) for way in (1, -1)
-        }
+        keys = common_integers([term for _, term in choices])[0]  # Far quicker to compare.
+        known = {}
+        for way in (1, -1):
+            places = sorted(range(len(choices)), key=keys.__getitem__, reverse=way < 0)
+            known[way] = [choices[place] for place in places]
+        _landmarks[feature] = known
     return known[sign]
 
 
@@ -127,24 +131,32 @@ class _Mover:
         return self.gain(term)
 
 
-def _values(movers: dict[int, _Mover], need: Fraction, strict: bool) -> dict[int, _Choice]:
+def _values(
+    movers: dict[int, _Mover], need: Fraction, strict: bool, budget: Budget
+) -> dict[int, _Choice]:
+    """If the budget runs out, the values still alter the decision, but may go farther than they need."""
     chosen: dict[int, _Choice] = {}
     reach = sum((mover.gain(mover.farthest[1]) for mover in movers.values()), ZERO)
     for index, mover in movers.items():
         own_reach = mover.gain(mover.farthest[1])
-        chosen[index] = mover.least(need * own_reach / reach, strict=strict)
+        if budget.remaining() > 0:
+            chosen[index] = mover.least(need * own_reach / reach, strict=strict)
+        else:
+            chosen[index] = mover.farthest
         need, reach = need - mover.gain(chosen[index][1]), reach - own_reach
     settled = len(movers) < 2
     while not settled:
         settled = True
         for index, mover in movers.items():
+            if budget.remaining() <= 0:
+                return chosen
             needed = need + mover.gain(chosen[index][1])
             if mover.cost(nearer := mover.least(needed, strict=strict)) < mover.cost(chosen[index]):
                 chosen[index], need, settled = nearer, needed - mover.gain(nearer[1]), False
     return chosen
 
 
-def find_action(row: Row, reduction: Reduction, constraints: Constraints) -> Action:
+def find_action(row: Row, reduction: Reduction, constraints: Constraints, budget: Budget) -> Action:
     model, sign = row.model, 1 if reduction.positive else -1
     pairs = list(zip(model.features, row.values, strict=True))
     ways = [constraints.way(feature, value) for feature, value in pairs]
@@ -173,7 +185,7 @@ def find_action(row: Row, reduction: Reduction, constraints: Constraints) -> Act
         return Action(constraints, "borderline" if total >= to_flip + wins_ties else "impossible")
     # Categories and bins overshoot their share, so they go first, and slopes make up the rest.
     order = sorted(movers, key=lambda i: not isinstance(model.features[i], Categorical | Binned))
-    chosen = _values({index: movers[index] for index in order}, lead + margin, strict)
+    chosen = _values({index: movers[index] for index in order}, lead + margin, strict, budget)
     return Action(
         constraints,
         "change",

@@ -8,17 +8,20 @@ A later feature only leaves an earlier one less room, so after that pass none ca
 Source: Izza, Ignatiev, Stuckey and Marques-Silva's inflated explanations, for one threshold.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from xlcverify.engine.reduction import Reduction
+from xlcverify.model.budget import Budget
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.claims import Inflated
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.conditions import any_of, equality, inequality, membership
 from xlcverify.model.constraints import origin_of
 from xlcverify.model.numeric import ZERO, Interval, Numeric, Piece
+from xlcverify.model.polling import polled
 from xlcverify.model.rows import Row
 from xlcverify.model.sets import members
 from xlcverify.model.steps import Steps, rounded_up, steps_for
@@ -53,10 +56,12 @@ class _Widened:
     cuts: list[tuple[Piece, Fraction, int]] = field(default_factory=list)
 
 
-def _categories(feature: Categorical, room: _Room) -> _Widened:
+def _categories(feature: Categorical, room: _Room, budget: Budget) -> _Widened:
     weights: dict[str | None, Fraction | None] = dict(feature.weights.items())
     weights |= {feature.unlisted_label: feature.other, None: feature.missing}
-    kept = {value: w for value, w in weights.items() if w is not None and room.admits(w)}
+    kept = {
+        value: w for value, w in polled(weights.items(), budget) if w is not None and room.admits(w)
+    }
     barred = [value for value, w in weights.items() if w is not None and value not in kept]
     return _Widened(membership(feature, [*kept], barred), [*kept.values()])
 
@@ -81,9 +86,15 @@ def _part(
     return replace(whole, lower=bound) if way > 0 else replace(whole, upper=bound)
 
 
-def _ranges(feature: Numeric, value: Value, room: _Room, steps: Steps) -> _Widened:
+def _codes_in(run: Interval, ascending: list[Fraction]) -> list[Fraction]:
+    first = 0 if run.lower is None else bisect_left(ascending, run.lower)
+    past = len(ascending) if run.upper is None else bisect_right(ascending, run.upper)
+    return [code for code in ascending[first:past] if code in run]
+
+
+def _ranges(feature: Numeric, value: Value, room: _Room, steps: Steps, budget: Budget) -> _Widened:
     found, runs, joins = _Widened(), list[Interval](), False
-    for piece in feature.pieces:
+    for piece in polled(feature.pieces, budget):
         if (part := _part(piece, origin_of(feature, value), room, steps, found)) is None:
             joins = False
             continue
@@ -97,8 +108,12 @@ def _ranges(feature: Numeric, value: Value, room: _Room, steps: Steps) -> _Widen
         joins = to_end
     extras = dict([*feature.special.items(), (None, feature.missing)])
     kept = {code: w for code, w in extras.items() if w is not None and room.admits(w)}
-    texts = [inequality(feature, run, feature.special.keys() - kept.keys()) for run in runs]
-    apart = (code for code in kept if code is None or not any(code in run for run in runs))
+    codes, texts, covered = sorted(feature.special), [], set[Fraction | None]()
+    for run in polled(runs, budget):
+        inside = _codes_in(run, codes)
+        covered.update(inside)
+        texts.append(inequality(feature, run, [code for code in inside if code not in kept]))
+    apart = (code for code in kept if code not in covered)
     found.text = any_of([*texts, *(equality(feature.name, feature.write(c)) for c in apart)])
     found.terms += kept.values()
     return found
@@ -118,7 +133,7 @@ def _narrowing(feature: Feature, widened: _Widened, room: _Room) -> Fraction:
 
 
 def inflate(
-    row: Row, reduction: Reduction, axp: int, sizes: Mapping[str, Fraction]
+    row: Row, reduction: Reduction, axp: int, sizes: Mapping[str, Fraction], budget: Budget
 ) -> tuple[Inflated, Fraction]:
     """The rule, and how far from the boundary its worst point is."""
     model, sign = row.model, 1 if reduction.positive else -1
@@ -133,20 +148,21 @@ def inflate(
     order = sorted(members(axp), key=has_slope)  # Slopes can use whatever the others leave.
     spent, widened = dict.fromkeys(order, ZERO), dict[int, _Widened]()
     for sharing in (True, False):
-        for place, index in enumerate(order):
+        for place, index in polled(enumerate(order), budget):
             feature, value = model.features[index], row.values[index]
             slack += spent[index]
             share = slack / (len(order) - place) if sharing else slack
             room = _Room(row.terms[index], sign, share, strict)
             if isinstance(feature, Categorical):
-                widened[index] = _categories(feature, room)
+                widened[index] = _categories(feature, room, budget)
             else:
-                widened[index] = _ranges(feature, value, room, steps_for(feature, value, sizes))
-            spent[index] = max(map(room.loss, widened[index].terms))
+                steps = steps_for(feature, value, sizes)
+                widened[index] = _ranges(feature, value, room, steps, budget)
+            spent[index] = max(map(room.loss, polled(widened[index].terms, budget)))
             slack -= spent[index]
     narrowed = {
         i: _narrowing(model.features[i], found, _Room(row.terms[i], sign, slack + spent[i], strict))
-        for i, found in sorted(widened.items())
+        for i, found in polled(sorted(widened.items()), budget)
     }
     conditions = {index: widened[index].text for index in members(axp)}
     return Inflated(conditions, {i: amount for i, amount in narrowed.items() if amount}), slack

@@ -91,9 +91,9 @@ class ThresholdSearch:
         return self.reduction.axp.features, tree_of(self.reduction)
 
 
-def search_for(contests: Sequence[Row]) -> Search:
+def search_for(contests: Sequence[Row], seconds: float) -> Search:
     if contests[0].model.is_additive and len(contests) == 1:
         return ThresholdSearch(reduce(contests[0]))
     from xlcverify.engine.general.search import general_search
 
-    return general_search(contests)
+    return general_search(contests, seconds)

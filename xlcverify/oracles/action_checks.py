@@ -12,10 +12,12 @@ from xlcverify.model.conditions import equality
 from xlcverify.model.constraints import origin_of
 from xlcverify.model.errors import InputError
 from xlcverify.model.numeric import ZERO, Interval, Numeric
+from xlcverify.model.polling import polled
 from xlcverify.model.steps import Steps
 from xlcverify.model.text import plural
 from xlcverify.oracles.entailment import Prover
 from xlcverify.oracles.findings import RefutedError
+from xlcverify.oracles.lookup import piece_holding
 from xlcverify.oracles.rules import Rule
 from xlcverify.oracles.witnesses import Extreme, Witnesses, worst_allowed
 
@@ -23,6 +25,7 @@ from xlcverify.oracles.witnesses import Extreme, Witnesses, worst_allowed
 class ActionChecks:
     def __init__(self, witnesses: Witnesses, prover: Prover, claim: Action) -> None:
         self._w, self._prover, self._claim = witnesses, prover, claim
+        self._budget = prover.budget
         self._margin = witnesses.row.model.rounding_error or ZERO
 
     def _allowed(self, index: int) -> Rule:
@@ -53,7 +56,7 @@ class ActionChecks:
             raise RefutedError(
                 f"the row does not have {equality(self._w.features[index].name, cell)}"
             )
-        for index, cell in self._claim.changes.items():
+        for index, cell in polled(self._claim.changes.items(), self._budget):
             feature = self._w.features[index]
             try:
                 feature.term(value := feature.read(cell))
@@ -81,15 +84,16 @@ class ActionChecks:
         origin, rule = origin_of(feature, self._w.row.values[index]), self._allowed(index)
         if isinstance(feature, Categorical):
             moved = abs(feature.term(new) - own)
-            yield from (label for label in rule.listed if abs(feature.term(label) - own) < moved)
+            labels = polled(rule.listed, self._budget)
+            yield from (label for label in labels if abs(feature.term(label) - own) < moved)
         elif origin is not None and isinstance(new, Fraction) and index in self._claim.steps:
             steps, distance = Steps(feature, self._claim.steps[index]), abs(new - origin)
             ends = [e for p in feature.pieces for e in (p.interval.lower, p.interval.upper)]
-            for mark in (origin - distance, origin, origin + distance, *ends):
+            for mark in polled((origin - distance, origin, origin + distance, *ends), self._budget):
                 if mark is not None and abs(mark - origin) <= distance:
                     for way, strictly in ((1, True), (1, False), (-1, True), (-1, False)):
                         value = steps.beside(mark, way, strictly=strictly)
-                        inside = any(value in piece.interval for piece in feature.pieces)
+                        inside = piece_holding(feature, value) is not None
                         if inside and abs(value - origin) < distance and rule.allows(value):
                             yield value
 
@@ -101,7 +105,7 @@ class ActionChecks:
     def least(self) -> str:
         score = self._w.row.model.score.at(self._values)
         for index in self._claim.changes:
-            self._prover.budget.check()
+            self._budget.check()
             feature = self._w.features[index]
             rest = score - feature.term(self._values[index])
             for value in self._nearer(index):
@@ -118,8 +122,10 @@ class ActionChecks:
         """Each feature's worst allowed value, which Z3 proves to be so."""
         w, rules = self._w, [self._allowed(index) for index in range(len(self._w.features))]
         worst = [
-            worst_allowed(feature, rule, value, positive=w.positive)
-            for feature, rule, value in zip(w.features, rules, w.row.values, strict=True)
+            worst_allowed(
+                w.features[index], rule, w.row.values[index], self._budget, positive=w.positive
+            )
+            for index, rule in polled(enumerate(rules), self._budget)
         ]
         lemmas = ((i, rule, worst[i].term) for i, rule in enumerate(rules) if rule != Rule())
         if self._prover.first_false_lemma(lemmas) is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from xlcverify.model.budget import Budget
+from xlcverify.model.polling import polled
 from xlcverify.model.rivals import contests
 from xlcverify.model.rows import Row
 from xlcverify.model.sets import Kind, mask_of, members
@@ -20,7 +21,7 @@ class BinaryJudge(Judge):
 
     def __init__(self, row: Row, budget: Budget) -> None:
         super().__init__(row, budget)
-        self.witnesses = Witnesses(row)
+        self.witnesses = Witnesses(row, budget)
         self.prover = Prover(self.witnesses, budget)
         self.order = self.witnesses.heaviest_first
         self.label = row.model.classes[self.witnesses.positive]
@@ -45,7 +46,9 @@ class BinaryJudge(Judge):
             return None
         w, own = self.witnesses, self.row.values[index]
         return index, [
-            worst_allowed(w.features[index], rules[index], own, positive=w.positive).cell
+            worst_allowed(
+                w.features[index], rules[index], own, self.budget, positive=w.positive
+            ).cell
         ]
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
@@ -78,7 +81,9 @@ class RivalsJudge(Judge):
 
     def __init__(self, row: Row, budget: Budget) -> None:
         super().__init__(row, budget)
-        self._judges = [BinaryJudge(contest, budget) for contest in contests(row)]
+        self._judges = [
+            BinaryJudge(contest, budget) for contest in polled(contests(row), budget, 16)
+        ]
         self._judges.sort(key=lambda judge: judge.witnesses.score)
         self.order = self._judges[0].order
 

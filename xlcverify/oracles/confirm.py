@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from functools import partial, reduce
 from operator import or_
 
-from xlcverify.model.budget import Budget
+from xlcverify.model.budget import Budget, OutOfBudgetError
 from xlcverify.model.claims import Action, Claims, Listing, Probable, Ranking, Shares, Sizes
 from xlcverify.model.numbers import digits, format_number, format_ratio
 from xlcverify.model.rows import Row
 from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
 from xlcverify.model.text import literal, plural
+from xlcverify.model.verdicts import Obligation
 from xlcverify.oracles import recount
 from xlcverify.oracles.action_checks import ActionChecks
 from xlcverify.oracles.additive import BinaryJudge, RivalsJudge
@@ -35,7 +36,11 @@ def judge_for(row: Row, claims: Claims, budget: Budget) -> Judge:
 
 
 def confirm(row: Row, claims: Claims, budget: Budget) -> Findings:
-    checks, findings = SetChecks(judge_for(row, claims, budget)), Findings()
+    findings = Findings()
+    try:
+        checks = SetChecks(judge_for(row, claims, budget))
+    except OutOfBudgetError as error:
+        return Findings([Obligation("checks", "unknown", None, f"{error} before they could start")])
     findings.settle("prediction", "model", partial(_prediction, checks.judge, claims.prediction))
     if "axp" in claims.listings:
         _axps(checks, findings, claims.listings["axp"], claims.conditions)

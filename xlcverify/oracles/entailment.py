@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from xlcverify.model.budget import Budget
 from xlcverify.model.classifier import Feature
 from xlcverify.model.numbers import common_integers
+from xlcverify.model.polling import polled
 from xlcverify.model.sets import Kind, mask_of
 from xlcverify.oracles import smtlib
 from xlcverify.oracles.rules import Rule
@@ -22,7 +23,7 @@ from xlcverify.oracles.z3_runner import first_satisfiable
 _SCRIPT_CHARACTERS = 200_000
 _LEMMAS_PER_FEATURE = 512
 
-_Lemma = tuple[Rule | None, Fraction, bool]
+_Lemma = tuple[smtlib.Allowed, Fraction, bool]
 _proved: WeakKeyDictionary[Feature, set[_Lemma]] = WeakKeyDictionary()
 
 
@@ -59,11 +60,13 @@ class Prover:
                 self.answered = done
         return None
 
-    def first_false_lemma(self, lemmas: Iterable[tuple[int, Rule | None, Fraction]]) -> int | None:
+    def first_false_lemma(
+        self, lemmas: Iterable[tuple[int, smtlib.Allowed, Fraction]]
+    ) -> int | None:
         features, positive = self._witnesses.features, self._witnesses.positive
         todo = [
             (index, rule, bound)
-            for index, rule, bound in lemmas
+            for index, rule, bound in polled(lemmas, self.budget)
             if (rule, bound, positive) not in _proved.get(features[index], ())
         ]
         owners: list[int] = []
@@ -71,6 +74,7 @@ class Prover:
         def queries() -> Iterator[str]:
             for index, rule, bound in todo:
                 for query in smtlib.lemma(features[index], rule, bound, positive=positive):
+                    self.budget.check()
                     owners.append(index)
                     yield query
 

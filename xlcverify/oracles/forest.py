@@ -62,7 +62,7 @@ class ForestJudge(Judge):
         super().__init__(row, budget)
         model = row.model
         if self.label not in (known := _encodings.setdefault(model, {})):
-            known[self.label] = ForestEncoding(model, model.classes.index(self.label))
+            known[self.label] = ForestEncoding(model, model.classes.index(self.label), budget)
         self._encoding = known[self.label]
         self._cells = [_cell_of(f, v) for f, v in zip(model.features, row.values, strict=True)]
         self._own: dict[int, int] = {

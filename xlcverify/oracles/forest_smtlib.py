@@ -9,24 +9,29 @@ leaf under each node that is reached. Z3 then cuts a branch without descending t
 which was seven times as fast as nested ``ite``.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import groupby, pairwise
 
+from xlcverify.model.budget import Budget
 from xlcverify.model.classifier import Model, Value
 from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.polling import polled
 from xlcverify.model.trees import Split, Tree, splits_of
 from xlcverify.oracles.smtlib import applied, numeral
 from xlcverify.oracles.witnesses import candidates
 
 
 class ForestEncoding:
-    def __init__(self, model: Model, winner: int) -> None:
+    def __init__(self, model: Model, winner: int, budget: Budget) -> None:
         self._features = model.features
         trees = [tree for score in model.scores for tree in score.trees]
         tested = sorted({split.feature for split in splits_of(trees)})
-        self.cells: dict[int, list[Value]] = {i: candidates(model.features[i]) for i in tested}
+        self.cells: dict[int, list[Value]] = {
+            i: list(polled(candidates(model.features[i]), budget)) for i in polled(tested, budget)
+        }
         self.variables = {
             i: [f"c{i}_{k}" for k in range(1, len(values))] for i, values in self.cells.items()
         }
@@ -39,9 +44,9 @@ class ForestEncoding:
             lines += [f"(assert (=> {b} {a}))" for a, b in pairwise(names)]
         for k, score in enumerate(model.scores):
             parts = [numeral(score.bias * self._scale)]
-            for t, tree in enumerate(score.trees):
+            for t, tree in polled(enumerate(score.trees), budget, 16):
                 favours = winner == (k if len(model.scores) > 1 else 1)
-                lines += self._tree(f"t{k}_{t}", tree, at_least=favours)
+                lines += self._tree(f"t{k}_{t}", tree, budget, at_least=favours)
                 parts.append(f"t{k}_{t}")
             lines.append(f"(define-fun score{k} () Real {applied('+', parts, '0')})")
         self.setup = "".join(f"{line}\n" for line in lines) + _loses(model, winner)
@@ -51,20 +56,30 @@ class ForestEncoding:
         names = self.variables[index]
         return [*names[max(0, first - 1) : first], *(f"(not {n})" for n in names[last : last + 1])]
 
+    def _passing_runs(self, split: Split) -> list[range]:
+        """The runs of neighbouring cells that go the split's way."""
+        feature, values = self._features[split.feature], self.cells[split.feature]
+        if not isinstance(feature, Numeric):
+            groups = groupby(range(len(values)), lambda place: split.passes(values[place]))
+            runs = [[*run] for passes, run in groups if passes]
+            return [range(run[0], run[-1] + 1) for run in runs]
+        # The bins ascend, so those that pass come first. The cells after them count as missing.
+        bins = len(feature.pieces)
+        passing = bisect_left(values, True, hi=bins, key=lambda value: not split.passes(value))
+        absent = range(bins, len(values)) if split.passes(None) else range(0)
+        if passing == bins and absent:
+            return [range(len(values))]
+        return [run for run in (range(passing), absent) if run]
+
     def _test(self, split: Split) -> str:
         key = split.feature, split.below, split.among, split.missing
         if key not in self._tests:
-            feature, values = self._features[split.feature], self.cells[split.feature]
-            codes = feature.special if isinstance(feature, Numeric) else ()
-            passing = [split.passes(None if value in codes else value) for value in values]
-            runs = [
-                [*run] for passes, run in groupby(range(len(values)), passing.__getitem__) if passes
-            ]
+            runs = self._passing_runs(split)
             spans = (applied("and", self.within(split.feature, r[0], r[-1]), "true") for r in runs)
             self._tests[key] = applied("or", spans, "false")
         return self._tests[key]
 
-    def _tree(self, name: str, tree: Tree, *, at_least: bool) -> list[str]:
+    def _tree(self, name: str, tree: Tree, budget: Budget, *, at_least: bool) -> list[str]:
         extreme, sign = (min, ">=") if at_least else (max, "<=")
         bounds: dict[int, Fraction] = {}
         for at, node in reversed(list(enumerate(tree.nodes))):
@@ -73,7 +88,7 @@ class ForestEncoding:
             )
         lines = [f"(declare-const {name} Real)"]
         pending: list[tuple[int, list[str], Fraction | None]] = [(0, [], None)]
-        for at, path, inherited in pending:
+        for at, path, inherited in polled(pending, budget):
             if bounds[at] != inherited:
                 bound = f"({sign} {name} {numeral(bounds[at] * self._scale)})"
                 lines.append(f"(assert (=> {applied('and', path, 'true')} {bound}))")

@@ -9,10 +9,12 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.claims import Inflated
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.numeric import ZERO, Interval, Numeric
+from xlcverify.model.polling import polled
 from xlcverify.model.sets import mask_of
 from xlcverify.model.text import escaped, plural
 from xlcverify.oracles.entailment import Prover
 from xlcverify.oracles.findings import RefutedError
+from xlcverify.oracles.lookup import Cover, codes_in, piece_holding, pieces_meeting
 from xlcverify.oracles.rules import Rule, parse_union
 from xlcverify.oracles.witnesses import Extreme, Witnesses, candidates, worst_allowed
 
@@ -39,21 +41,27 @@ def _just_past(feature: Numeric, end: Fraction, way: int, is_open: bool) -> Frac
         while value in feature.special:
             value = feature.grid.beside(value, way, strictly=True)
         return value
-    marks = [e for p in feature.pieces for e in (p.interval.lower, p.interval.upper)]
-    nearest = min(
-        (abs(m - end) for m in (*marks, *feature.special) if m not in (None, end)), default=1
-    )
-    return end if is_open and end not in feature.special else end + way * Fraction(nearest) / 2
+    # The nearest mark on either side belongs to a piece at the end, or to a neighbour of one.
+    here = pieces_meeting(feature, Interval(end, end))
+    near = feature.pieces[max(0, here.start - 1) : here.stop + 1]
+    marks = [e for piece in near for e in (piece.interval.lower, piece.interval.upper)]
+    nearest = min((abs(m - end) for m in marks if m is not None and m != end), default=None)
+    window = Interval() if nearest is None else Interval(end - nearest, end + nearest)
+    distances = (abs(code - end) for code in codes_in(feature, window) if code != end)
+    nearest = min(distances, default=nearest or Fraction(1))
+    return end if is_open and end not in feature.special else end + way * nearest / 2
 
 
 class InflationChecks:
     def __init__(self, witnesses: Witnesses, prover: Prover, claims: Sequence[Inflated]) -> None:
         self._w, self._prover, self._claims = witnesses, prover, claims
+        self._budget = prover.budget
 
     def _read(self, claim: Inflated) -> tuple[dict[int, list[Rule]], dict[int, Extreme]]:
         """Each condition's alternatives, and the worst value that it admits."""
         w, unions, worst = self._w, {}, {}
         for index, text in claim.conditions.items():
+            self._budget.check()
             feature, value = w.features[index], w.row.values[index]
             unions[index] = parse_union(feature, text)
             if not _admits(feature, unions[index], value):
@@ -62,7 +70,10 @@ class InflationChecks:
                     condition=text,
                     point=w.point(0),
                 )
-            found = (worst_allowed(feature, r, value, positive=w.positive) for r in unions[index])
+            found = (
+                worst_allowed(feature, rule, value, self._budget, positive=w.positive)
+                for rule in polled(unions[index], self._budget)
+            )
             worst[index] = (min if w.positive else max)(found, key=lambda extreme: extreme.term)
         return unions, worst
 
@@ -73,7 +84,7 @@ class InflationChecks:
     def sufficient(self) -> str:
         for claim in self._claims:
             unions, worst = self._read(claim)
-            lemmas = ((i, rule, worst[i].term) for i, rules in unions.items() for rule in rules)
+            lemmas = ((i, tuple(rules), worst[i].term) for i, rules in unions.items())
             unproved = self._prover.first_false_lemma(lemmas)
             if self._w.point_flips(point := self._worst_point(worst)):
                 raise RefutedError(
@@ -95,10 +106,12 @@ class InflationChecks:
 
         A term is linear between the values that are tried here, so if all of these flip, all do.
         """
-        model, tried = self._w.row.model, candidates(feature)
+        model = self._w.row.model
+        tried = list(polled(candidates(feature), self._budget))
         if isinstance(feature, Numeric):
             ranges = [_stretched(rule.interval, by) for rule in rules if rule.interval is not None]
-            for r in ranges:
+            cover = Cover(ranges)
+            for r in polled(ranges, self._budget):
                 for way, end, is_open in ((-1, r.lower, r.lower_open), (1, r.upper, r.upper_open)):
                     if end is not None:
                         tried += self._past(feature, end, way, is_open, rest)
@@ -106,16 +119,14 @@ class InflationChecks:
                 code
                 for rule in rules
                 for code in rule.excluded
-                if feature.grid.holds(code) and any(code in p.interval for p in feature.pieces)
+                if feature.grid.holds(code) and piece_holding(feature, code)
             ]
             tried = holes + [
                 v
-                for v in tried
-                if not isinstance(v, Fraction)
-                or v in feature.special
-                or not any(v in r for r in ranges)
+                for v in polled(tried, self._budget)
+                if not isinstance(v, Fraction) or v in feature.special or v not in cover
             ]
-        for value in tried:
+        for value in polled(tried, self._budget, 16):
             keeps = model.is_positive(rest + feature.term(value)) == self._w.positive
             if keeps and not _admits(feature, rules, value):
                 yield value
@@ -125,23 +136,23 @@ class InflationChecks:
         feature: Numeric, end: Fraction, way: int, is_open: bool, rest: Fraction
     ) -> list[Fraction]:
         value = _just_past(feature, end, way, is_open)
-        for piece in feature.pieces:
-            if value in piece.interval:
-                # No rational is first. Halfway to where the score is 0 stands for all that are nearer.
-                root = -(rest + piece.offset) / piece.weight if piece.weight else end
-                if not feature.grid.discrete and ZERO < way * (root - end) <= way * (value - end):
-                    return [value, (end + root) / 2]
-                return [value]
-        return []
+        if (piece := piece_holding(feature, value)) is None:
+            return []
+        # No rational is first. Halfway to where the score is 0 stands for all that are nearer.
+        root = -(rest + piece.offset) / piece.weight if piece.weight else end
+        if not feature.grid.discrete and ZERO < way * (root - end) <= way * (value - end):
+            return [value, (end + root) / 2]
+        return [value]
 
     def maximal(self) -> str:
         w = self._w
         for claim in self._claims:
-            self._prover.budget.check()
+            self._budget.check()
             unions, worst = self._read(claim)
             terms = [worst.get(index, floor).term for index, floor in enumerate(w.worst)]
             score = w.row.model.score.bias + sum(terms)
             for index, rules in unions.items():
+                self._budget.check()
                 feature, by = w.features[index], claim.narrowed.get(index, ZERO)
                 for value in self._spared(feature, rules, by, score - terms[index]):
                     raise RefutedError(

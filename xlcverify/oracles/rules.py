@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
@@ -25,10 +26,18 @@ class Rule:
     interval: Interval | None = None
     excluded: tuple[Fraction, ...] = ()
 
+    @cached_property
+    def _listed(self) -> frozenset[Value]:
+        return frozenset(self.listed)
+
+    @cached_property
+    def _excluded(self) -> frozenset[Fraction]:
+        return frozenset(self.excluded)
+
     def allows(self, value: Value) -> bool:
         if isinstance(value, Fraction) and self.interval is not None:
-            return value in self.interval and value not in self.excluded
-        return value in self.listed
+            return value in self.interval and not (self.excluded and value in self._excluded)
+        return value in self._listed
 
 
 def parse_rule(feature: Feature, text: str) -> Rule:

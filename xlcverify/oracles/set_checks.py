@@ -8,6 +8,7 @@ from itertools import islice, product
 
 from xlcverify.model.budget import OutOfBudgetError
 from xlcverify.model.claims import Listing
+from xlcverify.model.polling import polled
 from xlcverify.model.sets import KIND_NAMES, Kind, members, select
 from xlcverify.model.text import escaped, literal, plural
 from xlcverify.oracles import marco
@@ -93,7 +94,7 @@ class SetChecks:
         """
         judge, features = self.judge, self.judge.row.model.features
         rules: dict[int, Rule] = {}
-        for index in members(used):
+        for index in polled(members(used), self.budget):
             text = conditions[index]
             rules[index] = parse_rule(features[index], text)
             if not rules[index].allows(judge.row.values[index]):

@@ -5,15 +5,21 @@ Features and categories appear by number only, so no text of the user's reaches 
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
+from typing import NamedTuple
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature
 from xlcverify.model.numbers import digits
 from xlcverify.model.numeric import Interval, Numeric
 from xlcverify.model.sets import select
+from xlcverify.oracles.lookup import Cover, codes_in
 from xlcverify.oracles.rules import Rule
 
 _CASES = 200
+
+Allowed = Rule | tuple[Rule, ...] | None
+"""The values that a lemma is about: those of a rule, of any of several rules, or all."""
 
 
 def numeral(value: Fraction | int) -> str:
@@ -44,49 +50,103 @@ def _category(code: int) -> list[str]:
     return ["(not missing)", f"(= x {code})"]
 
 
-def _numeric_cases(feature: Numeric) -> list[tuple[list[str], str]]:
-    cases = [(_within(Interval(c, c), ()), numeral(w)) for c, w in feature.special.items()]
+class _Case(NamedTuple):
+    """A part of a feature's domain. ``span`` holds its values of x, unless it is the missing value."""
+
+    when: list[str]
+    term: str
+    span: Interval | None
+
+
+def _numeric_cases(feature: Numeric) -> Iterator[_Case]:
+    for code, weight in feature.special.items():
+        yield _Case(_within(Interval(code, code), ()), numeral(weight), Interval(code, code))
     for piece in feature.pieces:
-        inside = [code for code in feature.special if code in piece.interval]
         term = numeral(piece.offset)
         if piece.weight:
             term = f"(+ (* {numeral(piece.weight)} x) {term})"
-        cases.append((_within(piece.interval, inside), term))
-    return cases
+        yield _Case(
+            _within(piece.interval, codes_in(feature, piece.interval)), term, piece.interval
+        )
 
 
-def _domain(feature: Feature) -> list[str]:
+def _domain(feature: Feature) -> Iterator[_Case]:
     if isinstance(feature, Categorical):
-        weights = [*feature.weights.values(), feature.other]
-        cases = [(_category(code), numeral(w)) for code, w in enumerate(weights) if w is not None]
+        for code, weight in enumerate([*feature.weights.values(), feature.other]):
+            if weight is not None:
+                yield _Case(
+                    _category(code), numeral(weight), Interval(Fraction(code), Fraction(code))
+                )
     else:
-        cases = _numeric_cases(feature)
+        yield from _numeric_cases(feature)
     if feature.missing is not None:
-        cases.append((["missing"], numeral(feature.missing)))
-    return [f"\n  (and {' '.join(when)} (= term {term}))" for when, term in cases]
+        yield _Case(["missing"], numeral(feature.missing), None)
+
+
+def _codes(feature: Categorical, rules: Sequence[Rule]) -> set[int]:
+    """The numbers of the categories that the rules list. Any unlisted one has the next number."""
+    codes = {label: code for code, label in enumerate(feature.weights)}
+    labels = (label for rule in rules for label in rule.listed if label is not None)
+    return {codes.get(str(label), len(codes)) for label in labels}
+
+
+def _any_of(alternatives: Iterable[list[str]]) -> str:
+    return applied("or", (applied("and", parts, "true") for parts in alternatives), "false")
+
+
+def _if_missing(rules: Sequence[Rule]) -> list[list[str]]:
+    return [["missing"]] if any(rule.allows(None) for rule in rules) else []
 
 
 def _allowed(feature: Feature, rule: Rule) -> str:
-    cases = [["missing"]] if None in rule.listed else []
+    cases = _if_missing([rule])
     if isinstance(feature, Categorical):
-        codes = {label: code for code, label in enumerate(feature.weights)}
-        cases += [_category(codes.get(str(v), len(codes))) for v in rule.listed if v is not None]
+        cases += map(_category, sorted(_codes(feature, [rule])))
     elif rule.interval is not None:
         cases.append(_within(rule.interval, rule.excluded))
-    return applied("or", (applied("and", case, "true") for case in cases), "false")
+    return _any_of(cases)
 
 
-def lemma(feature: Feature, rule: Rule | None, bound: Fraction, *, positive: bool) -> Iterator[str]:
+class _Allowance:
+    """What any of some rules allow, stated for one part of the domain at a time.
+
+    An alternative that shares no value with the part cannot hold there, and is left out.
+    """
+
+    def __init__(self, feature: Feature, rules: Sequence[Rule]) -> None:
+        self._missing = _if_missing(rules)
+        self._codes = _codes(feature, rules) if isinstance(feature, Categorical) else set()
+        self._rules = rules
+
+    def in_part(self, part: Sequence[_Case]) -> str:
+        spans = [case.span for case in part if case.span is not None]
+        alternatives = list(self._missing)
+        if self._codes:
+            codes = (int(span.lower or 0) for span in spans)
+            alternatives += [_category(code) for code in codes if code in self._codes]
+        else:
+            cover = Cover(spans)
+            for rule in self._rules:
+                if rule.interval is not None and cover.meets(rule.interval):
+                    alternatives.append(_within(rule.interval, rule.excluded))
+        return _any_of(alternatives)
+
+
+def lemma(feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool) -> Iterator[str]:
     """Can the term be worse than ``bound`` somewhere in the domain, where the rule allows?
 
     A large domain is asked about in parts, since one huge disjunction cannot be interrupted.
     """
-    cases = _domain(feature)
-    allowed = "" if rule is None else f"(assert {_allowed(feature, rule)})\n"
-    for start in range(0, len(cases), _CASES):
+    allowance = None
+    if rule is not None:
+        allowance = _Allowance(feature, [rule] if isinstance(rule, Rule) else rule)
+    domain = _domain(feature)
+    while part := list(islice(domain, _CASES)):
+        cases = (f"\n  (and {' '.join(case.when)} (= term {case.term}))" for case in part)
+        allowed = "" if allowance is None else f"(assert {allowance.in_part(part)})\n"
         yield (
             "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"
-            f"(assert {applied('or', cases[start : start + _CASES], 'false')})\n{allowed}"
+            f"(assert {applied('or', cases, 'false')})\n{allowed}"
             f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
         )
 

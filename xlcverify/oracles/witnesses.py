@@ -7,18 +7,21 @@ fixed features and these on the others. That they really are the worst is never 
 range lemmas prove it before any claim of sufficiency leans on it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from xlcverify.model.budget import Budget
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.numbers import common_integers
-from xlcverify.model.numeric import Binned, Numeric
+from xlcverify.model.numeric import Binned, Numeric, Piece
+from xlcverify.model.polling import polled
 from xlcverify.model.rows import Row
 from xlcverify.model.sets import members, select
+from xlcverify.oracles.lookup import codes_in, piece_holding, pieces_meeting
 from xlcverify.oracles.rules import Rule
 
 
@@ -28,45 +31,63 @@ class Extreme:
     term: Fraction
 
 
+_ENDLESS = Budget()
 _extremes: WeakKeyDictionary[Feature, tuple[Extreme, Extreme]] = WeakKeyDictionary()
 
 
-def candidates(feature: Feature) -> list[Value]:
+def _landmarks(feature: Numeric, piece: Piece) -> list[Value]:
+    if isinstance(feature, Binned):
+        return [feature.point_in(piece.interval)]
+    return [piece.interval.lower, piece.interval.upper]
+
+
+def candidates(feature: Feature) -> Iterator[Value]:
     """Ordinary values come first, so that they win ties against missing and special ones."""
-    values: list[Value]
     if isinstance(feature, Categorical):
-        values = [*feature.weights, *([] if feature.other is None else [feature.unlisted_label])]
-    elif isinstance(feature, Binned):
-        values = [*(feature.point_in(piece.interval) for piece in feature.pieces), *feature.special]
+        yield from feature.weights
+        if feature.other is not None:
+            yield feature.unlisted_label
     else:
-        ends = (end for p in feature.pieces for end in (p.interval.lower, p.interval.upper))
-        values = [*ends, *feature.special]
-    return values if feature.missing is None else [*values, None]
+        for piece in feature.pieces:
+            yield from _landmarks(feature, piece)
+        yield from feature.special
+    if feature.missing is not None:
+        yield None
 
 
-def extremes(feature: Feature) -> tuple[Extreme, Extreme]:
+def extremes(feature: Feature, budget: Budget = _ENDLESS) -> tuple[Extreme, Extreme]:
     """The cells that give the lowest and the highest term."""
     if (known := _extremes.get(feature)) is None:
-        values = candidates(feature)
-        cells = [feature.write(choose(values, key=feature.term)) for choose in (min, max)]
+        values = list(polled(candidates(feature), budget))
+        terms = [feature.term(value) for value in polled(values, budget)]
+        cells = [feature.write(values[terms.index(choose(terms))]) for choose in (min, max)]
         low, high = (Extreme(cell, feature.term(feature.read(cell))) for cell in cells)
         _extremes[feature] = known = low, high
     return known
 
 
-def worst_allowed(feature: Feature, rule: Rule, own: Value, *, positive: bool) -> Extreme:
+def _worth_trying(feature: Feature, rule: Rule, budget: Budget) -> list[Value]:
+    """The candidates that the rule might allow, in their order, and then the rule's own ends."""
+    if isinstance(feature, Categorical):
+        return list(candidates(feature))
+    values: list[Value] = [] if feature.missing is None else [None]
+    if (interval := rule.interval) is None:
+        return values
+    places = polled(pieces_meeting(feature, interval), budget)
+    inside = [value for place in places for value in _landmarks(feature, feature.pieces[place])]
+    ends = [
+        end
+        for end in (interval.lower, interval.upper)
+        if end is not None and feature.grid.holds(end) and piece_holding(feature, end)
+    ]
+    return [*inside, *codes_in(feature, interval), *values, *ends]
+
+
+def worst_allowed(
+    feature: Feature, rule: Rule, own: Value, budget: Budget = _ENDLESS, *, positive: bool
+) -> Extreme:
     """The worst of the row's own cell and those that the rule allows among the candidates and its ends."""
-    values = candidates(feature)
-    if rule.interval is not None and isinstance(feature, Numeric):
-        ends = (rule.interval.lower, rule.interval.upper)
-        values += [
-            end
-            for end in ends
-            if end is not None
-            and feature.grid.holds(end)
-            and any(end in p.interval for p in feature.pieces)
-        ]
-    allowed = [own, *filter(rule.allows, values)]
+    allowed = polled([own, *filter(rule.allows, _worth_trying(feature, rule, budget))], budget)
     cell = feature.write((min if positive else max)(allowed, key=feature.term))
     return Extreme(cell, feature.term(feature.read(cell)))
 
@@ -74,16 +95,17 @@ def worst_allowed(feature: Feature, rule: Rule, own: Value, *, positive: bool) -
 class Witnesses:
     """One row's terms and worst terms, as integers signed so that more favours the prediction."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: Row, budget: Budget = _ENDLESS) -> None:
         model = row.model
         self.row = row
         self.features = model.features
         self.everything = (1 << len(self.features)) - 1
+        ranges = [extremes(feature, budget) for feature in polled(self.features, budget)]
         self.score = model.score.at(row.values)
         self.positive = model.is_positive(self.score)
         self.wins_ties = model.is_positive(0) == self.positive
         self.terms = [f.term(value) for f, value in zip(self.features, row.values, strict=True)]
-        self.worst = [extremes(feature)[not self.positive] for feature in self.features]
+        self.worst = [low if self.positive else high for low, high in ranges]
 
         exact = [model.score.bias, *self.terms, *(extreme.term for extreme in self.worst)]
         self._sign = 1 if self.positive else -1

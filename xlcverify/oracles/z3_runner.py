@@ -10,11 +10,13 @@ interrupts Z3 when it must, and then drops the context with whatever it had prin
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from xlcverify.model.budget import Budget, OutOfBudgetError
 
 _POLL_SECONDS = 0.05
+_SETUP_LINES = 5000
 _local = threading.local()  # Z3 crashes when two threads use one context at once.
 
 
@@ -31,6 +33,14 @@ def _evaluate(context: Any, script: str) -> str:
     import z3
 
     return str(z3.Z3_eval_smtlib2_string(context.ref(), script))
+
+
+def _interrupt(context: Any) -> None:
+    """The binding checks the context for an error afterwards, and may find the interrupt's own."""
+    import z3
+
+    with suppress(z3.Z3Exception):
+        context.interrupt()
 
 
 def _output(context: Any, script: str, budget: Budget) -> str:
@@ -54,7 +64,7 @@ def _output(context: Any, script: str, budget: Budget) -> str:
     finally:
         # An interrupt stops one command, and the script goes on to the next.
         while thread.is_alive() and not finished.is_set():
-            context.interrupt()
+            _interrupt(context)
             finished.wait(0.0005)
 
     if isinstance(outcome[0], Exception):
@@ -83,17 +93,29 @@ def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
 
 
 class Session:
-    """A solver of its own, which keeps its assertions, and what it learns, from query to query."""
+    """A solver of its own, which keeps its assertions, and what it learns, from query to query.
+
+    Each line of the ``setup`` holds whole commands.
+    """
 
     def __init__(self, setup: str, budget: Budget) -> None:
         self._setup, self._budget = setup, budget
         self._context: Any = None
 
+    def _prepared_context(self) -> Any:
+        """Z3 reads on through a script that it is told to stop, so a long one is given in parts."""
+        context = _new_context()
+        commands = self._setup.splitlines(keepends=True)
+        for start in range(0, len(commands), _SETUP_LINES):
+            self._budget.check()
+            _output(context, "".join(commands[start : start + _SETUP_LINES]), self._budget)
+        return context
+
     def _run(self, script: str) -> str:
         self._budget.check()
         context, self._context = self._context, None
         if context is None:
-            context, script = _new_context(), self._setup + script
+            context = self._prepared_context()
         output = _output(context, script, self._budget)
         self._context = context
         return output

@@ -135,7 +135,7 @@ class Ensemble:
         pending: list[tuple[int, Box]] = [(alive, {})]
         steps = 0
         while pending:
-            if not (steps := steps + 1) & 255:
+            if not (steps := steps + 1) & 15:
                 budget.check()
             alive, box = pending.pop()
             found = map(getitem, outlooks, unpack(alive.to_bytes(size, "little")))

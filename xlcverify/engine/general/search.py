@@ -1,11 +1,14 @@
 """One, a smallest, or all of a row's explanations, from a test of sufficiency alone."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from functools import reduce as fold
+from operator import and_
 from typing import Literal
 
 from xlcverify.engine.general.forest import Forest
@@ -21,6 +24,7 @@ from xlcverify.model.rows import Row
 from xlcverify.model.sets import KIND_NAMES, Kind, mask_of, members
 
 _MOST_HELD = 2_000_000
+_SHARE_FOR_ROLES = 0.2
 _TREE_STEPS = 20_000_000
 
 
@@ -44,9 +48,13 @@ def _covering_leaves(
 
 
 class GeneralSearch:
-    """It keeps what it has listed, so that a later question goes on from there."""
+    """It keeps what it has listed, so that a later question goes on from there.
 
-    def __init__(self, test: Sufficiency, width: int) -> None:
+    ``seconds`` is the row's whole budget.
+    """
+
+    def __init__(self, test: Sufficiency, width: int, seconds: float) -> None:
+        self._seconds = seconds
         self._test, self._width, self.cost = test, width, test.cost
         self._found: dict[Kind, list[int]] = {kind: [] for kind in KIND_NAMES}
         self._first: dict[Kind, int | None] = {}
@@ -125,7 +133,14 @@ class GeneralSearch:
 
     def roles(self, seen: Sequence[int]) -> tuple[int, int, int]:
         useful = mask_of(self._test.order)
-        necessary = mask_of(i for i in self._test.order if self._test.flips(1 << i, Budget()))
+        common = fold(and_, self._found["axp"], useful)  # A necessary feature is in every AXp.
+        necessary = 0
+        # This is asked last, when the budget is often spent, so it has a short one of its own.
+        budget = Budget(self._seconds * _SHARE_FOR_ROLES)
+        with suppress(OutOfBudgetError):
+            for index in members(common):
+                if self._test.flips(1 << index, budget):
+                    necessary |= 1 << index
         return necessary, (1 << self._width) - 1 ^ useful, useful & ~necessary & ~mask_of(seen)
 
     def is_close_call(self, band: Fraction) -> bool:
@@ -144,7 +159,7 @@ class GeneralSearch:
         return None if leaves is None else (order, packed("".join("1" * n + "0" for n in leaves)))
 
 
-def general_search(contests: Sequence[Row]) -> GeneralSearch:
-    additive = contests[0].model.is_additive
+def general_search(contests: Sequence[Row], seconds: float = math.inf) -> GeneralSearch:
+    additive = all(row.model.is_additive for row in contests)
     test = Rivals([reduce(row) for row in contests]) if additive else Forest(contests)
-    return GeneralSearch(test, len(contests[0].values))
+    return GeneralSearch(test, len(contests[0].values), seconds)

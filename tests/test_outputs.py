@@ -155,11 +155,10 @@ def test_a_campaign_keeps_its_inputs(options):
 
 
 def test_every_path_of_a_command_that_writes_has_a_path_type():
-    """Import and verify check their own arguments with require_apart."""
     context = click.Context(group)
-    for name in set(group.list_commands(context)) - {"import", "recheck"}:
+    for name in set(group.list_commands(context)) - {"recheck"}:
         for parameter in group.get_command(context, name).params:
-            is_argument = isinstance(parameter, click.Argument) and parameter.name != "claims"
+            is_argument = isinstance(parameter, click.Argument)
             if is_argument or parameter.metavar in ("FILE", "TABLE", "DIR", "BUNDLE"):
                 assert isinstance(parameter.type, PathType), (name, parameter.name)
 
@@ -278,3 +277,10 @@ def test_a_second_run_is_locked_out_and_a_stray_file_stays_out_of_the_manifest()
     assert {path.name for path in Path("B").iterdir()} == {*listed, "manifest.json", "notes.txt"}
     assert "notes.txt" not in listed
     assert xv.recheck("B").certified
+
+
+def test_a_bundle_does_not_replace_the_file_that_its_model_was_loaded_from(bundle):
+    before, model = everything(), xv.load_model(bundle / "model.json", bounds={"debt": (0, 2)})
+    with pytest.raises(xv.InputError, match="is an input, and lies in the bundle's folder"):
+        xv.certify(model, "rows.csv", output=bundle, overwrite=True)
+    assert everything() == before

@@ -104,7 +104,8 @@ class Bundle(Generic[_R]):
         """Hold the folder for this run, which reads ``sources``. Yields the rows that are still to do."""
         if overwrite and resume:
             raise InputError("--overwrite and --resume were both given; keep one")
-        Footprint(list(sources), bundle=self.folder).require_safe()
+        model_files = filter(os.path.exists, self._job.model.source_files)
+        Footprint([*sources, *model_files], bundle=self.folder).require_safe()
         if (first := next(rows, None)) is None:  # Unreadable rows must not cost an existing bundle.
             raise InputError("there are no rows; give at least one")
         rows = chain([first], rows)

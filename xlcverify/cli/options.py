@@ -11,7 +11,6 @@ from xlcverify.audit.case import DEFAULT_TIMEOUT, Settings
 from xlcverify.cli import paths
 from xlcverify.formats.decimals import Mark
 from xlcverify.formats.files import display_name
-from xlcverify.formats.footprint import Footprint, paths_among
 from xlcverify.formats.frames import distribution_of
 from xlcverify.formats.models import load_model
 from xlcverify.formats.row_files import TableOptions, read_rows
@@ -137,11 +136,6 @@ row_arguments = together(
     flag("--quiet", "-q", help="Show only the totals and the rows that need attention."),
 )
 ROWS_HELP = "MODEL is a JSON, .xlc or .cnbc file. ROWS is a table, an .inst file, or - for stdin."
-
-
-def require_apart(output: str, *inputs: str | None) -> None:
-    """For paths whose parameters have none of the types in ``paths``."""
-    Footprint(paths_among(*inputs), [output]).require_safe()
 
 
 def parse_bounds(texts: tuple[str, ...]) -> dict[str, tuple[str, str]]:

@@ -5,7 +5,7 @@ import click
 
 from xlcverify.audit.runner import run
 from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
-from xlcverify.cli import options
+from xlcverify.cli import options, paths
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import complain, say
 from xlcverify.formats.claims import read_claims
@@ -28,7 +28,7 @@ from xlcverify.results.verification import without_repeated_notes
 @options.distribution
 @options.junit
 @options.row_arguments
-@click.argument("claims")
+@click.argument("claims", type=paths.INPUT)
 def command(
     claims: str,
     tolerance: str,
@@ -39,8 +39,6 @@ def command(
 ) -> int:
     """Check another tool's explanations."""
     arguments = options.RowArguments(**shared)
-    for path in filter(None, (junit, arguments.export)):
-        options.require_apart(path, claims)
     job = verify_job(
         arguments.loaded,
         arguments.settings(),

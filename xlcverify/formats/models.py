@@ -1,6 +1,8 @@
 """Loading a model from any of its formats, and saving it."""
 
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,9 @@ def load_model(
                     "this is not a model file; give a JSON model, or a file named .xlc or .cnbc"
                 )
             model = model_from_document(strict_json.loads(text))
-    return with_bounds(model, exact)
+    files = (path for path in (source, xmap) if isinstance(path, str | os.PathLike))
+    source_files = tuple(str(Path(path).absolute()) for path in files)
+    return replace(with_bounds(model, exact), source_files=source_files)
 
 
 def save_model(model: Model, path: StrPath) -> None:

@@ -81,6 +81,7 @@ class Model:
     and ``tie`` decides at 0. More classes have one score each, and the first maximum wins.
     ``rounding_error`` bounds how far the float model that this came from can be from any one score.
     ``columns`` names an array's columns, where they are not one per feature in order.
+    ``source_files`` are where it was loaded from, which no output may replace.
 
     Public: ``classes``, ``feature_names`` and ``tie``.
     """
@@ -91,6 +92,7 @@ class Model:
     rounding_error: Fraction | None = None
     columns: tuple[str, ...] | None = None
     reading: ReadingRules = field(default_factory=ReadingRules)
+    source_files: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:

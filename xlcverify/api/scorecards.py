@@ -1,18 +1,52 @@
 """Scorecards as exact models: tables of points, and optbinning's own objects."""
 
 import os
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from xlcverify.formats.points import read_points
-from xlcverify.formats.row_files import TableOptions
+from xlcverify.formats.frames import rows_of
+from xlcverify.formats.points import is_table, read_points
+from xlcverify.formats.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
-from xlcverify.importers.optbinning import from_card
+from xlcverify.importers.optbinning import from_card, is_card
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import InputError, located
 from xlcverify.model.numbers import Grid
 from xlcverify.model.numeric import number_of
+from xlcverify.model.rows import read_row
+
+
+def _require_readable(model: Model, data: Any, options: TableOptions) -> None:
+    if isinstance(data, str | os.PathLike):
+        rows = read_rows(data, model, replace(options, sheet=None))  # The sheet is the card's.
+    else:
+        rows = rows_of(data, model)
+    with located("the table cannot score the data"):
+        for row in rows:
+            read_row(model, row)
+
+
+def _from_table(
+    table: Any, cutoff: Fraction, classes: tuple[str, ...], data: Any, options: TableOptions
+) -> Model:
+    if hasattr(data, "__next__"):
+        data = list(data)  # It is read twice.
+    found = read_points(table, cutoff, classes, options, data)
+    if data is not None:
+        _require_readable(found.model, data, options)
+    for note in found.notes:
+        warnings.warn(note, UserWarning, stacklevel=4)
+    return found.model
+
+
+def _not_a_scorecard(source: object) -> InputError:
+    mend = "give a points table as a file, a frame or a dict, or optbinning's Scorecard"
+    if type(source).__module__.startswith("toad.") and type(source).__name__ == "ScoreCard":
+        mend = "give what its export(decimal=12) returns"
+    return InputError(f"cannot import {type(source).__name__} as a scorecard; {mend}")
 
 
 def scorecard_with(
@@ -29,12 +63,10 @@ def scorecard_with(
     labels = tuple(map(str, classes))
     if len(labels) != 2 or isinstance(classes, str):
         raise InputError("give two classes: the one below the cut-off, and the one from it up")
-    if isinstance(scorecard, str | os.PathLike):
-        return read_points(scorecard, exact, labels, options)
-    if type(scorecard).__name__ != "Scorecard":
-        raise InputError(
-            f"cannot import {type(scorecard).__name__} as a scorecard; give a points file or optbinning's Scorecard"
-        )
+    if is_table(scorecard):
+        return _from_table(scorecard, exact, labels, data, options)
+    if not is_card(scorecard):
+        raise _not_a_scorecard(scorecard)
     model, original, sample = from_card(scorecard, exact, labels, data, unseen=unseen)
     fidelity.check(model, original, sample, with_data=data is not None)
     return model
@@ -48,8 +80,10 @@ def from_scorecard(
     classes: Sequence[str] = ("declined", "approved"),
     unseen: bool = True,
 ) -> Model:
-    """The exact model of a points table in a file, or of a fitted ``optbinning.Scorecard``.
+    """The exact model of a points table, or of a fitted ``optbinning.Scorecard``.
 
-    A total of ``cutoff`` or more gets the second class. ``X`` is more data for the check.
+    A table is a file, a frame, or the dict that scorecardpy or toad gives. A total of ``cutoff``
+    or more gets the second class. ``X`` holds rows like those to be explained. They are checked,
+    and settle what a table leaves open. Any doubt that remains is a ``UserWarning``.
     """
     return scorecard_with(scorecard, cutoff, X, classes, unseen, TableOptions())

@@ -1,4 +1,4 @@
-"""Scorecards: tables of points, and optbinning's objects."""
+"""Scorecards: optbinning's objects, and the command. See also test_points_tables.py."""
 
 from types import SimpleNamespace
 
@@ -91,3 +91,73 @@ def test_bad_points_tables(tmp_path, old, new, message):
     (tmp_path / "card.csv").write_text(POINTS.replace(old, new))
     with pytest.raises(xv.InputError, match=message):
         xv.from_scorecard(tmp_path / "card.csv", 100)
+
+
+def fitted(columns, kind=None, **settings):
+    from optbinning import BinningProcess, Scorecard
+
+    process = BinningProcess(columns, max_n_prebins=4, **settings)
+    card = (kind or Scorecard)(process, LogisticRegression(), "min_max", {"min": 300, "max": 850})
+    return card.fit(X[columns], 1 - GOOD, metric_special="empirical", metric_missing="empirical")
+
+
+def assert_same_decisions(model, card):
+    expected = np.where(card.score(X) >= 600, "approved", "declined")
+    assert [result.prediction for result in xv.explain(model, X, check=False)] == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"binning_transform_params": {"debt": {"metric": "woe"}}}, "sets the metric of 'debt'"),
+        ({"binning_transform_params": {"debt": {"metric_missing": 0}}}, r"write 0\.0 in place"),
+        ({"binning_transform_params": {"months": {"metric_special": 0}}}, "metric_special of"),
+        ({"binning_fit_params": {"home": {"cat_unknown": 0.5}}}, "cat_unknown of 'home'"),
+    ],
+)
+def test_a_score_that_contradicts_the_cards_table_is_refused_with_its_cause(settings, message):
+    card = fitted(["debt", "months", "home"], special_codes=[-999], **settings)
+    with pytest.raises(xv.InputError, match=message) as caught:
+        xv.from_scorecard(card, 600, X)
+    assert "score()" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"binning_transform_params": {"debt": {"metric_missing": 0.0, "metric_special": 0.0}}},
+        {"special_codes": [-999, "boat", np.nan, np.inf]},
+        {"binning_fit_params": {"home": {"cat_cutoff": 0.2}}},
+        {"categorical_variables": ["cards", "phone"]},
+        {"selection_criteria": {"iv": {"strategy": "highest", "top": 2}}},
+    ],
+)
+def test_optbinning_with_other_settings(settings):
+    card = fitted(["debt", "months", "home", "cards", "phone"], **settings)
+    assert_same_decisions(xv.from_scorecard(card, 600, X), card)
+    assert_same_decisions(xv.from_scorecard(card, 600), card)
+
+
+def test_optbinning_tables_decide_as_their_card_does(tmp_path):
+    card = fitted(["months", "home", "cards", "phone"], categorical_variables=["cards", "phone"])
+    card.table().to_csv(tmp_path / "summary.csv")
+    card.table("detailed").to_excel(tmp_path / "detailed.xlsx")
+    for table in (card.table(), *tmp_path.iterdir()):
+        assert_same_decisions(xv.from_scorecard(table, 600, X), card)
+
+
+def test_any_object_gives_a_model_or_its_true_cause():
+    from optbinning import BinningProcess, Scorecard
+
+    class Ours(Scorecard):
+        pass
+
+    card = fitted(["income", "home"], Ours)
+    assert_same_decisions(xv.from_scorecard(card, 600), card)
+    with pytest.raises(xv.InputError, match=r"the cut-off: .* too large"):
+        xv.from_scorecard(card, "1e400")
+    with pytest.raises(xv.InputError, match="it is not fitted"):
+        xv.from_scorecard(Scorecard(BinningProcess(["a"]), LogisticRegression()), 600)
+    for stranger in (None, 5, [], Scorecard, type("Scorecard", (), {})(), card.binning_process_):
+        with pytest.raises(xv.InputError, match=r"cannot import \w+ as a scorecard"):
+            xv.from_scorecard(stranger, 600)

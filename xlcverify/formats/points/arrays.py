@@ -11,7 +11,7 @@ from xlcverify.model.text import quoted
 Member = str | int | float | bool | None
 """A category in its own type, or None for the missing value."""
 
-_PANDAS = re.compile(r"<\w+Array>\s*\[(.*)\]\s*Length: ([0-9]+), dtype: [^\n]*", re.DOTALL)
+_PANDAS = re.compile(r"<\w+Array>\s*(\[.*\])\s*Length: [0-9]+, dtype: [^\n]*", re.DOTALL)
 _WRAPPED = re.compile(r"(?:array|Index)\((\[.*\])(?:,\s*dtype=[^\n]*)?\)", re.DOTALL)
 _FOOTER = re.compile(r"\](?=\s(?:Length: [0-9]+\s+)?Categories \([0-9]+, )")
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -57,35 +57,35 @@ def _tokens(inside: str) -> list[str] | None:
     return tokens
 
 
+def _unescaped(inside: str) -> list[Member] | None:
+    """pandas parts strings with commas, and does not escape an apostrophe inside one."""
+    if not (len(inside) > 1 and inside[0] == inside[-1] == "'"):
+        return None
+    labels = re.split(r"',\s+'", inside[1:-1])
+    if any(re.search(r"',|'\s+'", label) for label in labels):
+        return None
+    return list(labels)
+
+
 def _listed(inside: str, text: str) -> list[Member] | None:
     tokens = _tokens(inside)
     if tokens is None:
-        return None
+        return _unescaped(inside.strip())
     if "..." in tokens:
         raise _cut_short(text)
     return [_member(token) for token in tokens]
 
 
-def _pandas_members(inside: str, length: str, text: str) -> list[Member]:
-    """pandas does not escape a quotation mark inside a string, but it does state the length."""
-    members = _listed(inside, text)
-    if members is None and inside.strip().startswith("'"):
-        members = list(re.split(r"',\s+'", inside.strip()[1:-1]))
-    if members is None or str(len(members)) != length:
-        raise _cut_short(text)
-    return members
-
-
 def members_in(text: str) -> list[Member] | None:
     """The categories that the text lists, or None if it is no list."""
-    if match := _PANDAS.fullmatch(text):
-        return _pandas_members(match[1], match[2], text)
-    if match := _WRAPPED.fullmatch(text):
+    if match := _PANDAS.fullmatch(text) or _WRAPPED.fullmatch(text):
         text = match[1]
     elif match := _FOOTER.search(text):
         text = text[: match.end()]
     is_closed = text.startswith("[") and text.endswith("]")
     members = _listed(text[1:-1], text) if is_closed else None
     if members is None and re.match(r"""\[\s*['"]|<\w+Array>""", text):
+        if re.search(r"\.\.\.[,\]]", text):
+            raise _cut_short(text)
         raise InputError(f"cannot read the list {quoted(text)}; write it as ['own', 'rent']")
     return members

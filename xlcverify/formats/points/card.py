@@ -64,7 +64,7 @@ def _scores_nothing(line: Line, titles: tuple[str, ...]) -> bool:
 
 def _points(line: Line, style: DecimalStyle) -> Fraction:
     if not line.points.strip():
-        raise InputError(f"the bin {quoted(line.bin)} has no points; write them, even if 0")
+        raise InputError("the points are empty; write them, even if 0")
     return parse_number(style.plain(line.points).strip())
 
 

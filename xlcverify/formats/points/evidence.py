@@ -48,7 +48,7 @@ class Evidence:
         return bool(self.numbers) and len(self.numbers) == len(self._present)
 
     def holds(self, label: str) -> bool:
-        return spelling_key(label) in self._keys
+        return bool(self.cells) and spelling_key(label) in self._keys
 
 
 def _named_rows(

@@ -6,12 +6,13 @@ from enum import Enum
 from fractions import Fraction
 
 from xlcverify.formats.points.card import Bin, Card
-from xlcverify.formats.points.sources import Sheet
+from xlcverify.formats.points.sources import TOAD_TITLES, Sheet
 from xlcverify.model.numbers import format_number
 from xlcverify.model.text import some
 
 _OPTBINNING_FIRST_BIN = re.compile(r"\(-inf, -?[0-9]+(?:\.([0-9]+))?\)")
 _SCORECARDPY_FIRST_BIN = re.compile(r"[\[(]-inf,\S")
+_JOINED_WORDS = re.compile(r"^[^\[(]*[^\W\d],[^\W\d]")
 _FLOAT_DECIMALS = 12
 
 
@@ -31,6 +32,8 @@ def exporter_of(sheet: Sheet, card: Card) -> Exporter | None:
     """A header alone shows nothing, as people copy headers. The library's own spelling must be there."""
     words = [entry.word for bins in card.features.values() for entry in bins]
     if any(word.startswith("[-inf ~ ") for word in words):
+        return Exporter.TOAD
+    if sheet.titles == TOAD_TITLES and any(map(_JOINED_WORDS.search, words)):
         return Exporter.TOAD
     if any("%,%" in word for word in words):
         return Exporter.SCORECARDPY

@@ -29,19 +29,19 @@ def listed_in(entry: Bin) -> list[Member] | None:
 def _split_at_commas(text: str, evidence: Evidence) -> list[str]:
     """The longest runs that the rows hold. Failing those, a comma before a space is punctuation."""
     pieces = text.split(",")
-    labels: list[str] = []
+    runs: list[list[str]] = []
+    is_settled = True
     start = 0
     while start < len(pieces):
         stops = range(min(len(pieces), start + _MOST_COMMAS_IN_A_LABEL + 1), start, -1)
         held = [stop for stop in stops if evidence.holds(",".join(pieces[start:stop]))]
-        if held:
-            labels.append(",".join(pieces[start : held[0]]))
-        elif labels and pieces[start].startswith(" ") and not evidence.holds(labels[-1]):
-            labels[-1] += "," + pieces[start]
-        else:
-            labels.append(pieces[start])
-        start = held[0] if held else start + 1
-    return labels
+        stop = held[0] if held else start + 1
+        if held or is_settled or not pieces[start].startswith(" "):
+            runs.append([])
+        runs[-1] += pieces[start:stop]
+        is_settled = bool(held)
+        start = stop
+    return [",".join(run) for run in runs]
 
 
 def split(text: str, context: Context) -> list[str]:
@@ -125,6 +125,8 @@ class _Categories:
         elif codes and (self._has_lists or self._is_open):
             for code in re.split("[|;]", codes[1]):
                 self._add_member(code.strip(), entry)
+            if not self._has_lists:
+                self._add_member(entry.text, entry)  # It may be a category's own name.
         else:
             labels = split(entry.text, self._context)
             _check_commas(entry, labels, self._context, is_open=self._is_open)

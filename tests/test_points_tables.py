@@ -393,7 +393,14 @@ def test_what_toad_loses():
 )
 @pytest.mark.parametrize("shown", [str, lambda cell: cell])
 def test_arrays_of_categories_as_cells_and_as_printed(array, shown):
-    first = ["it's", "a, b", "... < 5", "x|y", "missing", "a name that is long enough to wrap the line"]
+    first = [
+        "it's",
+        "a, b",
+        "... < 5",
+        "x|y",
+        "missing",
+        "a name that is long enough to wrap the line",
+    ]
     model = xv.from_scorecard(table(shown(array(first)), shown(array(["other"])), "Missing"), 0)
     assert model.features[0].weights == dict.fromkeys(first, 1) | {"other": 2}
     assert (model.features[0].other, model.features[0].missing) == (None, 3)

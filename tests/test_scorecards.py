@@ -161,3 +161,10 @@ def test_any_object_gives_a_model_or_its_true_cause():
     for stranger in (None, 5, [], Scorecard, type("Scorecard", (), {})(), card.binning_process_):
         with pytest.raises(xv.InputError, match=r"cannot import \w+ as a scorecard"):
             xv.from_scorecard(stranger, 600)
+
+
+def test_the_command_prints_what_a_table_leaves_in_doubt(tmp_path):
+    (tmp_path / "card.csv").write_text("feature,bin,points\na,<5,1\na,5+,2\na,student,3\n")
+    result = cli("import", tmp_path / "card.csv", "--cutoff", "2", "-o", tmp_path / "m.json")
+    assert result.exit_code == 0
+    assert "line 2: '<5' was read as a category" in result.output

@@ -13,7 +13,7 @@ from xlcverify.formats.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.optbinning import from_card, is_card
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError, located
+from xlcverify.model.errors import ImportNotice, InputError, located
 from xlcverify.model.numbers import Grid
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import read_row
@@ -38,7 +38,7 @@ def _from_table(
     if data is not None:
         _require_readable(found.model, data, options)
     for note in found.notes:
-        warnings.warn(note, UserWarning, stacklevel=4)
+        warnings.warn(note, ImportNotice, stacklevel=4)
     return found.model
 
 

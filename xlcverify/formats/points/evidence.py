@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from xlcverify.formats.frames import named_rows
+from xlcverify.formats.containers import named_rows
 from xlcverify.formats.row_files import TableOptions
 from xlcverify.formats.tables import open_table
 from xlcverify.model.categorical import label_of, spelling_key

@@ -11,7 +11,8 @@ from xlcverify.formats.points.evidence import Evidence
 from xlcverify.formats.points.exporters import Exporter
 from xlcverify.formats.points.intervals import PLAIN_NUMBER, number_in
 from xlcverify.formats.points.numeric import readings_of
-from xlcverify.model.categorical import Categorical, CategoryType
+from xlcverify.model.categorical import Categorical
+from xlcverify.model.category_types import CategoryType
 from xlcverify.model.errors import located
 from xlcverify.model.numeric import MISSING_WORDS
 from xlcverify.model.text import quoted

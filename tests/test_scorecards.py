@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from support import cli, records
+from support import cli, records, refusal
 from test_importing import X, Y, assert_the_estimator_obeys
 
 import xlcverify as xv
@@ -168,3 +168,14 @@ def test_the_command_prints_what_a_table_leaves_in_doubt(tmp_path):
     result = cli("import", tmp_path / "card.csv", "--cutoff", "2", "-o", tmp_path / "m.json")
     assert result.exit_code == 0
     assert "line 2: '<5' was read as a category" in result.output
+
+
+def test_the_command_takes_toads_json_and_checks_the_data_against_a_table(tmp_path):
+    card, rows, model = (tmp_path / name for name in ("card.json", "rows.csv", "model.json"))
+    card.write_text('{"pay": {"[-inf ~ 29.0)": -5, "[29.0 ~ inf)": 5}}')
+    rows.write_text("pay\n10\n30\n")
+    command = "import", card, "--cutoff", 0, "--data", rows, "-o", model
+    assert "it scores the data" in cli(*command).stdout
+    assert [r["prediction"] for r in records("explain", model, rows)] == ["declined", "approved"]
+    rows.write_text("pay\nlow\n")
+    assert "'low'" in refusal(*command)

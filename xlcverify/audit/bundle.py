@@ -104,7 +104,7 @@ class Bundle(Generic[_R]):
         """Hold the folder for this run, which reads ``sources``. Yields the rows that are still to do."""
         if overwrite and resume:
             raise InputError("--overwrite and --resume were both given; keep one")
-        model_files = filter(os.path.exists, self._job.model.source_files)
+        model_files = [path for path in self._job.model.source_files if Path(path).exists()]
         Footprint([*sources, *model_files], bundle=self.folder).require_safe()
         if (first := next(rows, None)) is None:  # Unreadable rows must not cost an existing bundle.
             raise InputError("there are no rows; give at least one")

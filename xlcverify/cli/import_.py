@@ -18,6 +18,7 @@ from xlcverify.importers import fidelity
 from xlcverify.importers.boosted import is_boosted
 from xlcverify.importers.booster_files import is_booster_file
 from xlcverify.importers.data_files import read_data
+from xlcverify.importers.optbinning import is_card
 from xlcverify.importers.scikit import Pipeline
 from xlcverify.model.classifier import Model
 from xlcverify.model.errors import ImportNotice, InputError
@@ -76,12 +77,13 @@ class _Import:
         return self.classes.split(",") if self.classes else None
 
     def run(self) -> tuple[Model, str]:
-        is_table = format_suffix(self.estimator) in _TABLES
+        suffix = format_suffix(self.estimator)
+        is_table = suffix in _TABLES or (suffix == ".json" and self.cutoff is not None)
         is_file = is_table or _is_booster_file(self.estimator)
         source: Any = self.estimator
         if not is_file:
             source = load_estimator(source, allow_pickle=self.allow_pickle, trust=self.trust)
-        is_scorecard = is_table or type(source).__name__ == "Scorecard"
+        is_scorecard = is_table or is_card(source)
         if is_scorecard != (self.cutoff is not None):
             raise InputError(
                 "a scorecard needs --cutoff, and any other estimator takes --threshold instead"
@@ -105,9 +107,11 @@ class _Import:
                 "--threshold, --bounds and --group do not apply to a scorecard; leave them out"
             )
         labels = self.labels or ["declined", "approved"]
-        model = scorecard_with(source, self.cutoff, None, labels, not self.no_unseen, self.table)
-        agrees = "It agrees with the scorecard on probes of every bin"
-        return model, self._without_data("Read from the table" if is_table else agrees)
+        data = self.data if is_table else None
+        model = scorecard_with(source, self.cutoff, data, labels, not self.no_unseen, self.table)
+        if is_table:
+            return model, "Read from the table" + (", and it scores the data" if data else "")
+        return model, self._without_data("It agrees with the scorecard on probes of every bin")
 
     def _statsmodels(self, source: Any) -> tuple[Model, str]:
         model = from_statsmodels(

@@ -42,8 +42,21 @@ def write(path, text):
     return path
 
 
+def options_that_fit(options, result):
+    """As a forger would mend them, so that only the check of the claim itself can object."""
+    fitted = {key: result[key] for key in ("top", "versus") if key in result and key in options}
+    if "explanation" in result:
+        fitted |= {"delta": result["delta_exact"], "minimal": result["minimal"] or "local"}
+        fitted |= {"distribution": "uniform", "distribution_sha256": None} | {
+            key: options[key] for key in ("distribution", "distribution_sha256") if key in options
+        }
+    action = result.get("action", {})
+    fitted |= {key: action[key] for key in ("immutable", "rise_only", "fall_only") if key in action}
+    return options | fitted | ({"steps": {}} if action else {})
+
+
 class Bundle:
-    """A bundle in memory. `verdict` writes it with fresh hashes, and checks it."""
+    """A bundle in memory. `verdict` writes it with fresh hashes and options that fit, and checks it."""
 
     def __init__(self, folder, model, rows, *options, code=0, command="certify"):
         if isinstance(model, dict):
@@ -59,6 +72,15 @@ class Bundle:
             lines = (self.folder / f"{name}.jsonl").read_bytes().splitlines()
             setattr(self, name, [json.loads(line) for line in lines])
 
+    def keep_one_row(self):
+        for name in STREAMS:
+            del getattr(self, name)[1:]
+        self.manifest["rows"] = 1
+
+    def fit_options(self, results):
+        if len(results) == 1:
+            self.manifest["options"] = options_that_fit(self.manifest["options"], results[0])
+
     def rehash(self, *names):
         for name in names:
             digest = hashlib.sha256((self.folder / name).read_bytes()).hexdigest()
@@ -70,6 +92,7 @@ class Bundle:
         for name in STREAMS:
             records = changed.get(name, getattr(self, name))
             write(self.folder / f"{name}.jsonl", "".join(json.dumps(r) + "\n" for r in records))
+        self.fit_options(changed.get("results", self.results))
         self.rehash("model.json", *(f"{name}.jsonl" for name in STREAMS))
         return run(self.folder)
 
@@ -170,7 +193,7 @@ def false_certificates(certificate, draw):
         yield from [("order", []), ("order", [order[0], *order])]
 
 
-def test_a_thousand_false_claims_are_rejected(tmp_path):
+def test_a_thousand_false_claims_are_rejected(tmp_path, capsys):
     tried = Counter()
     for seed in range(6):
         draw = random.Random(seed)
@@ -191,6 +214,7 @@ def test_a_thousand_false_claims_are_rejected(tmp_path):
                 records = list(getattr(bundle, name))
                 records[i] = records[i] | {key: value}
                 assert bundle.verdict(**{name: records}) in (1, 2), (seed, i, key, value)
+                assert "options:" not in capsys.readouterr().out, "the claim itself is refused"
                 tried[key] += 1
             assert bundle.verdict(results=bundle.results[:i] + bundle.results[i + 1 :]) in (1, 2)
             tried["dropped"] += 1
@@ -210,11 +234,13 @@ def test_a_consistent_record_without_an_axp_fails_on_its_certificate(mixed, caps
 
 
 @pytest.mark.parametrize(
-    ("kind", "code"), [(None, 0), ("local", 1), ("subset", 1), ("smallest", 1)]
+    ("kind", "code"), [(None, 3), ("local", 1), ("subset", 1), ("smallest", 1)]
 )
 def test_a_padded_paxp_is_not_minimal(mixed, kind, code):
     padded = {"explanation": ["income", "debt"], "precision": [1, 1], "precision_exact": "1/1"}
-    mixed.results[0] |= padded | {"minimal": kind}
+    mixed.keep_one_row()
+    mixed.results[0] |= padded | {"minimal": kind, "proved_minimal": kind is not None}
+    mixed.results[0]["verdict"] = "certified" if kind else "inconclusive"
     assert mixed.verdict() == code
 
 
@@ -325,9 +351,8 @@ def test_own_model_and_rows(mixed, tmp_path, capsys):
     own = tmp_path / "own"
     assert run(mixed.folder, "--model", write(own, model.replace('"0.00005"', "5e-5"))) == 0
     assert run(mixed.folder, "--model", write(own, model.replace("0.00005", "0.00006"))) == 1
-    assert (
-        run(mixed.folder, "--rows", write(own, rows.replace("0.2", "0.20") + "\n1,0,None\n")) == 0
-    )
+    longer = write(own, rows.replace("0.2", "0.20") + "\n1,0,None\n")
+    assert run(mixed.folder, "--rows", longer, "--selection", "1-3") == 0
     assert "3 rows, of 4" in capsys.readouterr().out
     for old, new in ("0.2", "0.21"), ("0.2", ""), ("None", "Some"), ("40000,0,Some", ""):
         assert run(mixed.folder, "--rows", write(own, rows.replace(old, new))) == 1

@@ -147,7 +147,7 @@ def loaded(bundle):
     return RowChecker.from_stored(model, {}, bundle.manifest["options"])
 
 
-INCOMPLETE = {"complete": False, "exact": False, "verdict": "inconclusive"}
+INCOMPLETE = {"complete": False, "exact": False, "verdict": "inconclusive", "obligations": []}
 UNCOUNTED = INCOMPLETE | {"complete": True, "count": None, "ffa_exact": None, "wffa_exact": None}
 
 

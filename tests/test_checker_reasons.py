@@ -17,6 +17,8 @@ from strategies import models_and_rows
 from support import case, document, real, switch
 from test_checker import NAMES, STORED, STORED_ROWS, Bundle, false_certificates, run, write
 
+from xlcverify.checker.row_checker import RowChecker
+
 LIMITS = ("immutable", "rise_only", "fall_only")
 HAIR = Fraction(1, 10**40)
 
@@ -218,6 +220,7 @@ def small_bundle(folder, seed):
 def verdict_with(bundle, name, record):
     """Quicker than `Bundle.verdict`, for one record of a bundle with one row."""
     write(bundle.folder / f"{name}.jsonl", json.dumps(record) + "\n")
+    bundle.fit_options([record] if name == "results" else [])
     bundle.rehash(f"{name}.jsonl")
     return run(bundle.folder)
 
@@ -401,6 +404,10 @@ def test_shortfalls_are_recounted_from_the_reference(tmp_path):
     table["counts"][0][0][1] += 1
     write(bundle.folder / "reference.json", json.dumps(table))
     bundle.rehash("reference.json")
+    stored = RowChecker.from_stored(
+        json.dumps(bundle.model).encode(), {"reference.json": json.dumps(table).encode()}, None
+    )
+    bundle.manifest["options"]["reference_sha256"] = stored.reference.fingerprint
     assert bundle.verdict() == 1
     del bundle.manifest["files"]["reference.json"]
     assert bundle.verdict() == 2
@@ -421,6 +428,8 @@ def test_unknown_keys_and_other_verdicts_are_unconfirmed(mixed):
         assert mixed.verdict() == 3
         del record["axps"]
     result["reasons"][0] |= {"code": "R9", "text": "anything"}
+    assert mixed.verdict() == 1
+    mixed.manifest["options"]["wording"] = "0" * 64
     assert mixed.verdict() == 0
     result["verdict"] = "inconclusive"
     assert mixed.verdict() == 3
@@ -428,9 +437,8 @@ def test_unknown_keys_and_other_verdicts_are_unconfirmed(mixed):
 
 def test_no_claim_may_be_left_out(mixed):
     result = mixed.results[0]
-    information = {"warnings", "code", "text"}
     for record in result, result["action"], result["reasons"][0]:
-        for key in sorted(record.keys() - information):
+        for key in sorted(record):
             value = record.pop(key)
             assert mixed.verdict() == 2, key
             record[key] = value
@@ -441,7 +449,7 @@ def test_only_version_2_holds_reasons(mixed, tmp_path, version, codes):
     (tmp_path / "other").mkdir()
     bundles = mixed, Bundle(tmp_path / "other", *case("mixed"))
     for bundle, code in zip(bundles, codes, strict=True):
-        bundle.manifest["version"] = version
+        bundle.manifest |= {"version": version, "report_version": min(version, 2)}
         assert bundle.verdict() == code
 
 

@@ -2,14 +2,25 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from xlcverify.audit import report
 from xlcverify.audit.bundle import records, sha256
 from xlcverify.audit.joined_checker import checker_sha256
+from xlcverify.audit.own_table import own_rows
 from xlcverify.checker.bundle import Yours, check_bundle
+from xlcverify.checker.own_rows import OwnRow
 from xlcverify.formats.files import StrPath
+from xlcverify.formats.model_writer import model_text
+from xlcverify.formats.models import load_model
+from xlcverify.formats.row_files import TableOptions
+from xlcverify.model.classifier import Model
+from xlcverify.model.errors import InputError
+from xlcverify.model.text import some
 from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED
 
 _SEVERITY = [0, EXIT_INCONCLUSIVE, EXIT_BAD_INPUT, EXIT_REFUTED]
@@ -51,19 +62,60 @@ def report_finding(folder: Path) -> tuple[int, str]:
     return 0, "report.html is what the results give."
 
 
+def _overrides(reading: Mapping[str, str | None], rows: object) -> dict[str, str]:
+    known = [*(field.name for field in fields(TableOptions)), "selection"]
+    if unknown := sorted(reading.keys() - known):
+        raise TypeError(f"recheck() has no argument {some(unknown)}")
+    given = {key: value for key, value in reading.items() if value is not None}
+    if given and rows is None:
+        raise InputError(f"{some(list(given))} is about your own rows; give them as well")
+    return given
+
+
 def recheck(
-    bundle: StrPath, *, model: StrPath | None = None, rows: StrPath | None = None
+    bundle: StrPath,
+    *,
+    model: StrPath | Model | None = None,
+    rows: Any = None,
+    xmap: StrPath | None = None,
+    bounds: Mapping[str, tuple[Any, Any]] | None = None,
+    **reading: str | None,
 ) -> Recheck:
     """Confirm a bundle. The bundle's own ``check.py`` is never run.
 
-    ``model`` (JSON) and ``rows`` (plain CSV) are your own copies, to compare with the bundle's.
+    ``model`` and ``rows`` are your own, in any form that ``certify`` takes, to compare with the
+    bundle's. ``xmap`` and ``bounds`` are for the model's file, as in ``load_model``. The rows are
+    read as the bundle says that they were, unless you give ``id_column``, ``selection``, or an
+    option of a table's file such as ``decimal``, ``encoding`` or ``sheet``.
     """
-    yours = Yours(*(None if path is None else Path(path) for path in (model, rows)))
+    folder = Path(bundle)
+    if (xmap is not None or bounds) and (model is None or isinstance(model, Model)):
+        raise InputError("a map and bounds are for your own model's file; give that as well")
+
+    @cache
+    def reading_model() -> Model:
+        if isinstance(model, Model):
+            return model
+        return load_model(
+            folder / "model.json" if model is None else model, xmap=xmap, bounds=bounds
+        )
+
+    def read_model() -> bytes:
+        return model_text(reading_model()).encode()
+
+    def read_rows(_: object, options: Mapping[str, str]) -> Iterator[OwnRow]:
+        return own_rows(rows, reading_model, folder, options)
+
+    yours = Yours(
+        read_model=None if model is None else read_model,
+        read_rows=None if rows is None else read_rows,
+        overrides=_overrides(reading, rows),
+    )
     lines: list[str] = []
-    checked = check_bundle(Path(bundle), yours, lines.append)
-    code, finding = report_finding(Path(bundle))
+    checked = check_bundle(folder, yours, lines.append)
+    code, finding = report_finding(folder)
     lines.append(finding)
-    theirs = Path(bundle) / "check.py"
+    theirs = folder / "check.py"
     if theirs.is_file() and sha256(theirs) != checker_sha256():
         lines.append("The bundle's check.py differs from this release's. It was not run.")
     return Recheck(max(checked, code, key=_SEVERITY.index), "\n".join(lines))

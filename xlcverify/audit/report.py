@@ -2,7 +2,7 @@
 
 ``recheck`` builds it again and compares bytes. So a released report version must keep giving the
 same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
-beside the old. A report's version is its bundle's.
+beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2.
 """
 
 import hashlib

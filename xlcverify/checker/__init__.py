@@ -5,9 +5,13 @@
 What acceptance means
 
     Exit 0 means that every claim in results.jsonl is true of the model in model.json and the rows
-    in rows.jsonl. Each claim is derived again here in exact arithmetic, with no solver and no
-    tolerance. Exit 1 means that a claim is false, 2 that the bundle is malformed or holds a row
-    that is an error, and 3 that nothing is false but something could not be confirmed.
+    in rows.jsonl, and answers what the manifest's options say was asked. Each claim is derived
+    again here in exact arithmetic, with no solver and no tolerance. With --model, the model is
+    yours. With --rows, the rows and their ids are your file's, and the bundle's stated selection
+    accounts for every row that it leaves out.
+
+    Exit 1 means that a claim is false, 2 that the bundle is malformed or holds a row that is an
+    error, and 3 that nothing is false but something could not be confirmed.
 
 The terms
 
@@ -32,5 +36,6 @@ What stays trusted
     and --rows, and in any case that the model file describes the classifier that you run. The
     program that wrote the bundle is not trusted, and neither are its solvers, its certificates or
     the hashes. This file does not read report.html or proofs/; `xlcverify recheck` also confirms
-    that the report is what the results give.
+    that the report is what the results give. Text that is only for people, such as the words of
+    a warning or of a reason, is not checked.
 """

@@ -33,6 +33,8 @@ def check_attribution(result: Record, names: Collection[str], axps: NameLists) -
     check_shares(result, "wffa", weighted, count * unit)
 
     if result["exact"]:
+        for key in ("count", "ffa_exact", "wffa_exact"):
+            need(result[key] is not None, f"{key}: null, though the record is exact")
         roles = {
             "necessary": [name for name in names if times[name] == count],
             "irrelevant": [name for name in names if times[name] == 0],

@@ -7,17 +7,16 @@ Claims about the whole model, which belong to no row, would be checked in `check
 
 from __future__ import annotations
 
-import csv
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from xlcverify.checker.arithmetic import NUMBER, canonical_json
-from xlcverify.checker.features import NumericFeature, Value
+from xlcverify.checker.arithmetic import canonical_json
 from xlcverify.checker.findings import (
+    FALSE,
     MALFORMED,
     UNCONFIRMED,
     Finding,
@@ -29,28 +28,36 @@ from xlcverify.checker.findings import (
 )
 from xlcverify.checker.log import Log
 from xlcverify.checker.marginals import read_marginals
+from xlcverify.checker.model import Model
 from xlcverify.checker.model_file import LATEST_VERSION, ModelFile, read_model_file
+from xlcverify.checker.options import Options, read_options
+from xlcverify.checker.own_rows import Comparison, OwnRow
+from xlcverify.checker.policies import Policies
 from xlcverify.checker.records import Entry
 from xlcverify.checker.row_checker import TABLE_FILES, RowChecker, check_lines_agree
 
 LINE_FILES = ("rows.jsonl", "results.jsonl", "certificates.jsonl")
 MANIFEST_KEYS = {"format", "version", "rows", "files", "versions", "options", "report_version"}
+REPORT_VERSIONS = {1: 1, 2: 2, 3: 2}  # By the bundle's version. An older page leaves claims out.
 
 
 class Yours(NamedTuple):
-    """What the auditor has of their own, to compare with the bundle."""
+    """What the auditor has of their own, to compare with the bundle.
 
-    model: Path | None = None
-    rows: Path | None = None
+    `read_rows` is given the model and the options by which to read. `overrides` are options that
+    the auditor states in place of the bundle's: the selection, and those for reading.
+    """
+
+    read_model: Callable[[], bytes] | None
+    read_rows: Callable[[Model, Mapping[str, str]], Iterator[OwnRow]] | None
+    overrides: Mapping[str, str]
 
 
 def check_bundle(folder: Path, yours: Yours, write: Callable[[str], object]) -> int:
     """Writes each line of the outcome, and returns the exit code."""
     log = Log(write)
-    try:
+    with log.catching():
         check_contents(folder.resolve(), yours, log)
-    except Exception as error:  # noqa: BLE001
-        log.add(error)
     return log.conclude()
 
 
@@ -68,17 +75,17 @@ def check_contents(folder: Path, yours: Yours, log: Log) -> None:
         if name in manifest["files"]:
             log.place = name
             tables[name] = read_marginals((folder / name).read_bytes(), stored.model)
-    checker = RowChecker(stored.model, tables, manifest["options"], version)
-
-    if yours.model is not None:
-        log.place = "--model"
-        check_same_model(stored, read_model_file(yours.model.read_bytes()), version)
-    count = check_rows(folder, checker, yours.rows, log)
-
     log.place = "manifest.json"
-    total = manifest["rows"]
-    need(count == total, f"rows: it says {total}, and the files have {count}", MALFORMED)
-    only_keys(manifest, MANIFEST_KEYS, UNCONFIRMED)
+    options = read_options(manifest["options"], stored.model, version, tables)
+    comparison = compare_with_yours(stored, options, yours, version, log)
+
+    checker = RowChecker(stored.model, tables, options, version)
+    count = check_rows(read_entries(folder, log), checker, Policies(options), comparison, log)
+    if comparison is not None:
+        log.place = "--rows"
+        comparison.conclude(count, log)
+    log.place = "manifest.json"
+    check_manifest(manifest, options, count)
 
 
 def read_manifest(folder: Path) -> Record:
@@ -91,6 +98,23 @@ def read_manifest(folder: Path) -> Record:
     listed = typed(manifest["files"], dict).keys()
     need(listed >= {"model.json", *LINE_FILES}, "a file is not listed", MALFORMED)
     return manifest
+
+
+def check_manifest(manifest: Record, options: Options, count: int) -> None:
+    total = manifest["rows"]
+    need(count == total, f"rows: it says {total}, and the files have {count}", MALFORMED)
+    has_proofs = any(name.startswith("proofs/") for name in manifest["files"])
+    need(options.exports_proofs or not has_proofs, "options: no proofs were asked for")
+    report_version = typed(manifest["report_version"], int)
+    is_known = report_version <= max(REPORT_VERSIONS.values())
+    need(is_known, "report_version: it is from a later release", UNCONFIRMED)
+    is_its_own = report_version == REPORT_VERSIONS[manifest["version"]]
+    need(is_its_own, "report_version: it is not that of this version of bundle")
+
+    # Exporting can run out of time, which leaves a row uncertified.
+    need(has_proofs or not options.exports_proofs, "proofs/ is not listed", UNCONFIRMED)
+    options.check_no_key_is_unknown()
+    only_keys(manifest, MANIFEST_KEYS, UNCONFIRMED)
 
 
 def check_hashes(folder: Path, files: Record, log: Log) -> None:
@@ -107,10 +131,27 @@ def check_hashes(folder: Path, files: Record, log: Log) -> None:
             log.add(Finding(MALFORMED, "its hash differs from the manifest's"))
 
 
-def check_same_model(stored: ModelFile, own: ModelFile, version: int) -> None:
-    need(own.fingerprint == stored.fingerprint, "differs")
-    if version > 1:  # Actions depend on it, and the fingerprint leaves it out.
-        need(own.model.rounding_error == stored.model.rounding_error, "rounding_error differs")
+def compare_with_yours(
+    stored: ModelFile, options: Options, yours: Yours, version: int, log: Log
+) -> Comparison | None:
+    """Compares the models, and returns what will compare the rows."""
+    own = stored
+    if yours.read_model is not None:
+        log.place = "--model"
+        own = read_model_file(yours.read_model())
+        need(own.fingerprint == stored.fingerprint, "differs")
+        if own.model.rounding_error != stored.model.rounding_error:
+            # The report states it. From version 2, actions also depend on it.
+            log.add(Finding(FALSE if version > 1 else UNCONFIRMED, "rounding_error differs"))
+    if yours.read_rows is None:
+        return None
+
+    log.place = "--rows"
+    reading = {**options.reading, **yours.overrides}
+    reading.pop("selection", None)
+    for key in sorted(reading.keys() - {"id_column"}):
+        log.note(f"the rows are read with the {key} {reading[key]!r}")
+    return Comparison(yours.read_rows(own.model, reading), stored.model, options, yours.overrides)
 
 
 def read_entries(folder: Path, log: Log) -> Iterator[Entry]:
@@ -131,45 +172,40 @@ def read_entries(folder: Path, log: Log) -> Iterator[Entry]:
             yield entry
 
 
-def check_rows(folder: Path, checker: RowChecker, own_rows: Path | None, log: Log) -> int:
+def check_rows(
+    entries: Iterator[Entry],
+    checker: RowChecker,
+    policies: Policies,
+    comparison: Comparison | None,
+    log: Log,
+) -> int:
     """Returns the number of rows."""
-    log.place = "--rows"
-    features = checker.model.features
-    table = [list(features)]
-    if own_rows is not None:
-        with own_rows.open(encoding="utf-8-sig", newline="") as text:
-            table = [line for line in csv.reader(text) if line] or [[""]]
-    header = table[0]
-    has_columns = all(header.count(name) == 1 for name in features)
-    need(has_columns, "each feature needs one column", MALFORMED)
-
     digest = hashlib.sha256()
     count = 0
-    for entry in read_entries(folder, log):
+    for entry in entries:
         count += 1
         number = entry.row["row"]
-        try:
-            cells = checker.cells_of(entry.row)
-            values = {name: features[name].read(cell).value for name, cell in cells.items()}
-            digest.update(canonical_json([f"{number}/1", [*values.values()]]) + b"\n")
-            if own_rows is not None:
-                line = table[number] if number < len(table) else []
-                need(len(line) == len(header), "--rows: the file has no such row, or a ragged one")
-                check_same_row(checker, values, dict(zip(header, line)))
+        if comparison is not None:
+            with log.catching():
+                comparison.compare(entry.row)
+        is_accepted = False
+        with log.catching():
+            digest.update(fingerprint_line(checker, entry.row))
             checker.confirm(entry)
-        except Exception as error:  # noqa: BLE001
-            log.add(error)
+            is_accepted = True
+        if is_accepted:
+            policies.rule_on(number, entry.result.get("axps", []))
+        else:
+            policies.undecided.add(number)
+
     log.note(f"rows fingerprint: {digest.hexdigest()}")
     log.note(f"rows checked: {count}")
-    if own_rows is not None:
-        log.note(f"the bundle has {count} rows, of {len(table) - 1} in the file")
+    for outcome in policies.outcomes():
+        log.note(outcome)
     return count
 
 
-def check_same_row(checker: RowChecker, values: dict[str, Value], line: dict[str, str]) -> None:
-    for name, feature in checker.model.features.items():
-        own: Value = line[name] or None
-        if isinstance(feature, NumericFeature):
-            text = line[name].strip()
-            own = feature.rounded(text) if NUMBER.fullmatch(text) else text or None
-        need(own == (None if values[name] == "" else values[name]), f"--rows: {name} differs")
+def fingerprint_line(checker: RowChecker, row: Record) -> bytes:
+    features = checker.model.features
+    values = [features[name].read(cell).value for name, cell in checker.cells_of(row).items()]
+    return canonical_json([f"{row['row']}/1", values]) + b"\n"

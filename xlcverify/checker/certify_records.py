@@ -12,7 +12,7 @@ from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.completeness import check_complete
 from xlcverify.checker.contests import ContestRow, check_contest
 from xlcverify.checker.explanations import check_binary_changes, check_explanations
-from xlcverify.checker.findings import UNCONFIRMED, need, typed
+from xlcverify.checker.findings import UNCONFIRMED, Record, need, typed
 from xlcverify.checker.marginals import Marginals
 from xlcverify.checker.precision import PAXP_KEYS, check_paxp
 from xlcverify.checker.records import (
@@ -21,14 +21,16 @@ from xlcverify.checker.records import (
     Entry,
     check_conditions,
     check_verdict,
+    confirmed_claims,
 )
 
 CERTIFY_KEYS = (
     COMMON_KEYS
     | {"axps", "cxps", "complete", "changes", "count", "exact", "method"}
     | {"ffa", "wffa", "ffa_exact", "wffa_exact", "necessary", "irrelevant", "undecided"}
-    | {"count_estimate", "margin", "confidence", "samples", "seed"}
 )
+# The report rules on policies from these. Without one, it would call a breach undecided.
+POLICY_OBLIGATIONS = {"axp-sufficient", "axp-minimal", "complete"}
 
 
 def check_certify_record(
@@ -41,9 +43,17 @@ def check_certify_record(
     else:
         check_contest(row, entry)
         keys = CERTIFY_KEYS | {"witnesses"}
+    check_obligations(entry.result)
     reason = "complete: false, so count and FFA were not recounted"
     need(entry.result["complete"], reason, UNCONFIRMED)
     return keys
+
+
+def check_obligations(result: Record) -> None:
+    confirmed = confirmed_claims(result)
+    is_consistent = result["complete"] or "complete" not in confirmed
+    need(is_consistent, "obligations: complete is confirmed, and the lists are not")
+    need(confirmed >= POLICY_OBLIGATIONS or result["verdict"] != "certified", WORK_UNDONE)
 
 
 def check_binary_record(row: BinaryRow, entry: Entry, distribution: Marginals | None) -> None:

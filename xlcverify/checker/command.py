@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from xlcverify.checker.bundle import Yours, check_bundle
+from xlcverify.checker.plain_csv import plain_csv_rows
 
 INTERRUPTED = 130
 PURPOSE = """Exit 0 proves, in exact arithmetic, every claim in an xlcverify bundle. What stays trusted
@@ -17,8 +19,20 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("folder", metavar="DIR", type=Path)
     parser.add_argument("--model", metavar="FILE", type=Path, help="your own JSON model")
     parser.add_argument("--rows", metavar="FILE", type=Path, help="your own CSV of rows")
+    parser.add_argument("--id", metavar="COLUMN", help="the column of --rows that has the ids")
+    parser.add_argument("--selection", metavar="1-10,25", help="the rows that were to be audited")
     given = parser.parse_args(argv)
+
+    stated = {"id_column": given.id, "selection": given.selection}
+    overrides = {key: value for key, value in stated.items() if value is not None}
+    if overrides and given.rows is None:
+        parser.error("--id and --selection are about --rows; give that as well")
+    yours = Yours(
+        read_model=None if given.model is None else given.model.read_bytes,
+        read_rows=None if given.rows is None else partial(plain_csv_rows, given.rows),
+        overrides=overrides,
+    )
     try:
-        return check_bundle(given.folder, Yours(given.model, given.rows), print)
+        return check_bundle(given.folder, yours, print)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -28,6 +28,7 @@ from xlcverify.checker.findings import (
     typed_list,
     without_repeats,
 )
+from xlcverify.checker.labels import Labels
 
 # A weight is a number, or with several classes a list of them. A Pick makes one number of it.
 ReadWeight = Callable[[Json], object]
@@ -80,13 +81,20 @@ def piece_form(spec: Record, weight: ReadWeight) -> Record:
     return {**line_form(spec, weight), "offset": weight(spec["offset"])}
 
 
+def labels_of(spec: Record) -> Labels:
+    listed = spec["weights"] if "weights" in spec else spec["categories"]
+    one_hot = typed_list([*typed(spec.get("columns", {}), dict).values()], str)
+    return Labels(listed, typed(spec.get("types", {}), dict), one_hot)
+
+
 def build_feature(form: Record, pick: Pick) -> Feature:
+    """A categorical feature's form also needs its `labels`, which are outside the fingerprint."""
     name = form["name"]
     missing = None if form["missing"] is None else pick(form["missing"])
     if form["kind"] == "categorical":
         other = None if form["other"] is None else pick(form["other"])
         terms = {label: pick(weight) for label, weight in form["weights"].items()}
-        return CategoricalFeature(name, missing, terms, other)
+        return CategoricalFeature(name, missing, terms, other, form["labels"])
 
     grid = Grid(ROUNDINGS[form["inputs"]], form["integer"])
     codes = {exact(code): pick(weight) for code, weight in form["special"].items()}

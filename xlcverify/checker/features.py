@@ -16,6 +16,7 @@ from typing import NamedTuple, Union
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End, Grid, exact
 from xlcverify.checker.findings import FALSE, MALFORMED, Finding, need, typed_or_null
+from xlcverify.checker.labels import Labels
 
 Cell = Union[str, None]  # As a bundle stores it. None is the missing value.
 Value = Union[str, Fraction, None]  # What a cell means: a label, a number or the missing value.
@@ -92,13 +93,18 @@ class CategoricalFeature(Feature):
         missing: Fraction | None,
         terms: Mapping[str, Fraction],
         other: Fraction | None,
+        labels: Labels,
     ) -> None:
         super().__init__(name, missing)
         self.terms = terms
         self.other = other
+        self.labels = labels
 
     def value_of(self, cell: object) -> Value:
-        return typed_or_null(cell, str)
+        label = typed_or_null(cell, str)
+        if label is not None and label not in self.terms and self.other is not None:
+            self.labels.check_unlisted(self.name, label)
+        return label
 
     def term_if_in_domain(self, value: str | Fraction) -> Fraction | None:
         return self.terms.get(str(value), self.other)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from xlcverify.checker.findings import FINDING_NAMES, finding_from
 
@@ -28,6 +29,14 @@ class Log:
         self.counts[finding.code] += 1
         if self.counts[finding.code] <= MOST_SHOWN:
             self.note(f"{FINDING_NAMES[finding.code]}: {self.place}: {finding.reason}")
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Any failure inside becomes a finding, and the checking goes on after it."""
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            self.add(error)
 
     def conclude(self) -> int:
         """Writes the last line, and returns the exit code."""

@@ -5,11 +5,15 @@ These are the definitions that a precision and a shortfall refer to. Features ar
 
 from __future__ import annotations
 
+import hashlib
+import json
 from fractions import Fraction
 from typing import NamedTuple
 
+from xlcverify.checker.arithmetic import ratio_text
 from xlcverify.checker.features import (
     BinnedFeature,
+    Cell,
     Feature,
     NumericFeature,
     present,
@@ -29,12 +33,19 @@ class Stretch(NamedTuple):
     mass: Fraction | int
 
 
-class Marginals(NamedTuple):
+class Count(NamedTuple):
+    cell: Cell
+    times: int
+
+
+class Marginals:
     """For each feature, the cells of a table with the number of times that each is there."""
 
-    counts: dict[str, list[tuple[str | None, int]]]
-    known_stretches: dict[Feature, list[Stretch]]
-    known_means: dict[Feature, Fraction]
+    def __init__(self, counts: dict[str, list[Count]], fingerprint: str) -> None:
+        self.counts = counts
+        self.fingerprint = fingerprint
+        self.known_stretches: dict[Feature, list[Stretch]] = {}
+        self.known_means: dict[Feature, Fraction] = {}
 
     def stretches(self, feature: Feature) -> list[Stretch]:
         """A number beyond the bounds is scored by the outer piece."""
@@ -57,14 +68,21 @@ class Marginals(NamedTuple):
 def read_marginals(data: bytes, model: Model) -> Marginals:
     columns = typed(parse_json(data)["counts"], list)
     need(len(columns) == len(model.features), "counts: not one list a feature", MALFORMED)
-    marginals = Marginals({}, {}, {})
-    for feature, column in zip(model.features.values(), columns):
-        pairs = [(cell, typed(times, int)) for cell, times in column]
-        counts = [times for _, times in pairs]
-        need(sum(counts) > 0 and min(counts) >= 0, "bad counts", MALFORMED)
-        marginals.counts[feature.name] = pairs
-        marginals.stretches(feature)  # This refuses a cell that is outside the domain.
-    return marginals
+    counts = {}
+    for name, column in zip(model.features, columns):
+        counts[name] = [Count(cell, typed(times, int)) for cell, times in column]
+        all_times = [count.times for count in counts[name]]
+        need(sum(all_times) > 0 and min(all_times) >= 0, "bad counts", MALFORMED)
+    return Marginals(counts, counts_fingerprint(counts, model))
+
+
+def counts_fingerprint(counts: dict[str, list[Count]], model: Model) -> str:
+    """It does not depend on the order of the table's rows. Refuses a cell outside the domain."""
+    columns = []
+    for name, feature in model.features.items():
+        pairs = [[feature.read(cell).value, times] for cell, times in counts[name]]
+        columns.append(sorted(json.dumps(pair, default=ratio_text) for pair in pairs))
+    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()
 
 
 def uniform_stretches(feature: Feature) -> list[Stretch]:

@@ -2,6 +2,7 @@
 
 The fingerprint covers everything that decides a class. It leaves out `rounding_error`, which is
 compared by itself, and `types`, `columns` and `reading`, which say only how a table is read.
+With --model, your rows are read by your own file's.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import canonical_json, exact
 from xlcverify.checker.binary import BinaryModel
-from xlcverify.checker.feature_specs import build_feature, normal_form
+from xlcverify.checker.feature_specs import build_feature, labels_of, normal_form
 from xlcverify.checker.findings import (
     MALFORMED,
     Json,
@@ -50,6 +51,9 @@ def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelF
     check_model_version(spec, bundle_version)
     form = model_form(spec)
     fingerprint = hashlib.sha256(canonical_json(form)).hexdigest()
+    for feature, feature_spec in zip(form["features"], spec["features"]):
+        if feature["kind"] in ("categorical", "category"):
+            feature["labels"] = labels_of(feature_spec)
     return ModelFile(build_model(outcomes, form), int(spec["version"]), fingerprint)
 
 

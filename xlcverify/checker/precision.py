@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
-from math import comb, factorial, lcm, prod
+from math import comb, factorial, inf, lcm, nextafter, prod
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import exact, in_whole_units, ratio_text
@@ -38,7 +38,7 @@ from xlcverify.checker.marginals import (
 )
 
 MOST_RECOUNT_STEPS = 2 * 10**7  # For one row.
-PRECISION_KEYS = frozenset({"precision", "precision_exact", "distribution"})
+PRECISION_KEYS = frozenset({"precision", "precision_exact", "distribution", "distribution_sha256"})
 PAXP_KEYS = PRECISION_KEYS | {"explanation", "delta", "delta_exact", "minimal", "proved_minimal"}
 
 Ramps = dict[tuple[int, int], int]  # The coefficient for each (degree, start).
@@ -164,6 +164,10 @@ def check_precision(result: Record, found: Fraction) -> None:
     need(lower <= found <= upper, f"precision: it is about {float(found)}")
     stated = result["precision_exact"]
     need(stated in (None, ratio_text(found)), "precision_exact: a recount differs")
+    if stated is not None:
+        below = nextafter(nextafter(float(found), -inf), -inf)
+        above = nextafter(nextafter(float(found), inf), inf)
+        need(below <= lower and upper <= above, "precision: it is not the floats beside the value")
 
 
 def check_paxp(row: BinaryRow, result: Record, distribution: Marginals | None) -> None:

@@ -80,7 +80,11 @@ def scores_by(
     rank: str, row: BinaryRow, certificate: Record, reference: Marginals | None
 ) -> Scores | None:
     """None if the scores are FFA, and there is no certificate to count it from."""
-    ffa = None if certificate["tree"] is None else ffa_from_certificate(row, certificate)
+    ffa = None
+    if certificate["tree"] is not None:
+        ffa = ffa_from_certificate(row, certificate)
+    else:
+        need(certificate["order"] is None, "order: there is no tree")
     if rank == "shortfall":
         return shortfalls(row, reference)
     return {"gap": row.gaps, "ffa": ffa}[rank]

@@ -1,4 +1,4 @@
-"""What every kind of record says: its id, prediction, bounds, conditions and verdict.
+"""What every kind of record says: its id, prediction, conditions and verdict.
 
 The verdict that the record gives itself proves nothing here. It can only count against it: a row
 that is not `certified`, or that has a key which no check knows, is left unconfirmed.
@@ -9,14 +9,13 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from xlcverify.checker.arithmetic import canonical_json
+from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.features import NumericFeature
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, only_keys, typed, typed_list
 from xlcverify.checker.model import Row
 
 COMMON_KEYS = frozenset(
     {"row", "id", "prediction", "bounds", "conditions", "verdict", "warnings", "obligations"}
-    | {"distribution_sha256"}
 )
 WORK_UNDONE = "verdict: certified, with work undone"
 
@@ -31,8 +30,8 @@ class Entry(NamedTuple):
 
 def check_prediction(row: Row, entry: Entry) -> None:
     result = entry.result
-    same_id = canonical_json(result.get("id")) == canonical_json(entry.row.get("id"))
-    need(same_id, "id: it is not the row's")
+    row_id, result_id = (typed(r["id"], str) if "id" in r else None for r in (entry.row, result))
+    need(result_id == row_id, "id: it is not the row's")
     need(result["prediction"] == row.prediction, "prediction: it is another class")
 
     stated = {}
@@ -42,6 +41,15 @@ def check_prediction(row: Row, entry: Entry) -> None:
         stated[name] = [feature.value_of(end) for end in typed(ends, list)]
     widened = {name: domain.bounds() for name, domain in row.widened_domains().items()}
     need(stated == widened, "bounds: wrong")
+
+
+def check_warnings(row: Row, result: Record) -> None:
+    """The report says that these rows carry a warning. Its words are for people, and not checked."""
+    if typed_list(result["warnings"], str):
+        return
+    need(not row.widened_domains(), "warnings: none, though the row is beyond the bounds")
+    is_close = isinstance(row, BinaryRow) and row.slack < row.model.rounding_error
+    need(not is_close, "warnings: none, though the score is within the rounding error")
 
 
 def check_conditions(row: Row, result: Record, needed: Collection[str]) -> None:
@@ -55,9 +63,14 @@ def check_conditions(row: Row, result: Record, needed: Collection[str]) -> None:
 def check_verdict(result: Record, flags: Collection[str] = ()) -> None:
     """A certified record has every obligation confirmed, and each of these flags true."""
     done = [typed(result[flag], bool) for flag in flags]
+    done.append("prediction" in confirmed_claims(result))
     for obligation in typed_list(result["obligations"], dict):
         done.append(obligation["status"] == "confirmed")
     need(all(done) or result["verdict"] != "certified", WORK_UNDONE)
+
+
+def confirmed_claims(result: Record) -> set[str]:
+    return {o["claim"] for o in result["obligations"] if o["status"] == "confirmed"}
 
 
 def check_nothing_is_left(entry: Entry, result_keys: Collection[str]) -> None:
@@ -65,4 +78,6 @@ def check_nothing_is_left(entry: Entry, result_keys: Collection[str]) -> None:
     need(verdict == "certified", f"verdict: {verdict}", UNCONFIRMED)
     only_keys(entry.row, {"row", "id", "cells"}, UNCONFIRMED)
     only_keys(entry.result, result_keys, UNCONFIRMED)
-    only_keys(entry.certificate, {"row", "id", "order", "tree"}, UNCONFIRMED)
+    only_keys(entry.certificate, {"row", "order", "tree"}, UNCONFIRMED)
+    for obligation in entry.result["obligations"]:
+        only_keys(obligation, {"claim", "status", "oracle", "detail"}, UNCONFIRMED)

@@ -22,17 +22,21 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.marginals import Marginals, read_marginals
 from xlcverify.checker.model import Cells, Model
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
+from xlcverify.checker.options import Options, read_options
 from xlcverify.checker.reasons import check_reasons_record
-from xlcverify.checker.records import Entry, check_nothing_is_left, check_prediction
+from xlcverify.checker.records import Entry, check_nothing_is_left, check_prediction, check_warnings
 
 TABLE_FILES = ("distribution.json", "reference.json")
 
 
 class RowChecker:
-    """`tables` has the marginals of whichever of TABLE_FILES the bundle holds."""
+    """`tables` has the marginals of whichever of TABLE_FILES the bundle holds.
+
+    Without `options`, a record is checked by itself, and not against what was asked.
+    """
 
     def __init__(
-        self, model: Model, tables: Mapping[str, Marginals], options: Record, version: int
+        self, model: Model, tables: Mapping[str, Marginals], options: Options | None, version: int
     ) -> None:
         self.model = model
         self.distribution = tables.get("distribution.json")
@@ -45,7 +49,7 @@ class RowChecker:
         cls,
         model_json: bytes,
         tables: Mapping[str, bytes],
-        options: Record,
+        options: Record | None,
         version: int = LATEST_VERSION,
     ) -> RowChecker:
         """From the bytes of model.json, those of each table by its file's name, and the manifest's
@@ -53,12 +57,13 @@ class RowChecker:
         try:
             model = read_model_file(model_json, version).model
             marginals = {name: read_marginals(data, model) for name, data in tables.items()}
-            return cls(model, marginals, options, version)
+            asked = None if options is None else read_options(options, model, version, marginals)
+            return cls(model, marginals, asked, version)
         except Exception as error:
             raise finding_from(error) from error
 
     def check(self, row: Record, result: Record, certificate: Record) -> list[Finding]:
-        """The findings on one row's three lines, as JSON gives them. None means accepted."""
+        """The findings on one row's three lines, as JSON gives them. An empty list accepts it."""
         try:
             self.confirm(Entry(row, result, certificate))
         except Exception as error:  # noqa: BLE001
@@ -86,6 +91,9 @@ class RowChecker:
             known_keys |= check_reasons_record(row, entry, self.distribution, self.reference)
         else:
             known_keys |= check_certify_record(row, entry, self.distribution)
+        check_warnings(row, entry.result)
+        if self.options is not None:
+            self.options.check_record(row, entry.result)
         check_nothing_is_left(entry, known_keys)
 
     def placed(self, cells: Cells) -> BinaryRow | ContestRow:

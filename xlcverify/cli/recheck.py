@@ -1,15 +1,30 @@
 import click
 
 from xlcverify.audit.recheck import recheck
+from xlcverify.cli import options
 from xlcverify.cli.streams import say
 
 
 @click.command("recheck")
 @click.argument("bundle")
-@click.option("--model", metavar="FILE", help="Your own JSON model, to compare with the bundle's.")
-@click.option("--rows", metavar="FILE", help="Your own CSV rows, to compare with the bundle's.")
-def command(bundle: str, model: str | None, rows: str | None) -> int:
+@click.option("--model", metavar="FILE", help="Your own model, to compare with the bundle's.")
+@click.option("--xmap", metavar="FILE", help="Names for an xpxlc model, if not beside it.")
+@options.bounds
+@click.option("--rows", metavar="FILE", help="Your own rows, to compare with the bundle's.")
+@click.option("--id", "id_column", metavar="COLUMN", help="The column of --rows that has the ids.")
+@click.option("--selection", metavar="1-10,25", help="The rows that were to be audited.")
+@options.table_options
+@options.missing_text
+def command(
+    bundle: str,
+    model: str | None,
+    xmap: str | None,
+    bounds: tuple[str, ...],
+    rows: str | None,
+    **reading: str | None,
+) -> int:
     """Confirm a bundle and its report, with the installed checker."""
-    outcome = recheck(bundle, model=model, rows=rows)
+    given_bounds = options.parse_bounds(bounds)
+    outcome = recheck(bundle, model=model, rows=rows, xmap=xmap, bounds=given_bounds, **reading)
     say(outcome)
     return outcome.exit_code

@@ -82,7 +82,7 @@ def _forged(trial: Trial, claims: Claims) -> _Record:
         sets = [*(mask for mask in lead if mask not in listing.sets), *listing.sets]
         record[f"{kind}s"] = [trial.names(mask) for mask in sets]
         if not listing.complete:
-            record |= {"complete": False, "verdict": "inconclusive"}
+            record |= {"complete": False, "verdict": "inconclusive", "obligations": []}
         elif kind == "axp" and sets:
             record |= _share_keys(trial, claims.shares or tally_of(sets, len(trial.cells)).shares())
     return record | (_paxp_keys(trial, claims.probable) if claims.probable else {})
@@ -92,7 +92,7 @@ def checker(trial: Trial) -> None:
     """``check.py`` accepts the true record, and calls each lie false."""
     evidence = trial.certificate._evidence
     assert evidence is not None
-    row_checker = RowChecker.from_stored(json.dumps(trial.specimen.document).encode(), {}, {})
+    row_checker = RowChecker.from_stored(json.dumps(trial.specimen.document).encode(), {}, None)
 
     def finding(record: _Record) -> tuple[int, str]:
         row = {"row": record["row"], "cells": evidence.cells}

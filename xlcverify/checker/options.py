@@ -1,0 +1,202 @@
+"""The manifest's options say what was asked, and every record answers just that.
+
+The report words its claims from the options: "at least 0.95", "rather than B", "uniform". So they
+are claims too. Each must make sense for the model, and agree with every record, whose own claims
+the parts above confirm.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from xlcverify.checker.actions import CONSTRAINT_KEYS
+from xlcverify.checker.arithmetic import exact
+from xlcverify.checker.binary import BinaryRow
+from xlcverify.checker.features import NumericFeature
+from xlcverify.checker.findings import (
+    MALFORMED,
+    UNCONFIRMED,
+    Record,
+    need,
+    only_keys,
+    typed,
+    typed_list,
+    typed_or_null,
+)
+from xlcverify.checker.marginals import Marginals
+from xlcverify.checker.model import Model, Row
+from xlcverify.checker.reasons import possible_reasons, shortfalls
+from xlcverify.checker.selection import Selection
+
+READING_OPTIONS = ("id_column", "decimal", "encoding", "sheet", "missing_text")
+COMMON_OPTIONS = {"forbid", "max_size", "timeout", "strict_domain", "selection", *READING_OPTIONS}
+DISTRIBUTION_OPTIONS = {"distribution", "distribution_sha256"}
+
+
+class Options:
+    """What every bundle's options say. `known` grows with the keys that have been checked."""
+
+    def __init__(self, stated: Record, model: Model, version: int) -> None:
+        self.stated = stated
+        self.known = set(COMMON_OPTIONS)
+        self.strict_domain = typed(stated["strict_domain"], bool)
+        self.reading = {key: typed(stated[key], str) for key in READING_OPTIONS if key in stated}
+        self.selection = None
+        if "selection" in stated:
+            self.selection = Selection(typed(stated["selection"], str))
+
+        self.forbid = typed_list(stated["forbid"], str)
+        for name in self.forbid:
+            need(name in model.features, f"options: forbid names {name!r}, which is no feature")
+        self.max_size = typed_or_null(stated["max_size"], int)
+        need(self.max_size is None or self.max_size >= 0, "options: max_size is below 0")
+
+        self.only_class: str | None = None
+        self.exports_proofs = False
+        self.versus = None
+        if "versus" in stated:
+            need(version > 1, "options: version 1 has no versus", MALFORMED)
+            self.versus = typed(stated["versus"], str)
+            self.known.add("versus")
+
+    def check_record(self, row: Row, result: Record) -> None:
+        is_selected = self.selection is None or result["row"] in self.selection
+        need(is_selected, "options: the selection leaves this row out")
+        is_within = not (self.strict_domain and row.widened_domains())
+        need(is_within, "options: strict_domain, and the row is beyond the bounds")
+        need(result.get("versus") == self.versus, "options: versus is not the record's")
+
+    def check_distribution(self, table: Marginals | None) -> None:
+        """A table is never called uniform, and the other way round."""
+        name = typed_or_null(self.stated["distribution"], str)
+        check_table(self.stated["distribution_sha256"], table, "distribution")
+        if table is None:
+            need(name in (None, "uniform"), "distribution.json is not in the manifest", MALFORMED)
+        else:
+            is_named = name is not None and name.startswith("marginals of ")
+            need(is_named, "options: the distribution is a table's marginals")
+        self.known |= DISTRIBUTION_OPTIONS
+
+    def check_same_distribution(self, result: Record) -> None:
+        if self.stated.get("distribution") is None:
+            has_none = result.keys().isdisjoint(DISTRIBUTION_OPTIONS)
+            need(has_none, "options: no precision was asked for")
+            return
+        for key in sorted(DISTRIBUTION_OPTIONS):
+            need(result[key] == self.stated[key], f"options: {key} is not the record's")
+
+    def check_no_key_is_unknown(self) -> None:
+        only_keys(self.stated, self.known, UNCONFIRMED)
+
+
+def check_table(fingerprint: object, table: Marginals | None, role: str) -> None:
+    if table is None:
+        need(fingerprint is None, f"{role}.json is not in the manifest", MALFORMED)
+    else:
+        need(fingerprint == table.fingerprint, f"options: {role}_sha256 is not that of {role}.json")
+
+
+class CertifyOptions(Options):
+    def __init__(
+        self, stated: Record, model: Model, version: int, tables: Mapping[str, Marginals]
+    ) -> None:
+        super().__init__(stated, model, version)
+        self.exports_proofs = typed(stated["export_proofs"], bool)
+        self.known.add("export_proofs")
+        self.delta = None
+        if "delta" in stated:
+            self.delta = exact(stated["delta"])
+            need(
+                stated["minimal"] in ("local", "subset", "smallest"), "minimal: unknown", MALFORMED
+            )
+            self.check_distribution(tables.get("distribution.json"))
+            self.known |= {"delta", "minimal"}
+
+    def check_record(self, row: Row, result: Record) -> None:
+        super().check_record(row, result)
+        need("reasons" not in result, "options: they are not those of reasons")
+        need(("explanation" in result) == (self.delta is not None), "options: delta, or no PAXp")
+        self.check_same_distribution(result)
+        if self.delta is not None:
+            need(exact(result["delta_exact"]) == self.delta, "options: delta is not the record's")
+            is_as_asked = result["minimal"] == self.stated["minimal"]
+            proved = typed(result["proved_minimal"], bool)
+            need(proved == is_as_asked, "options: minimal is not the record's")
+
+
+class ReasonsOptions(Options):
+    def __init__(
+        self, stated: Record, model: Model, version: int, tables: Mapping[str, Marginals]
+    ) -> None:
+        super().__init__(stated, model, version)
+        need(not self.forbid and self.max_size is None, "options: reasons have no policies")
+        self.top = typed(stated["top"], int)
+        self.rank = stated["rank"]
+        self.only_class = typed_or_null(stated["class"], str)
+        self.has_wording = typed_or_null(stated["wording"], str) is not None
+        self.reference = tables.get("reference.json")
+        check_table(stated["reference_sha256"], self.reference, "reference")
+        fits = (self.rank == "shortfall") == (self.reference is not None)
+        need(fits, "options: a reference goes with the rank shortfall, and no other")
+        self.check_distribution(tables.get("distribution.json"))
+        self.steps = read_step_options(stated["steps"], model)
+        self.known |= {"top", "rank", "class", "wording", "reference_sha256", "steps"}
+        self.known |= set(CONSTRAINT_KEYS)
+
+    def check_record(self, row: Row, result: Record) -> None:
+        super().check_record(row, result)
+        need("reasons" in result, "options: they are those of reasons")
+        assert isinstance(row, BinaryRow)
+        need(result["top"] == self.top, "options: top is not the record's")
+        is_as_asked = result["rank"] == self.rank or self.falls_back_to_gaps(row, result)
+        need(is_as_asked, "options: rank is not the record's")
+        need(self.only_class in (None, row.prediction), "options: class is not the prediction")
+        self.check_same_distribution(result)
+        has_reference = typed_or_null(result.get("reference"), str) is not None
+        need(
+            has_reference == (self.reference is not None), "options: reference is not the record's"
+        )
+
+        for reason in result["reasons"]:
+            words = [typed_or_null(reason[key], str) for key in ("code", "text")]
+            need(self.has_wording or not any(words), "options: no wording was given")
+        action = result["action"]
+        for key in CONSTRAINT_KEYS:
+            need(action[key] == self.stated[key], f"options: {key} is not the record's")
+        for name in action["steps"].keys() & self.steps.keys():
+            is_as_asked = exact(action["steps"][name]) == self.steps[name]
+            need(is_as_asked, "options: a step is not the record's")
+
+    def falls_back_to_gaps(self, row: BinaryRow, result: Record) -> bool:
+        """A row is ranked by gap if its FFA was not found, or if no feature falls short."""
+        if result["rank"] != "gap":
+            return False
+        if self.rank == "ffa":
+            return bool(result["verdict"] != "certified")
+        if self.rank != "shortfall":
+            return False
+        scores = shortfalls(row, self.reference)
+        return all(scores[name] <= 0 for name in possible_reasons(row))
+
+
+def read_step_options(stated: object, model: Model) -> dict[str, Fraction]:
+    """The whole multiples of p/q are those of p, so that is an integer feature's step."""
+    steps = {}
+    for name, text in typed(stated, dict).items():
+        feature = model.features.get(name)
+        size = exact(text)
+        need(isinstance(feature, NumericFeature) and size > 0, "options: a step is not valid")
+        is_integer = isinstance(feature, NumericFeature) and feature.grid.integer
+        steps[name] = Fraction(size.numerator) if is_integer else size
+    return steps
+
+
+def read_options(
+    stated: object, model: Model, version: int, tables: Mapping[str, Marginals]
+) -> Options:
+    options = typed(stated, dict)
+    if "rank" not in options:
+        return CertifyOptions(options, model, version, tables)
+    need(version > 1, "options: version 1 has no reasons", MALFORMED)
+    return ReasonsOptions(options, model, version, tables)

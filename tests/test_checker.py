@@ -45,7 +45,7 @@ def write(path, text):
 def options_that_fit(options, result):
     """As a forger would mend them, so that only the check of the claim itself can object."""
     fitted = {key: result[key] for key in ("top", "versus") if key in result and key in options}
-    if "explanation" in result:
+    if "delta_exact" in result:
         fitted |= {"delta": result["delta_exact"], "minimal": result["minimal"] or "local"}
         fitted |= {"distribution": "uniform", "distribution_sha256": None} | {
             key: options[key] for key in ("distribution", "distribution_sha256") if key in options

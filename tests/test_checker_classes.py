@@ -395,8 +395,10 @@ def test_version_1_holds_none_of_it(loan, tmp_path):
     plain = Bundle(tmp_path / "plain", *case("mixed"))
     first, *rest = plain.results
     (rival,) = set(plain.model["classes"]) - {first["prediction"]}
-    for new in {"versus": rival}, {"witnesses": []}:
-        assert plain.verdict(results=[first | new, *rest]) == 3
+    for new, code in ({"versus": rival}, 1), ({"witnesses": []}, 3):
+        assert plain.verdict(results=[first | new, *rest]) == code
+    plain.manifest["options"]["versus"] = rival
+    assert plain.verdict(results=[first | {"versus": rival}, *rest]) == 2
 
 
 @pytest.mark.parametrize(

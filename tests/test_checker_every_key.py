@@ -115,7 +115,8 @@ def edits_of(documents):
             for new in [*other_values(value), *([] if value is None else [None])]:
                 edited = holder.copy()
                 edited[key] = new
-                yield path, LEFT_OUT if new is None else ANOTHER, holder, edited
+                is_left_out = new is None and not path.endswith("changes.*")  # A missing cell.
+                yield path, LEFT_OUT if is_left_out else ANOTHER, holder, edited
             without = holder.copy()
             del without[key]
             yield path, LEFT_OUT, holder, without

@@ -42,6 +42,7 @@ class Options:
         self.known = set(COMMON_OPTIONS)
         self.strict_domain = typed(stated["strict_domain"], bool)
         self.reading = {key: typed(stated[key], str) for key in READING_OPTIONS if key in stated}
+        need(self.reading.get("decimal", ".") in (".", ","), "decimal: unknown", MALFORMED)
         self.selection = None
         if "selection" in stated:
             self.selection = Selection(typed(stated["selection"], str))
@@ -84,7 +85,7 @@ class Options:
             need(has_none, "options: no precision was asked for")
             return
         for key in sorted(DISTRIBUTION_OPTIONS):
-            need(result[key] == self.stated[key], f"options: {key} is not the record's")
+            need(result.get(key) == self.stated[key], f"options: {key} is not the record's")
 
     def check_no_key_is_unknown(self) -> None:
         only_keys(self.stated, self.known, UNCONFIRMED)

@@ -83,7 +83,7 @@ def scores_by(
     ffa = None
     if certificate["tree"] is not None:
         ffa = ffa_from_certificate(row, certificate)
-    else:
+    elif rank != "ffa":
         need(certificate["order"] is None, "order: there is no tree")
     if rank == "shortfall":
         return shortfalls(row, reference)

@@ -70,7 +70,8 @@ def check_verdict(result: Record, flags: Collection[str] = ()) -> None:
 
 
 def confirmed_claims(result: Record) -> set[str]:
-    return {o["claim"] for o in result["obligations"] if o["status"] == "confirmed"}
+    obligations = typed_list(result["obligations"], dict)
+    return {typed(o["claim"], str) for o in obligations if o["status"] == "confirmed"}
 
 
 def check_nothing_is_left(entry: Entry, result_keys: Collection[str]) -> None:

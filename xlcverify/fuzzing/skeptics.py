@@ -1,16 +1,23 @@
 """Properties of those who judge: the oracles and the standalone checker accept no lie."""
 
 import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 from unittest import mock
 
+from xlcverify.audit.certify import Certify
+from xlcverify.audit.gate import Gate
 from xlcverify.checker.findings import FALSE
+from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
+from xlcverify.checker.options import read_options
 from xlcverify.checker.row_checker import RowChecker
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.lies import lies
 from xlcverify.fuzzing.trial import Trial, require
 from xlcverify.model.budget import Budget
+from xlcverify.model.categorical import Categorical
 from xlcverify.model.claims import Claims, Listing, Probable, Shares
 from xlcverify.model.numbers import digits, format_ratio, outward
 from xlcverify.model.verdicts import verdict_of
@@ -88,25 +95,67 @@ def _forged(trial: Trial, claims: Claims) -> _Record:
     return record | (_paxp_keys(trial, claims.probable) if claims.probable else {})
 
 
+@dataclass(frozen=True)
+class _Stored:
+    """What a bundle of one row holds, besides the model and the certificate."""
+
+    cells: Sequence[str | None]
+    record: _Record
+    options: _Record
+
+
+def _false_bundles(trial: Trial, true: _Stored) -> Iterator[tuple[str, _Stored]]:
+    for what, claims in lies(trial, 4):
+        is_general = isinstance(trial.truth, GeneralTruth)
+        if is_general and any(listing.smallest for listing in claims.listings.values()):
+            continue  # Such a model's record does not claim it.
+        record = _forged(trial, claims)
+        options = true.options
+        if claims.probable:
+            record["proved_minimal"] = claims.probable.minimal is not None
+            options = options | {
+                "delta": record["delta_exact"],
+                "minimal": record["minimal"] or "local",
+            }
+            options |= {"distribution": "uniform", "distribution_sha256": None}
+        yield what, _Stored(true.cells, record, options)
+
+    if "bounds" in true.record:
+        strict = true.options | {"strict_domain": True}
+        yield "no row is beyond its bounds", replace(true, options=strict)
+    for index, feature in enumerate(trial.model.features):
+        cell = true.cells[index]
+        if not isinstance(feature, Categorical) or cell is None:
+            continue
+        if feature.weights.keys().isdisjoint([cell, " "]):
+            cells = [*true.cells[:index], " ", *true.cells[index + 1 :]]
+            conditions = true.record["conditions"] | {
+                feature.name: f'{json.dumps(feature.name)} = " "'
+            }
+            record = true.record | {"conditions": conditions}
+            yield "a blank cell is an unlisted category", _Stored(cells, record, true.options)
+
+
 def checker(trial: Trial) -> None:
     """``check.py`` accepts the true record, and calls each lie false."""
     evidence = trial.certificate._evidence
     assert evidence is not None
-    row_checker = RowChecker.from_stored(json.dumps(trial.specimen.document).encode(), {}, None)
+    model = read_model_file(json.dumps(trial.specimen.document).encode()).model
 
-    def finding(record: _Record) -> tuple[int, str]:
-        row = {"row": record["row"], "cells": evidence.cells}
-        certificate = {"row": record["row"], "order": evidence.order, "tree": evidence.tree}
-        for found in row_checker.check(*json.loads(json.dumps([row, record, certificate]))):
+    def finding(stored: _Stored) -> tuple[int, str]:
+        options = read_options(stored.options, model, LATEST_VERSION, {})
+        number = stored.record["row"]
+        row = {"row": number, "cells": stored.cells}
+        certificate = {"row": number, "order": evidence.order, "tree": evidence.tree}
+        lines = json.loads(json.dumps([row, stored.record, certificate]))
+        for found in RowChecker(model, {}, options, LATEST_VERSION).check(*lines):
             return found.code, found.reason
         return 0, "accepted"
 
-    code, reason = finding(trial.certificate.to_dict())
+    options = Certify().options() | Gate().options() | {"strict_domain": False}
+    true = _Stored(evidence.cells, trial.certificate.to_dict(), options)
+    code, reason = finding(true)
     require(code == 0, f"check.py rejects a true record: {reason}")
-    for what, claims in lies(trial, 4):
-        if isinstance(trial.truth, GeneralTruth) and any(
-            s.smallest for s in claims.listings.values()
-        ):
-            continue  # Such a model's record does not claim it.
-        code, reason = finding(_forged(trial, claims))
+    for what, stored in _false_bundles(trial, true):
+        code, reason = finding(stored)
         require(code == FALSE, f"check.py lets pass the false claim that {what} ({reason})")

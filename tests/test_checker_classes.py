@@ -12,12 +12,13 @@ import pytest
 import reference
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
-from support import case, document, real
+from support import ROOT, case, document, real
 from test_checker import Bundle, false_certificates, run, write
 from test_checker_reasons import ranking, reasons, verdict_with
 
 import xlcverify as xv
-from xlcverify.checker import tree_search
+from xlcverify.checker import contests, tree_search
+from xlcverify.checker.explanations import Listed
 from xlcverify.checker.findings import FALSE
 from xlcverify.checker.model_file import read_model_file
 from xlcverify.checker.row_checker import RowChecker
@@ -323,6 +324,32 @@ def test_a_cell_is_rounded_before_it_meets_a_split(tmp_path, inputs):
     model = trees([AGE], [stump("age", -1, 1, below="30")], inputs=inputs)
     bundle = Bundle(tmp_path, model, 'age\n30\n29.9999999\n29.99999999999999999999\n99\n""\n')
     assert run(bundle.folder, "--model", tmp_path / "own.json", "--rows", tmp_path / "own.csv") == 0
+
+
+def test_a_split_may_set_only_the_missing_value_apart(tmp_path):
+    model = trees([AGE], [stump("age", -1, 1, missing="yes")])
+    bundle = Bundle(tmp_path, model, 'age\n30\n99\n""\n')
+    assert [result["prediction"] for result in bundle.results] == ["yes", "no", "no"]
+    assert run(bundle.folder, "--model", tmp_path / "own.json", "--rows", tmp_path / "own.csv") == 0
+
+
+def test_completeness_does_not_read_the_lists_at_each_leaf(tmp_path, monkeypatch):
+    """Each leaf is looked up. The lists themselves refuse to be read through."""
+
+    class LookUpOnly(set):
+        def __iter__(self):
+            raise AssertionError("a list was read through")
+
+    looked_up = []
+
+    def covers(row, listed, fixed, released, real=contests.leaf_holds_a_listed_set):
+        looked_up.append(fixed)
+        return real(row, Listed(*map(LookUpOnly, listed)), fixed, released)
+
+    monkeypatch.setattr(contests, "leaf_holds_a_listed_set", covers)
+    kept = ROOT / "fuzz" / "corpus" / "checker-subsets"  # It has a leaf that is not minimal.
+    assert run(Bundle(tmp_path, kept / "model.json", kept / "rows.csv").folder) == 0
+    assert looked_up
 
 
 def test_versus_with_a_paxp(tmp_path):

@@ -61,8 +61,6 @@ def rounding_band(row: BinaryRow) -> Fraction:
 class AllowedLabels:
     """The listed categories that are not blank."""
 
-    needs_a_step = False
-
     def __init__(self, row: BinaryRow, feature: CategoricalFeature, constraint: Constraint) -> None:
         is_ordered = constraint.rise_only or constraint.fall_only
         need(not is_ordered, f"{feature.name}: a category cannot rise or fall", MALFORMED)
@@ -88,7 +86,6 @@ class AllowedNumbers:
         self.row = row
         self.feature = feature
         self.origin = feature.ordinary(row.readings[feature.name].value)
-        self.needs_a_step = self.origin is not None
         self.pieces = self.allowed_pieces(constraint)
         terms = feature.terms_at_ends(self.pieces)
         losses = [row.loss_to_term(feature.name, term) for term in terms]
@@ -197,7 +194,7 @@ def check_action(row: BinaryRow, action: Record) -> None:
     need(stated_values(row, action["before"]) == before, "before: not the row's cells")
     steps = stated_steps(row, action, changes)
     for name, value in changes.items():
-        need(name in steps or not allowed[name].needs_a_step, "steps: one is absent")
+        need(name in steps or isinstance(allowed[name], AllowedLabels), "steps: one is absent")
         need(allowed[name].allows(value), "changes: one is not allowed")
     if outcome != "change":
         need(not changes, "changes: they do not clear")

@@ -117,7 +117,8 @@ class CertifyOptions(Options):
     def check_record(self, row: Row, result: Record) -> None:
         super().check_record(row, result)
         need("reasons" not in result, "options: they are not those of reasons")
-        need(("explanation" in result) == (self.delta is not None), "options: delta, or no PAXp")
+        has_paxp = isinstance(row, BinaryRow) and "explanation" in result
+        need(has_paxp == (self.delta is not None), "options: a delta and a PAXp go together")
         self.check_same_distribution(result)
         if self.delta is not None:
             need(exact(result["delta_exact"]) == self.delta, "options: delta is not the record's")

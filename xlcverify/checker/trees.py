@@ -78,7 +78,7 @@ def node_form(spec: Json, features: Mapping[str, Record]) -> Fraction | Record:
     need(is_valid, "a bad split", MALFORMED)
     return {
         "feature": spec["feature"],
-        "below": exact(spec["below"]) if test == "below" else None,
+        "below": exact(spec["below"]) if "below" in spec else None,
         "among": sorted(among),
         "missing": side,
         "yes": exact(spec["yes"]),
@@ -89,7 +89,7 @@ def node_form(spec: Json, features: Mapping[str, Record]) -> Fraction | Record:
 def goes_to_yes(split: Record, value: object) -> bool:
     if value is None:
         return bool(split["missing"] == "yes")
-    if split["below"] is None:
+    if split["below"] is None:  # Of categories, or a split that only sets the missing value apart.
         return value in split["among"]
     return bool(value < split["below"])
 
@@ -119,7 +119,7 @@ class Regions:
             plain["weights"] = without_repeats((x, self.region_of(x)) for x in form["categories"])
             return build_feature(plain, Fraction)
 
-        edges = sorted({split["below"] for split in self.splits})
+        edges = sorted({split["below"] for split in self.splits} - {None})
         plain.update(kind="binned", closed="left", edges=edges)
         plain["special"] = {ratio_text(x): self.region_of(None) for x in form["missing_codes"]}
         plain["weights"] = [self.region_of(lower_edge) for lower_edge in [-inf, *edges]]

@@ -113,6 +113,8 @@ def _false_bundles(trial: Trial, true: _Stored) -> Iterator[tuple[str, _Stored]]
         options = true.options
         if claims.probable:
             record["proved_minimal"] = claims.probable.minimal is not None
+            if not record["proved_minimal"]:
+                record["verdict"] = "inconclusive"
             options = options | {
                 "delta": record["delta_exact"],
                 "minimal": record["minimal"] or "local",

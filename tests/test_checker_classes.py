@@ -12,7 +12,7 @@ import pytest
 import reference
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
-from support import ROOT, case, document, real
+from support import case, document, real
 from test_checker import Bundle, false_certificates, run, write
 from test_checker_reasons import ranking, reasons, verdict_with
 
@@ -333,6 +333,19 @@ def test_a_split_may_set_only_the_missing_value_apart(tmp_path):
     assert run(bundle.folder, "--model", tmp_path / "own.json", "--rows", tmp_path / "own.csv") == 0
 
 
+def full_tree(depth):
+    return "1" + 2 * full_tree(depth - 1) if depth else "0"
+
+
+# A true certificate, at most of whose leaves the sets are not minimal.
+EVERY_SUBSET = {"order": [0, 1, 2, 3], "tree": f"{int(full_tree(4) + '0', 2):08x}"}
+
+
+def test_a_leaf_need_not_be_minimal_with_trees(tmp_path):
+    _, bundle = drawn_bundle(tmp_path, 1)
+    assert bundle.verdict(certificates=[c | EVERY_SUBSET for c in bundle.certificates]) == 0
+
+
 def test_completeness_does_not_read_the_lists_at_each_leaf(tmp_path, monkeypatch):
     """Each leaf is looked up. The lists themselves refuse to be read through."""
 
@@ -347,8 +360,11 @@ def test_completeness_does_not_read_the_lists_at_each_leaf(tmp_path, monkeypatch
         return real(row, Listed(*map(LookUpOnly, listed)), fixed, released)
 
     monkeypatch.setattr(contests, "leaf_holds_a_listed_set", covers)
-    kept = ROOT / "fuzz" / "corpus" / "checker-subsets"  # It has a leaf that is not minimal.
-    assert run(Bundle(tmp_path, kept / "model.json", kept / "rows.csv").folder) == 0
+    for seed in 0, 3, 6:
+        _, bundle = drawn_bundle(tmp_path / str(seed), seed)
+        for certificate in bundle.certificates:
+            certificate |= EVERY_SUBSET
+        assert bundle.verdict() == 0
     assert looked_up
 
 

@@ -9,13 +9,13 @@ import z3
 from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
-from xlcverify.engine.enumeration import minimal_sets
-from xlcverify.engine.reduction import reduce
-from xlcverify.formats.frames import rows_of
-from xlcverify.model.budget import Budget
+from xlcverify.engine.threshold.enumeration import minimal_sets
+from xlcverify.engine.threshold.reduction import reduce
+from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import Row, read_row
-from xlcverify.oracles.entailment import Prover
-from xlcverify.oracles.witnesses import Witnesses
+from xlcverify.oracles.judges.entailment import Prover
+from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.support.budget import Budget
 
 MILLION = 10**6
 

@@ -15,11 +15,11 @@ from sklearn.preprocessing import StandardScaler
 from xgboost import XGBClassifier
 
 import xlcverify as xv
-from xlcverify.formats.frames import rows_of
-from xlcverify.model.budget import Budget
+from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import Row, read_row
 from xlcverify.model.trees import Split
-from xlcverify.oracles import marco
+from xlcverify.oracles.solvers import marco
+from xlcverify.support.budget import Budget
 
 ROWS = 200
 

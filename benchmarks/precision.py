@@ -8,13 +8,13 @@ from statistics import mean
 from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
-from xlcverify.formats.frames import rows_of
-from xlcverify.model.budget import Budget
-from xlcverify.model.distribution import UNIFORM
+from xlcverify.claims.distribution import UNIFORM
+from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import read_row
-from xlcverify.oracles import counting
-from xlcverify.oracles.space import Space
-from xlcverify.oracles.witnesses import Witnesses
+from xlcverify.oracles.judges.precision_space import Space
+from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.solvers import counting
+from xlcverify.support.budget import Budget
 
 DELTAS = ("0.90", "0.95", "0.98")
 

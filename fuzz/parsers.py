@@ -20,10 +20,10 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 import xlcverify as xv
-from xlcverify.audit.recheck import report_finding
+from xlcverify.bundle.recheck import report_finding
 from xlcverify.checker import command as check
 from xlcverify.cli.main import group
-from xlcverify.model.text import prose
+from xlcverify.support.text import prose
 
 STORED = Path(__file__).resolve().parents[1] / "tests" / "stored"
 MOST_SECONDS, MOST_BYTES = 20, 4 << 30

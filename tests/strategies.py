@@ -68,7 +68,7 @@ def models_and_rows(draw, most=7, kinds=KINDS):
 @st.composite
 def thresholds(draw, most=13):
     """Descending gaps, and a need that is on or beside the sum of some of them."""
-    from xlcverify.engine.reduction import Threshold
+    from xlcverify.engine.threshold.reduction import Threshold
 
     base = draw(st.sampled_from([0, 1, 2**61, 10**60]))
     gap = st.builds(lambda m, e: max(1, m * base + e), st.integers(0, 3), st.integers(0, 5))

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import xlcverify as xv
 from xlcverify.cli.main import group
-from xlcverify.formats.frames import rows_of
+from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import read_row
 
 ROOT = Path(__file__).parents[1]

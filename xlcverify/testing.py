@@ -5,11 +5,11 @@ from typing import Any
 
 from xlcverify.api.rows import certify, require_model
 from xlcverify.api.verification import verify
-from xlcverify.audit import gate
-from xlcverify.formats.selection import as_ranges
+from xlcverify.claims import policies as gate
+from xlcverify.formats.tables.selection import as_ranges
 from xlcverify.model.classifier import Model
-from xlcverify.model.text import plural
 from xlcverify.results.collection import Results
+from xlcverify.support.text import plural
 
 __all__ = ["assert_certified", "assert_verified"]
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from xlcverify.engine import agreement
-from xlcverify.formats.attributions import Entry, read_attributions
-from xlcverify.formats.columns import Header
-from xlcverify.formats.row_files import TableOptions
+from xlcverify.formats.tables.attributions import Entry, read_attributions
+from xlcverify.formats.tables.columns import Header
+from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.model.classifier import require_distinct
-from xlcverify.model.errors import InputError, located
-from xlcverify.model.text import plural, quoted, some, suggestion
 from xlcverify.results.comparison import Comparison
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import plural, quoted, some, suggestion
 
 
 def _paired(references: list[Entry], others: list[Entry]) -> list[tuple[Entry, Entry]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify.formats.files import StrPath
-from xlcverify.model.errors import InputError, whole_number
 from xlcverify.results.campaign import Campaign
+from xlcverify.support.errors import InputError, whole_number
 
 DEFAULT_CASES = 200
 DEFAULT_CASE_TIMEOUT = 10.0

@@ -7,15 +7,15 @@ from typing import Any
 
 from xlcverify.formats.files import display_name, file_errors, open_binary
 from xlcverify.importers import fidelity
-from xlcverify.importers.boosted import Boosted, is_boosted
 from xlcverify.importers.fidelity import Imported
 from xlcverify.importers.groups import Groups, grouped
-from xlcverify.importers.logit import from_results
 from xlcverify.importers.sample import sample_of
-from xlcverify.importers.scikit import Pipeline
+from xlcverify.importers.scikit_learn.pipeline import Pipeline
+from xlcverify.importers.statsmodels import from_results
+from xlcverify.importers.xgboost.classifier import Boosted, is_boosted
 from xlcverify.model.bounds import exact_bounds, with_bounds
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError, located
+from xlcverify.support.errors import InputError, located
 
 Bounds = Mapping[str, tuple[Any, Any]]
 

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from xlcverify.model.errors import InputError, whole_number
-from xlcverify.model.text import escaped
 from xlcverify.results.attribution import Attribution
+from xlcverify.support.errors import InputError, whole_number
+from xlcverify.support.text import escaped
 
 
 def plot(

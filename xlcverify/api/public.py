@@ -9,11 +9,10 @@ from xlcverify.api.reasons import reasons
 from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
 from xlcverify.api.scorecards import from_scorecard
 from xlcverify.api.verification import verify
-from xlcverify.audit.recheck import Recheck, recheck
-from xlcverify.formats.models import load_model, save_model
+from xlcverify.bundle.recheck import Recheck, recheck
+from xlcverify.claims.verdicts import Obligation
+from xlcverify.formats.models.loading import load_model, save_model
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
-from xlcverify.model.verdicts import Obligation
 from xlcverify.results.action import Change
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import RowError
@@ -22,10 +21,11 @@ from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results
 from xlcverify.results.comparison import Comparison
 from xlcverify.results.explanation import Explanation, InflatedRule
-from xlcverify.results.probable import Paxp, Precision
+from xlcverify.results.precision import Paxp, Precision
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.results.rules import Witness
 from xlcverify.results.verification import Verification, Verifications
+from xlcverify.support.errors import InputError
 
 __all__ = [
     "Attribution",

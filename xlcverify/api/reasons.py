@@ -5,22 +5,23 @@ from itertools import chain
 from typing import Any
 
 from xlcverify.api.rows import Step, require_model, settings_of
-from xlcverify.audit.bundle import Bundle
-from xlcverify.audit.case import DEFAULT_TIMEOUT
-from xlcverify.audit.gate import Gate
-from xlcverify.audit.reasons import ClassFilter, FindReasons, require_checked
-from xlcverify.audit.runner import Job, run
+from xlcverify.bundle.writer import Bundle
+from xlcverify.claims.constraints import constraints_for
+from xlcverify.claims.policies import Gate
+from xlcverify.claims.statements import Rank
+from xlcverify.claims.steps import exact_steps
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import paths_among
-from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
-from xlcverify.formats.wording import wording_from
-from xlcverify.model.claims import Rank
+from xlcverify.formats.tables.frames import distribution_of, is_one_row, rows_of
+from xlcverify.formats.tables.wording import wording_from
 from xlcverify.model.classifier import Model
-from xlcverify.model.constraints import constraints_for
-from xlcverify.model.errors import InputError
-from xlcverify.model.steps import exact_steps
 from xlcverify.results.collection import Results
 from xlcverify.results.reasons import NoRows
+from xlcverify.running.runner import run
+from xlcverify.support.errors import InputError
+from xlcverify.tasks.job import Job
+from xlcverify.tasks.reasons import ClassFilter, FindReasons, require_checked
+from xlcverify.tasks.settings import DEFAULT_TIMEOUT
 
 
 def reasons(

@@ -11,27 +11,29 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from xlcverify.audit.actions import explain_task
-from xlcverify.audit.attribute import Ffa
-from xlcverify.audit.bundle import Bundle
-from xlcverify.audit.case import DEFAULT_TIMEOUT, Case, Settings
-from xlcverify.audit.certify import Certify, paxp_task
-from xlcverify.audit.explain import require_kind
-from xlcverify.audit.gate import Gate
-from xlcverify.audit.probable import FindPaxp, precision_task
-from xlcverify.audit.runner import Job, run
+from xlcverify.bundle.writer import Bundle
+from xlcverify.claims.distribution import exact_delta
+from xlcverify.claims.policies import Gate
+from xlcverify.claims.statements import Kind, Minimality
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import paths_among
-from xlcverify.formats.frames import distribution_of, is_one_row, rows_of
+from xlcverify.formats.tables.frames import distribution_of, is_one_row, rows_of
 from xlcverify.model.categorical import label_of
-from xlcverify.model.claims import Minimality
 from xlcverify.model.classifier import Model
-from xlcverify.model.distribution import exact_delta
-from xlcverify.model.errors import InputError
-from xlcverify.model.sets import Kind, select
 from xlcverify.results.base import R
 from xlcverify.results.collection import Results
 from xlcverify.results.description import Description
+from xlcverify.running.runner import run
+from xlcverify.support.bit_sets import select
+from xlcverify.support.errors import InputError
+from xlcverify.tasks.actions import explain_task
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.certify import Certify, paxp_task
+from xlcverify.tasks.explain import require_kind
+from xlcverify.tasks.ffa import Ffa
+from xlcverify.tasks.job import Job
+from xlcverify.tasks.precision import FindPaxp, precision_task
+from xlcverify.tasks.settings import DEFAULT_TIMEOUT, Settings
 
 Step = float | str | Fraction | Mapping[str, float | str | Fraction] | None
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from xlcverify.formats.frames import rows_of
-from xlcverify.formats.points import is_table, read_points
-from xlcverify.formats.row_files import TableOptions, read_rows
+from xlcverify.formats.models.points import is_table, read_points
+from xlcverify.formats.tables.frames import rows_of
+from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.optbinning import from_card, is_card
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import ImportNotice, InputError, located
-from xlcverify.model.numbers import Grid
+from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import read_row
+from xlcverify.support.errors import ImportNotice, InputError, located
 
 
 def _require_readable(model: Model, data: Any, options: TableOptions) -> None:

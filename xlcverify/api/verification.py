@@ -4,13 +4,13 @@ from fractions import Fraction
 from typing import Any
 
 from xlcverify.api.rows import require_model, settings_of
-from xlcverify.audit.case import DEFAULT_TIMEOUT
-from xlcverify.audit.runner import run
-from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
 from xlcverify.formats.claims import read_claims
-from xlcverify.formats.frames import distribution_of, rows_of
+from xlcverify.formats.tables.frames import distribution_of, rows_of
 from xlcverify.model.classifier import Model
 from xlcverify.results.verification import Verifications
+from xlcverify.running.runner import run
+from xlcverify.tasks.settings import DEFAULT_TIMEOUT
+from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
 
 
 def verify(

@@ -5,14 +5,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from xlcverify.audit.bundle import Bundle, sha256
-from xlcverify.audit.runner import Job, run
+from xlcverify.bundle.writer import Bundle, sha256
 from xlcverify.cli.options import RowArguments
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import say
-from xlcverify.model.errors import InputError
 from xlcverify.model.rows import RawRow
-from xlcverify.model.text import escaped
+from xlcverify.running.runner import run
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import escaped
+from xlcverify.tasks.job import Job
 
 
 def run_into_bundle(

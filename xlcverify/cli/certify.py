@@ -2,13 +2,13 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.certify import Certify, paxp_task
-from xlcverify.audit.gate import gate_for
-from xlcverify.audit.runner import Job
+from xlcverify.claims.policies import gate_for
+from xlcverify.claims.statements import Minimality
 from xlcverify.cli import options
 from xlcverify.cli.bundling import run_into_bundle
 from xlcverify.cli.output import Output
-from xlcverify.model.claims import Minimality
+from xlcverify.tasks.certify import Certify, paxp_task
+from xlcverify.tasks.job import Job
 
 
 @click.command("certify", epilog=options.ROWS_HELP)

@@ -5,8 +5,8 @@ import click
 from xlcverify.api.comparison import compare_with
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import say
-from xlcverify.formats.decimals import Mark
-from xlcverify.formats.row_files import TableOptions
+from xlcverify.formats.tables.decimals import Mark
+from xlcverify.formats.tables.row_files import TableOptions
 
 
 @click.command(

@@ -7,7 +7,7 @@ from xlcverify.api.demonstration import INTRODUCTION, demo
 from xlcverify.cli import paths
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import say
-from xlcverify.model.text import escaped
+from xlcverify.support.text import escaped
 
 
 @click.command("demo")

@@ -2,10 +2,10 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.actions import explain_task
+from xlcverify.claims.statements import Kind
 from xlcverify.cli import options
 from xlcverify.cli.output import run_task
-from xlcverify.model.sets import Kind
+from xlcverify.tasks.actions import explain_task
 
 
 @click.command("explain", epilog=options.ROWS_HELP)

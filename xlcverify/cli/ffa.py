@@ -2,10 +2,10 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.attribute import Ffa
 from xlcverify.cli import options
 from xlcverify.cli.output import run_task
 from xlcverify.results.means import MeanFfa
+from xlcverify.tasks.ffa import Ffa
 
 
 @click.command("ffa", epilog=options.ROWS_HELP)

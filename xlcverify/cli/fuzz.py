@@ -13,8 +13,8 @@ from xlcverify.formats.files import display_name, read_text
 from xlcverify.formats.junit import junit_writer
 from xlcverify.fuzzing.places import checkout_files, replayed_files, saved_files, target_files
 from xlcverify.fuzzing.traits import TRAITS
-from xlcverify.model.errors import InputError
-from xlcverify.model.text import quoted, suggestion
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted, suggestion
 
 _LENGTHS = ("cases", "seconds", "replay")
 

@@ -9,20 +9,20 @@ from xlcverify.api.importing import boosted_from, from_statsmodels, import_boost
 from xlcverify.api.scorecards import scorecard_with
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import complain, say
-from xlcverify.formats.decimals import Mark
-from xlcverify.formats.estimators import load_estimator
 from xlcverify.formats.files import STDIN, open_binary
-from xlcverify.formats.models import format_suffix, save_model
-from xlcverify.formats.row_files import TableOptions, read_rows
+from xlcverify.formats.models.estimators import load_estimator
+from xlcverify.formats.models.loading import format_suffix, save_model
+from xlcverify.formats.tables.decimals import Mark
+from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
-from xlcverify.importers.boosted import is_boosted
-from xlcverify.importers.booster_files import is_booster_file
 from xlcverify.importers.data_files import read_data
 from xlcverify.importers.optbinning import is_card
-from xlcverify.importers.scikit import Pipeline
+from xlcverify.importers.scikit_learn.pipeline import Pipeline
+from xlcverify.importers.xgboost.booster_files import is_booster_file
+from xlcverify.importers.xgboost.classifier import is_boosted
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import ImportNotice, InputError
-from xlcverify.model.text import escaped, literal, plural, quoted
+from xlcverify.support.errors import ImportNotice, InputError
+from xlcverify.support.text import escaped, literal, plural, quoted
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 

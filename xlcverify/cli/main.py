@@ -10,9 +10,9 @@ from keyword import iskeyword
 import click
 
 from xlcverify._version import __version__
+from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
 from xlcverify.cli.streams import complain, drop_output, prepare_streams
-from xlcverify.model.errors import InputError
-from xlcverify.model.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
+from xlcverify.support.errors import InputError
 
 _COMMANDS = (
     "demo",
@@ -85,7 +85,7 @@ class _Commands(click.Group):
 
 def _version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from xlcverify.audit.joined_checker import checker_sha256
+        from xlcverify.bundle.joined_checker import checker_sha256
 
         click.echo(f"xlcverify {__version__}\ncheck.py SHA-256 {checker_sha256()}")
         ctx.exit()

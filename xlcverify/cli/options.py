@@ -7,19 +7,19 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.case import DEFAULT_TIMEOUT, Settings
+from xlcverify.claims.distribution import Distribution
 from xlcverify.cli import paths
-from xlcverify.formats.decimals import Mark
 from xlcverify.formats.files import display_name
-from xlcverify.formats.frames import distribution_of
-from xlcverify.formats.models import load_model
-from xlcverify.formats.row_files import TableOptions, read_rows
-from xlcverify.formats.selection import Selection
+from xlcverify.formats.models.loading import load_model
+from xlcverify.formats.tables.decimals import Mark
+from xlcverify.formats.tables.frames import distribution_of
+from xlcverify.formats.tables.row_files import TableOptions, read_rows
+from xlcverify.formats.tables.selection import Selection
 from xlcverify.model.classifier import Model
-from xlcverify.model.distribution import Distribution
-from xlcverify.model.errors import InputError
 from xlcverify.model.rows import RawRow
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
+from xlcverify.tasks.settings import DEFAULT_TIMEOUT, Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -207,7 +207,7 @@ class RowArguments(ModelArguments):
     def __post_init__(self) -> None:
         """A name that will be refused must not first cost the bundle that is being replaced."""
         if self.export:
-            from xlcverify.formats.export import table_suffix
+            from xlcverify.formats.tables.export import table_suffix
 
             table_suffix(self.export)
 

@@ -10,16 +10,17 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
-from xlcverify.audit import gate as gates
-from xlcverify.audit.case import Case
-from xlcverify.audit.runner import Job, run
+from xlcverify.claims import policies as gates
+from xlcverify.claims.verdicts import Verdict, exit_code
 from xlcverify.cli.options import RowArguments
 from xlcverify.cli.streams import complain, progress, say
-from xlcverify.model.text import plural
-from xlcverify.model.verdicts import Verdict, exit_code
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import totals
 from xlcverify.results.means import MeanFfa
+from xlcverify.running.runner import run
+from xlcverify.support.text import plural
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.job import Job
 
 if TYPE_CHECKING:
     from xlcverify.results.flat import Layout
@@ -95,7 +96,7 @@ class Output:
         whole = bool(self.as_json or self.junit or has_policies)
         with ExitStack() as stack:
             if self.export:
-                from xlcverify.formats.export import table_writer
+                from xlcverify.formats.tables.export import table_writer
                 from xlcverify.results.flat import plain_layout
 
                 write = stack.enter_context(table_writer(self.export))

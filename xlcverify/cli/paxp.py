@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.probable import FindPaxp
+from xlcverify.claims.distribution import exact_delta
+from xlcverify.claims.statements import Minimality
 from xlcverify.cli import options
 from xlcverify.cli.output import run_task
-from xlcverify.model.claims import Minimality
-from xlcverify.model.distribution import exact_delta
+from xlcverify.tasks.precision import FindPaxp
 
 
 @click.command("paxp", epilog=options.ROWS_HELP)

@@ -2,9 +2,9 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.probable import precision_task
 from xlcverify.cli import options
 from xlcverify.cli.output import run_task
+from xlcverify.tasks.precision import precision_task
 
 
 @click.command("precision", epilog=options.ROWS_HELP)

@@ -3,20 +3,20 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.reasons import ClassFilter, FindReasons, require_checked
-from xlcverify.audit.runner import Job
+from xlcverify.claims.constraints import constraints_for
+from xlcverify.claims.statements import Rank
+from xlcverify.claims.steps import exact_steps
 from xlcverify.cli import options, paths
 from xlcverify.cli.bundling import run_into_bundle
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import complain, say
-from xlcverify.formats.models import format_suffix
-from xlcverify.formats.wording import wording_from
-from xlcverify.model.claims import Rank
-from xlcverify.model.constraints import constraints_for
-from xlcverify.model.errors import InputError, located
-from xlcverify.model.steps import exact_steps
-from xlcverify.model.text import literal, plural
+from xlcverify.formats.models.loading import format_suffix
+from xlcverify.formats.tables.wording import wording_from
 from xlcverify.results.flat import reasons_layout
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import literal, plural
+from xlcverify.tasks.job import Job
+from xlcverify.tasks.reasons import ClassFilter, FindReasons, require_checked
 
 
 @click.command("reasons", epilog=options.ROWS_HELP)

@@ -1,6 +1,6 @@
 import click
 
-from xlcverify.audit.recheck import recheck
+from xlcverify.bundle.recheck import recheck
 from xlcverify.cli import options
 from xlcverify.cli.streams import say
 

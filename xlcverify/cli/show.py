@@ -5,7 +5,7 @@ import click
 
 from xlcverify.cli import options
 from xlcverify.cli.streams import say
-from xlcverify.formats.model_writer import model_document
+from xlcverify.formats.models.writer import model_document
 from xlcverify.results.description import Description
 
 

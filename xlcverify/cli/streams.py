@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from xlcverify.model.errors import InputError
-from xlcverify.model.text import escaped
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import escaped
 
 
 def _plain_bars(error: UnicodeError) -> tuple[str | bytes, int]:

@@ -3,16 +3,16 @@ from typing import Any
 
 import click
 
-from xlcverify.audit.runner import run
-from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
+from xlcverify.claims.verdicts import EXIT_INCONCLUSIVE
 from xlcverify.cli import options, paths
 from xlcverify.cli.output import Output
 from xlcverify.cli.streams import complain, say
 from xlcverify.formats.claims import read_claims
-from xlcverify.formats.selection import as_ranges
-from xlcverify.model.text import plural
-from xlcverify.model.verdicts import EXIT_INCONCLUSIVE
+from xlcverify.formats.tables.selection import as_ranges
 from xlcverify.results.verification import without_repeated_notes
+from xlcverify.running.runner import run
+from xlcverify.support.text import plural
+from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
 
 
 @click.command(

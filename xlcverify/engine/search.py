@@ -5,14 +5,13 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Protocol
 
-from xlcverify.engine import enumeration
-from xlcverify.engine.reduction import Reduction, reduce
+from xlcverify.claims.statements import Kind, Listing
 from xlcverify.engine.tally import Tally
-from xlcverify.engine.tree import tree_of
-from xlcverify.model.budget import Budget, OutOfBudgetError
-from xlcverify.model.claims import Listing
+from xlcverify.engine.threshold import enumeration
+from xlcverify.engine.threshold.certificate import tree_of
+from xlcverify.engine.threshold.reduction import Reduction, reduce
 from xlcverify.model.rows import Row
-from xlcverify.model.sets import Kind
+from xlcverify.support.budget import Budget, OutOfBudgetError
 
 
 class Search(Protocol):
@@ -94,6 +93,6 @@ class ThresholdSearch:
 def search_for(contests: Sequence[Row], seconds: float) -> Search:
     if contests[0].model.is_additive and len(contests) == 1:
         return ThresholdSearch(reduce(contests[0]))
-    from xlcverify.engine.general.search import general_search
+    from xlcverify.engine.hitting_sets.search import general_search
 
     return general_search(contests, seconds)

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from xlcverify.engine.vectorised import Words, to_words
-from xlcverify.model.claims import Shares, Sizes
+from xlcverify.claims.statements import Shares, Sizes
+from xlcverify.engine.threshold.numpy_enumerator import Words, to_words
 
 _BITS_OF_BYTE = (np.arange(256)[:, None] >> np.arange(8)) & 1
 _FEW = 4096

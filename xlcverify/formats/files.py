@@ -14,8 +14,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from xlcverify.model.errors import InputError
-from xlcverify.model.text import escaped
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import escaped
 
 StrPath = str | os.PathLike[str]
 STDIN = "-"

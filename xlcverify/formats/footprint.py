@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TextIO
 
 from xlcverify.formats.files import STDIN, StrPath, display_name, real_path
-from xlcverify.formats.models import format_suffix
-from xlcverify.model.errors import InputError
+from xlcverify.formats.models.loading import format_suffix
+from xlcverify.support.errors import InputError
 
 
 @dataclass(frozen=True)

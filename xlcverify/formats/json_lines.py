@@ -6,7 +6,7 @@ from typing import Any
 
 from xlcverify.formats import strict_json
 from xlcverify.formats.files import StrPath, display_name, file_errors
-from xlcverify.model.errors import located
+from xlcverify.support.errors import located
 
 
 def records(text: Iterator[str], path: StrPath) -> Iterator[tuple[str, Mapping[str, Any]]]:

@@ -16,7 +16,7 @@ from xlcverify.formats.files import (
     replacing,
     temporary_file_errors,
 )
-from xlcverify.model.text import escaped
+from xlcverify.support.text import escaped
 
 _NAMING = ("property", "case", "claim", "row", "id")
 # An inconclusive row is an error and not a skip, which a dashboard would show as a pass.

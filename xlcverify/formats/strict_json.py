@@ -9,9 +9,9 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import parse_number
-from xlcverify.model.text import quoted, some, suggestion
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import parse_number
+from xlcverify.support.text import quoted, some, suggestion
 
 MAX_DEPTH = 64
 

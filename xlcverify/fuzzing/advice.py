@@ -2,14 +2,14 @@
 
 from itertools import product
 
-from xlcverify.audit.actions import explain_task
-from xlcverify.audit.explain import Explain
-from xlcverify.audit.reasons import FindReasons
-from xlcverify.formats.wording import Wording
+from xlcverify.claims.constraints import Constraints
+from xlcverify.claims.distribution import UNIFORM
+from xlcverify.formats.tables.wording import Wording
 from xlcverify.fuzzing.trial import Trial, require, require_certified, require_equal
-from xlcverify.model.constraints import Constraints
-from xlcverify.model.distribution import UNIFORM
-from xlcverify.model.sets import mask_of
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.tasks.actions import explain_task
+from xlcverify.tasks.explain import Explain
+from xlcverify.tasks.reasons import FindReasons
 
 _STEPS = (None, "1", "0.3", "1e-9")
 

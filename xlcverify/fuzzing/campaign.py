@@ -22,9 +22,9 @@ from xlcverify.fuzzing.sandbox import Sandbox, let_queues_end
 from xlcverify.fuzzing.shrinking import shrink
 from xlcverify.fuzzing.specimen import Specimen, load_specimen
 from xlcverify.fuzzing.traits import corners_of, traits_of
-from xlcverify.model.budget import Budget
-from xlcverify.model.errors import InputError, located
 from xlcverify.results.campaign import Campaign, Failure
+from xlcverify.support.budget import Budget
+from xlcverify.support.errors import InputError, located
 
 _SHRINKING_SECONDS = 30
 _FEW_FEATURES = 4

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.formats.frames import rows_of
+from xlcverify.formats.tables.frames import rows_of
 from xlcverify.fuzzing.trial import Trial, require_equal
 from xlcverify.model.classifier import Feature
-from xlcverify.model.numbers import parse_number
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.rows import read_row
+from xlcverify.support.numbers import parse_number
 
 
 def _column(feature: Feature, cell: object) -> np.ndarray[Any, Any]:

@@ -6,18 +6,17 @@ from functools import partial
 from itertools import chain, islice, product
 from typing import get_args
 
-from xlcverify.audit.attribute import Ffa
-from xlcverify.audit.explain import Explain
-from xlcverify.audit.probable import FindPaxp, precision_task
-from xlcverify.engine import twin, vectorised
+from xlcverify.claims.distribution import UNIFORM
+from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Minimality
 from xlcverify.engine.counting import grid, groups, halves
 from xlcverify.engine.counting.estimate import random_sets
 from xlcverify.engine.counting.exact import core_of
-from xlcverify.engine.general.covering import smaller_cover
+from xlcverify.engine.multiclass.covering import smaller_cover
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.rounded import Programme
-from xlcverify.engine.reduction import reduce
 from xlcverify.engine.tally import tally_of
+from xlcverify.engine.threshold import numpy_enumerator, plain_enumerator
+from xlcverify.engine.threshold.reduction import reduce
 from xlcverify.fuzzing import reference
 from xlcverify.fuzzing.trial import (
     InapplicableError,
@@ -26,14 +25,15 @@ from xlcverify.fuzzing.trial import (
     require_certified,
     require_equal,
 )
-from xlcverify.model.budget import Budget
-from xlcverify.model.claims import Claims, Minimality
-from xlcverify.model.distribution import UNIFORM
-from xlcverify.model.rivals import contests
-from xlcverify.model.sets import KIND_NAMES, Kind, members
-from xlcverify.oracles import marco
+from xlcverify.model.versus import contests
 from xlcverify.oracles.confirm import judge_for
+from xlcverify.oracles.solvers import marco
 from xlcverify.results.rules import witness_at
+from xlcverify.support.bit_sets import members
+from xlcverify.support.budget import Budget
+from xlcverify.tasks.explain import Explain
+from xlcverify.tasks.ffa import Ffa
+from xlcverify.tasks.precision import FindPaxp, precision_task
 
 _MOST_SETS = 100_000
 _QUICK_SECONDS = 0.02
@@ -59,14 +59,16 @@ def _few_sets(trial: Trial, kind: Kind) -> list[int]:
     trial.binary()
     if len((problem := trial.case.reduction.problem(kind)).gaps) > 19:
         raise InapplicableError
-    return list(islice(twin.minimal_sets(problem), _MOST_SETS))
+    return list(islice(plain_enumerator.minimal_sets(problem), _MOST_SETS))
 
 
 def twins(trial: Trial) -> None:
     """The NumPy enumerator and its plain twin list the same sets."""
     for kind in trial.some(KIND_NAMES, 1):
         plain, problem = _few_sets(trial, kind), trial.case.reduction.problem(kind)
-        fast = chain.from_iterable(map(vectorised.to_masks, vectorised.batches(problem)))
+        fast = chain.from_iterable(
+            map(numpy_enumerator.to_masks, numpy_enumerator.batches(problem))
+        )
         trial.require_sets(f"NumPy's list of {KIND_NAMES[kind]}s", islice(fast, _MOST_SETS), plain)
 
 

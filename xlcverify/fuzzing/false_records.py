@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from xlcverify.audit.case import Settings
-from xlcverify.audit.verify import verify_job
+from xlcverify.claims.distribution import UNIFORM
 from xlcverify.formats.claims import read_claims
 from xlcverify.fuzzing.trial import Trial, require
-from xlcverify.model.distribution import UNIFORM
+from xlcverify.tasks.settings import Settings
+from xlcverify.tasks.verify import verify_job
 
 _Record = dict[str, Any]
 

@@ -10,7 +10,7 @@ from xlcverify.fuzzing.reference import BinaryTruth, Term, terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen, header
 from xlcverify.fuzzing.traits import KINDS, traits_of
 from xlcverify.fuzzing.tree_cases import random_feature, random_tree
-from xlcverify.model.numbers import format_number
+from xlcverify.support.numbers import format_number
 
 _Palette = Callable[[random.Random], Fraction | int]
 _PALETTES: list[tuple[set[str], _Palette]] = [

@@ -7,13 +7,13 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from xlcverify.claims.distribution import UNIFORM
+from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Listing, Probable
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing.differential import rivals
 from xlcverify.fuzzing.trial import InapplicableError, Trial
-from xlcverify.model.claims import Claims, Listing, Probable
-from xlcverify.model.distribution import UNIFORM
-from xlcverify.model.sets import KIND_NAMES, Kind, members
-from xlcverify.model.text import literal
+from xlcverify.support.bit_sets import members
+from xlcverify.support.text import literal
 
 _HAIR = Fraction(1, 10**400)
 

@@ -4,14 +4,15 @@ import json
 from collections.abc import Callable
 from fractions import Fraction
 
-from xlcverify.audit.attribute import Ffa
-from xlcverify.audit.case import Case, Settings
-from xlcverify.audit.explain import Explain
-from xlcverify.formats.model_writer import model_text
-from xlcverify.formats.models import load_model
+from xlcverify.claims.statements import KIND_NAMES
+from xlcverify.formats.models.loading import load_model
+from xlcverify.formats.models.writer import model_text
 from xlcverify.fuzzing.specimen import Entry, Specimen, changed, reweighted
 from xlcverify.fuzzing.trial import Trial, require_equal
-from xlcverify.model.sets import KIND_NAMES
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.explain import Explain
+from xlcverify.tasks.ffa import Ffa
+from xlcverify.tasks.settings import Settings
 
 _SHIFT = Fraction(10**20 + 1, 3)
 

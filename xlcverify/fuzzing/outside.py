@@ -17,21 +17,21 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from xlcverify.audit.case import Settings
-from xlcverify.audit.verify import DEFAULT_TOLERANCE, paired, verify_job
+from xlcverify.claims.distribution import UNIFORM
+from xlcverify.claims.statements import KIND_NAMES
 from xlcverify.formats.claims import Stated, read_claims
-from xlcverify.formats.models import load_model
+from xlcverify.formats.models.loading import load_model
 from xlcverify.fuzzing.command_line import split_command
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.traits import TRAITS
 from xlcverify.fuzzing.trial import InapplicableError
-from xlcverify.model.distribution import UNIFORM
-from xlcverify.model.errors import InputError
-from xlcverify.model.sets import KIND_NAMES
-from xlcverify.model.text import quoted
 from xlcverify.results.base import RowError
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
+from xlcverify.tasks.settings import Settings
+from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
 
 DECLINED = 77
 _MOST_OUTPUT = 64 << 20

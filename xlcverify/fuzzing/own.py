@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from xlcverify.formats.models import load_model
+from xlcverify.formats.models.loading import load_model
 from xlcverify.fuzzing import advice, containers, differential, false_records, metamorphic, skeptics
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.generators import generate

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, TypeVar
 
-from xlcverify.audit.workers import start_worker
+from xlcverify.running.workers import start_worker
 
 _T = TypeVar("_T")
 _START_SECONDS = 300

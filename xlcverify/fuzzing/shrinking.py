@@ -18,8 +18,8 @@ from xlcverify.fuzzing.reference import terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen
 from xlcverify.fuzzing.traits import traits_of
 from xlcverify.fuzzing.tree_cases import smaller_trees
-from xlcverify.model.budget import Budget
-from xlcverify.model.numbers import format_number, parse_number
+from xlcverify.support.budget import Budget
+from xlcverify.support.numbers import format_number, parse_number
 
 _Edits = Iterator[Specimen]
 _OPTIONAL = ("missing_codes", "other", "missing", "special", "inputs", "integer", "closed", "tie")

@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 from unittest import mock
 
-from xlcverify.audit.certify import Certify
-from xlcverify.audit.gate import Gate
 from xlcverify.checker.findings import FALSE
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import read_options
 from xlcverify.checker.row_checker import RowChecker
+from xlcverify.claims.policies import Gate
+from xlcverify.claims.statements import Claims, Listing, Probable, Shares
+from xlcverify.claims.verdicts import verdict_of
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.lies import lies
 from xlcverify.fuzzing.trial import Trial, require
-from xlcverify.model.budget import Budget
 from xlcverify.model.categorical import Categorical
-from xlcverify.model.claims import Claims, Listing, Probable, Shares
-from xlcverify.model.numbers import digits, format_ratio, outward
-from xlcverify.model.verdicts import verdict_of
-from xlcverify.oracles import z3_runner
 from xlcverify.oracles.confirm import confirm
+from xlcverify.oracles.solvers import z3_runner
+from xlcverify.support.budget import Budget
+from xlcverify.support.numbers import digits, format_ratio, outward
+from xlcverify.tasks.certify import Certify
 
 _Record = dict[str, Any]
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify.formats.files import display_name, read_text, replacing
-from xlcverify.formats.model_reader import FORMAT
-from xlcverify.formats.models import load_model
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import format_number, parse_number
+from xlcverify.formats.models.loading import load_model
+from xlcverify.formats.models.reader import FORMAT
 from xlcverify.model.rows import RawRow, read_row
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import format_number, parse_number
 
 Entry = dict[str, Any]
 Cell = str | None

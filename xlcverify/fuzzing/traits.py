@@ -6,9 +6,9 @@ from fractions import Fraction
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.reference import MOST_LISTED, BinaryTruth, Truth, subsets
 from xlcverify.fuzzing.specimen import Specimen
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import format_number
-from xlcverify.model.text import quoted, suggestion
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import format_number
+from xlcverify.support.text import quoted, suggestion
 
 KINDS = ("categorical", "real", "binned", "piecewise")
 IMPLIED = ("binary", "additive")  # Allowed unless they are left out by name.

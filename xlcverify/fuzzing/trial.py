@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from xlcverify.audit.case import Case, Settings
-from xlcverify.audit.certify import Certify
+from xlcverify.claims.statements import Kind
 from xlcverify.fuzzing.general_reference import truth_of
 from xlcverify.fuzzing.reference import BinaryTruth
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
-from xlcverify.model.sets import Kind, select
-from xlcverify.model.text import literal
 from xlcverify.results.base import Result
 from xlcverify.results.certificate import Certificate
+from xlcverify.support.bit_sets import select
+from xlcverify.support.text import literal
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.certify import Certify
+from xlcverify.tasks.settings import Settings
 
 _T = TypeVar("_T")
 _MOST_POINTS = 150

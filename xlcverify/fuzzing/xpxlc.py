@@ -11,8 +11,8 @@ from xlcverify.formats.files import display_name
 from xlcverify.fuzzing.outside import Outside, run_program
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.trial import InapplicableError
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import format_number
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import format_number
 
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 

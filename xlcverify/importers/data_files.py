@@ -7,23 +7,23 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from xlcverify.formats.category_cells import NA_WORDS, require_computed, spelt_category
-from xlcverify.formats.columns import Header
-from xlcverify.formats.containers import plain_cell
-from xlcverify.formats.decimals import DecimalStyle
 from xlcverify.formats.files import StrPath
-from xlcverify.formats.parquet import Stored
-from xlcverify.formats.row_files import TableOptions
-from xlcverify.formats.tables import Table, open_table
-from xlcverify.importers.boosted import Boosted
+from xlcverify.formats.tables.category_cells import NA_WORDS, require_computed, spelt_category
+from xlcverify.formats.tables.columns import Header
+from xlcverify.formats.tables.containers import plain_cell
+from xlcverify.formats.tables.decimals import DecimalStyle
+from xlcverify.formats.tables.opening import Table, open_table
+from xlcverify.formats.tables.parquet import Stored
+from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.importers.fidelity import asking
-from xlcverify.importers.scikit import Pipeline
+from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.terms import categorical
-from xlcverify.model.errors import InputError, located
+from xlcverify.importers.xgboost.classifier import Boosted
 from xlcverify.model.estimator_categories import null_of, read_category
-from xlcverify.model.numbers import Grid
+from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, number_of
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted
 
 Estimator = Pipeline | Boosted
 

@@ -17,15 +17,15 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.formats.containers import given_rows
-from xlcverify.formats.frames import bound_rows
+from xlcverify.formats.tables.containers import given_rows
+from xlcverify.formats.tables.frames import bound_rows
 from xlcverify.importers.float_scores import float_scores, values_as_read, values_in_sample
 from xlcverify.importers.probes import probes
 from xlcverify.importers.sample import Column, Sample
 from xlcverify.model.classifier import Model, Value
-from xlcverify.model.errors import ImportNotice, InputError
 from xlcverify.model.rows import RawRow, read_row
-from xlcverify.model.text import plural, quoted
+from xlcverify.support.errors import ImportNotice, InputError
+from xlcverify.support.text import plural, quoted
 
 _CHUNK_CELLS = 1 << 24
 _READER_CELLS = 50_000

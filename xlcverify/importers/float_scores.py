@@ -8,11 +8,11 @@ import numpy as np
 from xlcverify.importers.sample import Column, Sample, is_absent, values_of
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.errors import located
 from xlcverify.model.numeric import Binned, Numeric
 from xlcverify.model.rows import read_cell
-from xlcverify.model.text import quoted
 from xlcverify.model.trees import Split, Tree, splits_of
+from xlcverify.support.errors import located
+from xlcverify.support.text import quoted
 
 
 class Values(NamedTuple):

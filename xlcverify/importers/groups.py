@@ -9,11 +9,11 @@ import numpy as np
 from xlcverify.importers.sample import Sample
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score, require_distinct
-from xlcverify.model.errors import InputError, located
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
-from xlcverify.model.text import quoted
 from xlcverify.model.trees import Split, Tree
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted
 
 Groups = Mapping[str, Sequence[str] | Mapping[str, str]]
 _NONE = "(none)"

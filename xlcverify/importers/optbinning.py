@@ -11,14 +11,14 @@ import numpy as np
 
 from xlcverify.importers.fidelity import Original
 from xlcverify.importers.sample import Sample, sample_of
-from xlcverify.importers.steps import refusal
+from xlcverify.importers.scikit_learn.steps import refusal
 from xlcverify.importers.terms import categorical, unused
 from xlcverify.model.categorical import label_of
 from xlcverify.model.classifier import Feature, Model, Score
-from xlcverify.model.errors import located
-from xlcverify.model.numbers import Grid
+from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Binned
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import located
+from xlcverify.support.text import quoted
 
 
 def is_card(source: object) -> bool:

@@ -13,7 +13,7 @@ from xlcverify.importers.sample import Column, Sample, column_of, is_absent, val
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType, type_of
 from xlcverify.model.classifier import Feature, Model
-from xlcverify.model.numbers import Grid
+from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Binned, Numeric
 
 _PROBES = 64

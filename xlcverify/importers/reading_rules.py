@@ -7,16 +7,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from xlcverify.formats.sparse_rows import zero_is_missing
+from xlcverify.formats.tables.sparse_rows import zero_is_missing
 from xlcverify.importers import fidelity
 from xlcverify.importers.probes import probes
 from xlcverify.importers.sample import Sample
-from xlcverify.importers.steps import Output
+from xlcverify.importers.scikit_learn.steps import Output
 from xlcverify.model.classifier import Feature, Model
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import nearest_float32
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import Null, SparseRule
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import nearest_float32
 
 _FLOAT32_SPACING = 2.0**-23
 

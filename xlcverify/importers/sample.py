@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.formats.containers import plain_cell
-from xlcverify.model.errors import InputError
-from xlcverify.model.text import quoted, some
+from xlcverify.formats.tables.containers import plain_cell
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted, some
 
 Column = np.ndarray[Any, Any]
 

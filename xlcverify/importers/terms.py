@@ -12,18 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.formats.containers import plain_cell
+from xlcverify.formats.tables.containers import plain_cell
 from xlcverify.importers.probes import unseen_value
-from xlcverify.importers.probing import Reading, Staircase
 from xlcverify.importers.sample import Column, is_absent, values_of
-from xlcverify.importers.steps import Output
+from xlcverify.importers.scikit_learn.probing import Reading, Staircase
+from xlcverify.importers.scikit_learn.steps import Output
 from xlcverify.model.categorical import Categorical, label_of
 from xlcverify.model.category_types import type_of
 from xlcverify.model.classifier import require_distinct
-from xlcverify.model.errors import InputError
 from xlcverify.model.estimator_categories import null_of
-from xlcverify.model.numbers import Grid
+from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, Binned, Numeric, Piecewise, Real, Segment
+from xlcverify.support.errors import InputError
 
 
 def unused(name: str) -> Categorical:

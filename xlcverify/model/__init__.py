@@ -1,1 +1,1 @@
-"""The exact model, rows, claims and verdicts. Imports nothing else from the package."""
+"""What a classifier means: its domains, terms and trees, and the rows that it reads."""

@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import Any
 
 from xlcverify.model.classifier import Feature, Model, Score
-from xlcverify.model.errors import InputError, located
-from xlcverify.model.numbers import Grid
+from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, Numeric, Piecewise, Real, number_of
-from xlcverify.model.text import quoted, suggestion
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted, suggestion
 
 
 def exact_bounds(bounds: Mapping[str, tuple[Any, Any]]) -> dict[str, tuple[Fraction, Fraction]]:

@@ -12,9 +12,9 @@ from functools import cached_property
 from typing import ClassVar
 
 from xlcverify.model.category_types import CategoryType, Family, family_of, key_of, moment_key
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import digits
-from xlcverify.model.text import quoted, some, suggestion
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import digits
+from xlcverify.support.text import quoted, some, suggestion
 
 # No leading zeros: 007 is a code, not the number 7.
 _NUMERAL = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?(?:e[+-]?[0-9]{1,3})?")

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Literal
 
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
-from xlcverify.model.sets import mask_of
-from xlcverify.model.text import plural, quoted, some, suggestion
 from xlcverify.model.trees import Tree, splits_of
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import common_integers
+from xlcverify.support.text import plural, quoted, some, suggestion
 
 MAX_FEATURES = 100_000
 MAX_WEIGHTS = 5_000_000

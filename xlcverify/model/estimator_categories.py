@@ -11,10 +11,10 @@ from collections.abc import Collection
 
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.category_types import Day, Family, family_of, has_time_zone, key_of, type_of
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import nearest_float32
 from xlcverify.model.reading_rules import Null
-from xlcverify.model.text import quoted, some, suggestion
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import nearest_float32
+from xlcverify.support.text import quoted, some, suggestion
 
 _NOUNS: dict[Family, str] = {
     "text": "text",

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from xlcverify.model.classifier import Model, Score, Value
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import nearest_float32
 from xlcverify.model.numeric import Binned, Numeric
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import nearest_float32
+from xlcverify.support.text import quoted
 
 _BITS = {"float32": 32, "float64": 64}
 _SPACING = {16: Fraction(1, 2**10), 32: Fraction(1, 2**23)}  # Of floats, relative to their size.

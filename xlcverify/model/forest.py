@@ -6,10 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from xlcverify.model.classifier import Feature, Score, require_within_limits
-from xlcverify.model.errors import InputError, located
 from xlcverify.model.numeric import ZERO, Binned
-from xlcverify.model.text import quoted
 from xlcverify.model.trees import Tree, splits_of
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted
 
 
 def forest_scores(

@@ -14,9 +14,10 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import ClassVar, Literal, Self
 
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import Grid, approximate, format_number, parse_number
-from xlcverify.model.text import quoted
+from xlcverify.model.grid import Grid
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import approximate, format_number, parse_number
+from xlcverify.support.text import quoted
 
 ZERO = Fraction(0)
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?"})

@@ -7,11 +7,11 @@ from fractions import Fraction
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.errors import InputError, located
 from xlcverify.model.estimator_categories import null_of, read_category
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
-from xlcverify.model.text import literal, quoted, suggestion
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import literal, quoted, suggestion
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from xlcverify.model.errors import InputError
+from xlcverify.support.errors import InputError
 
 _Value = str | Fraction | None
 

@@ -4,22 +4,32 @@ from collections.abc import Mapping
 from functools import partial, reduce
 from operator import or_
 
-from xlcverify.model.budget import Budget, OutOfBudgetError
-from xlcverify.model.claims import Action, Claims, Listing, Probable, Ranking, Shares, Sizes
-from xlcverify.model.numbers import digits, format_number, format_ratio
+from xlcverify.claims.statements import (
+    KIND_NAMES,
+    Action,
+    Claims,
+    Kind,
+    Listing,
+    Probable,
+    Ranking,
+    Shares,
+    Sizes,
+)
+from xlcverify.claims.verdicts import Obligation
 from xlcverify.model.rows import Row
-from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
-from xlcverify.model.text import literal, plural
-from xlcverify.model.verdicts import Obligation
-from xlcverify.oracles import recount
-from xlcverify.oracles.action_checks import ActionChecks
-from xlcverify.oracles.additive import BinaryJudge, RivalsJudge
+from xlcverify.oracles.checks import recount
+from xlcverify.oracles.checks.actions import ActionChecks
+from xlcverify.oracles.checks.inflation import InflationChecks
+from xlcverify.oracles.checks.precision import PrecisionChecks
+from xlcverify.oracles.checks.reasons import ReasonChecks
+from xlcverify.oracles.checks.sets import SetChecks
 from xlcverify.oracles.findings import Findings, RefutedError
-from xlcverify.oracles.inflation_checks import InflationChecks
-from xlcverify.oracles.judge import Judge
-from xlcverify.oracles.precision_checks import PrecisionChecks
-from xlcverify.oracles.reason_checks import ReasonChecks
-from xlcverify.oracles.set_checks import SetChecks
+from xlcverify.oracles.judges.additive import BinaryJudge, RivalsJudge
+from xlcverify.oracles.judges.judge import Judge
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.budget import Budget, OutOfBudgetError
+from xlcverify.support.numbers import digits, format_number, format_ratio
+from xlcverify.support.text import literal, plural
 
 _VALID: dict[Kind, tuple[str, ...]] = {
     "axp": ("axp-sufficient", "axp-minimal"),
@@ -30,7 +40,7 @@ _VALID: dict[Kind, tuple[str, ...]] = {
 def judge_for(row: Row, claims: Claims, budget: Budget) -> Judge:
     if row.model.is_additive:
         return (BinaryJudge if len(row.model.scores) == 1 else RivalsJudge)(row, budget)
-    from xlcverify.oracles.forest import ForestJudge
+    from xlcverify.oracles.judges.forest import ForestJudge
 
     return ForestJudge(row, budget, claims.listings["cxp"].sets if "cxp" in claims.listings else ())
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xlcverify.model.budget import OutOfBudgetError
-from xlcverify.model.verdicts import Obligation
+from xlcverify.claims.verdicts import Obligation
+from xlcverify.support.budget import OutOfBudgetError
 
 
 class RefutedError(Exception):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from xlcverify.model.budget import Budget
-from xlcverify.model.claims import Claims
+from xlcverify.claims.statements import Claims
 from xlcverify.model.rows import Row
-from xlcverify.oracles import marco
 from xlcverify.oracles.confirm import judge_for
 from xlcverify.oracles.rules import parse_rule
+from xlcverify.oracles.solvers import marco
+from xlcverify.support.budget import Budget
 
 
 def _dimacs(clauses: Iterable[Iterable[int]]) -> list[str]:

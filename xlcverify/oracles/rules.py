@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+from xlcverify.claims.condition_text import MISSING, UNLISTED
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.conditions import MISSING, UNLISTED
-from xlcverify.model.numbers import parse_number
 from xlcverify.model.numeric import Interval, Numeric
-from xlcverify.model.text import literal
+from xlcverify.support.numbers import parse_number
+from xlcverify.support.text import literal
 
 _LOWER = re.compile(r"(\S+) (<=?) ")
 _AFTER_NAME = re.compile(r" (?:is a number|([<>]=?|=) (\S+))(?: \(not ([^()]+)\))?")

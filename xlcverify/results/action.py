@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xlcverify.model.claims import ActionOutcome
-from xlcverify.model.numbers import parse_number
-from xlcverify.model.text import literal, plural
+from xlcverify.claims.statements import ActionOutcome
 from xlcverify.results.base import Printable, ReadOnly, shortened
 from xlcverify.results.rules import MOST_LINES
+from xlcverify.support.numbers import parse_number
+from xlcverify.support.text import literal, plural
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

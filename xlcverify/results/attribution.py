@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
-from xlcverify.model.numbers import digits, format_ratio
-from xlcverify.model.text import literal, plural
 from xlcverify.results.base import Result, shortened
+from xlcverify.support.numbers import digits, format_ratio
+from xlcverify.support.text import literal, plural
 
 Method = Literal["enumerate", "count", "estimate", "marco"]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypedDict, TypeVar
 
-from xlcverify.model.conditions import equality
-from xlcverify.model.text import escaped, literal
-from xlcverify.model.verdicts import Obligation, Verdict, verdict_of
+from xlcverify.claims.condition_text import equality
+from xlcverify.claims.verdicts import Obligation, Verdict, verdict_of
+from xlcverify.support.text import escaped, literal
 
 _ORACLE_NAMES = {
     "z3": "Z3",

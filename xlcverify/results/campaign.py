@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xlcverify.model.text import escaped, plural
-from xlcverify.model.verdicts import EXIT_INCONCLUSIVE, EXIT_REFUTED
+from xlcverify.claims.verdicts import EXIT_INCONCLUSIVE, EXIT_REFUTED
 from xlcverify.results.base import Printable
+from xlcverify.support.text import escaped, plural
 
 _WORDS = {"wrong": "Wrong answer", "crash": "Crash", "hang": "Hang"}
 _SHOWN_FEATURES = 8

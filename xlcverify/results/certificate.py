@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from xlcverify.model.sets import select
-from xlcverify.model.text import plural
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.explanation import Named, named
-from xlcverify.results.probable import Paxp
+from xlcverify.results.precision import Paxp
 from xlcverify.results.rules import Witness, change_lines, rule_lines, witness_at, witness_fields
+from xlcverify.support.bit_sets import select
+from xlcverify.support.text import plural
 
 
 @dataclass(frozen=True)

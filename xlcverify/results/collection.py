@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, overload
 
-from xlcverify.model.text import plural
-from xlcverify.model.verdicts import Verdict, exit_code
+from xlcverify.claims.verdicts import Verdict, exit_code
 from xlcverify.results.base import Printable, R, RowError
 from xlcverify.results.means import MeanFfa
+from xlcverify.support.text import plural
 
 
 def totals(verdicts: Mapping[Verdict, int], noun: str = "row") -> str:

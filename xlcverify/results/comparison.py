@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from xlcverify.model.text import plural
 from xlcverify.results.base import Printable
+from xlcverify.support.text import plural
 
 _MEASURES = {
     "error": "error (Manhattan distance; 0 is best)",

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from xlcverify.claims.condition_text import inequality
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
-from xlcverify.model.conditions import inequality
-from xlcverify.model.numbers import approximate, format_number
 from xlcverify.model.numeric import Binned, Piece
 from xlcverify.model.rows import bounds_text
-from xlcverify.model.text import literal, plural
 from xlcverify.results.base import Printable, shortened
+from xlcverify.support.numbers import approximate, format_number
+from xlcverify.support.text import literal, plural
 
 
 def _number(value: Fraction) -> str:

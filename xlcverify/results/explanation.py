@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from xlcverify.model.numbers import digits
-from xlcverify.model.sets import KIND_NAMES, Kind, select
-from xlcverify.model.text import literal, plural
+from xlcverify.claims.statements import KIND_NAMES, Kind
 from xlcverify.results.action import Change
 from xlcverify.results.base import Result, shortened
 from xlcverify.results.rules import (
@@ -18,6 +16,9 @@ from xlcverify.results.rules import (
     witness_at,
     witness_fields,
 )
+from xlcverify.support.bit_sets import select
+from xlcverify.support.numbers import digits
+from xlcverify.support.text import literal, plural
 
 Named = tuple[tuple[str, ...], ...]
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from xlcverify.model.numbers import digits
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.explanation import Explanation
-from xlcverify.results.probable import Precision
+from xlcverify.results.precision import Precision
 from xlcverify.results.reasons import Reasons
 from xlcverify.results.rules import change_text, witness_at
+from xlcverify.support.numbers import digits
 
 Cell = str | int | float | None
 _COLUMNS = (

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from xlcverify.model.text import literal, plural
 from xlcverify.results.attribution import Attribution, bars
+from xlcverify.support.text import literal, plural
 
 
 class MeanFfa:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from xlcverify.model.claims import Rank
-from xlcverify.model.numbers import format_ratio
-from xlcverify.model.text import escaped, plural, prose
+from xlcverify.claims.statements import Rank
 from xlcverify.results.action import Change
 from xlcverify.results.base import Result, shortened
 from xlcverify.results.certificate import Evidence
 from xlcverify.results.collection import Results
-from xlcverify.results.probable import percentage, precision_fields
+from xlcverify.results.precision import percentage, precision_fields
+from xlcverify.support.numbers import format_ratio
+from xlcverify.support.text import escaped, plural, prose
 
 
 @dataclass(frozen=True)

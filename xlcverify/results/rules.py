@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xlcverify.model.conditions import equality
-from xlcverify.model.text import literal
+from xlcverify.claims.condition_text import equality
+from xlcverify.support.text import literal
 
 MOST_LINES = 40
 

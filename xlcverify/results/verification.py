@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from xlcverify.model.text import escaped
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import Results
+from xlcverify.support.text import escaped
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

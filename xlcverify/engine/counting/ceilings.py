@@ -16,7 +16,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from xlcverify.model.budget import Budget
+from xlcverify.support.budget import Budget
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -16,9 +16,9 @@ from itertools import compress
 import numpy as np
 
 from xlcverify.engine.counting.sampler import Bits, Sampler
-from xlcverify.engine.reduction import Threshold
-from xlcverify.model.budget import Budget, OutOfBudgetError
-from xlcverify.model.sets import mask_of
+from xlcverify.engine.threshold.reduction import Threshold
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _BATCH_BITS = 1 << 25
 _FRUITLESS = 2_000_000

@@ -8,9 +8,9 @@ from functools import cached_property, partial
 
 from xlcverify.engine.counting import grid, groups, halves
 from xlcverify.engine.counting.forecast import Forecast, forecast
-from xlcverify.engine.reduction import Threshold
 from xlcverify.engine.tally import Tally
-from xlcverify.model.budget import Budget
+from xlcverify.engine.threshold.reduction import Threshold
+from xlcverify.support.budget import Budget
 
 
 @dataclass(frozen=True)

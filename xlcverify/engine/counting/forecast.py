@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.engine.reduction import Threshold
+from xlcverify.engine.threshold.reduction import Threshold
 
 _PARTICLES = 2048
 _HOPELESS = 1e15

@@ -13,9 +13,9 @@ field. Python's big integers then handle every size at once, exactly.
 import math
 from collections import Counter
 
-from xlcverify.engine.reduction import Threshold
 from xlcverify.engine.tally import Tally
-from xlcverify.model.budget import Budget
+from xlcverify.engine.threshold.reduction import Threshold
+from xlcverify.support.budget import Budget
 
 _MOST_BYTES = 1 << 30
 _Group = tuple[int, int]

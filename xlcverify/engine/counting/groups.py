@@ -8,9 +8,9 @@ import math
 from collections import Counter, defaultdict
 from itertools import accumulate
 
-from xlcverify.engine.reduction import Threshold
 from xlcverify.engine.tally import Tally
-from xlcverify.model.budget import Budget
+from xlcverify.engine.threshold.reduction import Threshold
+from xlcverify.support.budget import Budget
 
 
 def seconds(problem: Threshold) -> float:

@@ -19,11 +19,11 @@ import numpy as np
 
 from xlcverify.engine.counting.forecast import Forecast
 from xlcverify.engine.counting.merge import Ints, blocks
-from xlcverify.engine.reduction import Threshold
 from xlcverify.engine.tally import Tally, tally_of
-from xlcverify.engine.twin import walk
-from xlcverify.engine.vectorised import to_words
-from xlcverify.model.budget import Budget, OutOfBudgetError
+from xlcverify.engine.threshold.numpy_enumerator import to_words
+from xlcverify.engine.threshold.plain_enumerator import walk
+from xlcverify.engine.threshold.reduction import Threshold
+from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _MOST_OUTER = 1 << 15
 _MOST_INNER = 16

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from xlcverify.model.budget import Budget, OutOfBudgetError
+from xlcverify.support.budget import Budget, OutOfBudgetError
 
 Ints = NDArray[np.int64]
 

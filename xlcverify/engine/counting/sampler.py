@@ -19,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlcverify.engine.counting.ceilings import Ceilings, Floats, Ints
-from xlcverify.engine.reduction import Threshold
-from xlcverify.model.budget import Budget
+from xlcverify.engine.threshold.reduction import Threshold
+from xlcverify.support.budget import Budget
 
 Bits = NDArray[np.bool_]
 """One set per column, and one row per gap."""

@@ -15,7 +15,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from xlcverify.engine.precision.laws import Law
-from xlcverify.model.budget import Budget
+from xlcverify.support.budget import Budget
 
 _Terms = dict[tuple[int, int], int]
 

@@ -12,13 +12,13 @@ from functools import cached_property
 from itertools import chain, pairwise
 from weakref import WeakKeyDictionary
 
+from xlcverify.claims.distribution import Distribution
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.distribution import Distribution
-from xlcverify.model.numbers import common_integers
 from xlcverify.model.numeric import Binned, Numeric
 from xlcverify.model.rows import Row
-from xlcverify.model.sets import mask_of, select
+from xlcverify.support.bit_sets import mask_of, select
+from xlcverify.support.numbers import common_integers
 
 _LISTED_INTEGERS = 1 << 12
 _FINE = 1 << 32  # Lets a grid be finer than the weights' own unit, which intervals need.

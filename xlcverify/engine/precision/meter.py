@@ -7,8 +7,8 @@ from fractions import Fraction
 from xlcverify.engine.precision import exact
 from xlcverify.engine.precision.laws import Problem
 from xlcverify.engine.precision.rounded import Bounds, Programme
-from xlcverify.model.budget import Budget, OutOfBudgetError
-from xlcverify.model.sets import select
+from xlcverify.support.bit_sets import select
+from xlcverify.support.budget import Budget, OutOfBudgetError
 
 # Each grid's cells, and the work up to which an exact answer is tried after it.
 _STAGES = (

@@ -10,12 +10,12 @@ from fractions import Fraction
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from xlcverify.claims.distribution import Distribution
 from xlcverify.engine.precision.laws import terms_of
 from xlcverify.model.classifier import Model
-from xlcverify.model.distribution import Distribution
-from xlcverify.model.numbers import common_integers
 from xlcverify.model.rows import Row
-from xlcverify.model.sets import select
+from xlcverify.support.bit_sets import select
+from xlcverify.support.numbers import common_integers
 
 _MOST_BITS = 1 << 20
 _CACHE_BITS = 1 << 28

@@ -11,11 +11,11 @@ Explaining NBCs".
 from dataclasses import dataclass
 from fractions import Fraction
 
+from xlcverify.claims.statements import Minimality
 from xlcverify.engine.precision.meter import Meter
 from xlcverify.engine.precision.search import candidates
-from xlcverify.model.budget import OutOfBudgetError
-from xlcverify.model.claims import Minimality
-from xlcverify.model.sets import members
+from xlcverify.support.bit_sets import members
+from xlcverify.support.budget import OutOfBudgetError
 
 _UNDECIDED = "a smaller set's precision is too close to delta to decide"
 

@@ -25,8 +25,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlcverify.engine.precision.laws import Law, Problem
-from xlcverify.model.budget import Budget
-from xlcverify.model.sets import members
+from xlcverify.support.bit_sets import members
+from xlcverify.support.budget import Budget
 
 Masses = NDArray[np.float64]
 Bounds = tuple[Fraction, Fraction]

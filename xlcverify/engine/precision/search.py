@@ -13,8 +13,8 @@ import numpy as np
 
 from xlcverify.engine.precision.meter import Meter
 from xlcverify.engine.precision.rounded import Kernel, Masses, first_keeping, float_error, shift_for
-from xlcverify.model.budget import OutOfBudgetError
-from xlcverify.model.sets import mask_of, members
+from xlcverify.support.bit_sets import mask_of, members
+from xlcverify.support.budget import OutOfBudgetError
 
 _TABLE_CELLS = 1 << 23
 

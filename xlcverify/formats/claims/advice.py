@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from functools import partial
 from typing import get_args
 
+from xlcverify.claims.constraints import constraints_for
+from xlcverify.claims.statements import Action, ActionOutcome, Inflated, Listing
+from xlcverify.claims.steps import exact_steps
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.features import by_feature, cells, feature_sets, first_name, index_of
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, list_minimality
-from xlcverify.model.claims import Action, ActionOutcome, Inflated, Listing
 from xlcverify.model.classifier import Model
-from xlcverify.model.constraints import constraints_for
-from xlcverify.model.errors import InputError
 from xlcverify.model.numeric import Numeric
-from xlcverify.model.sets import mask_of
-from xlcverify.model.steps import exact_steps
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.errors import InputError
 
 _LIMITS = ("immutable", "rise_only", "fall_only")
 

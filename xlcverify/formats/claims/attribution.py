@@ -8,8 +8,8 @@ from xlcverify.formats.claims.features import by_feature, feature_set, first_nam
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.stated import Forbid, MaxSize, StatedRoles, StatedShares
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 _MAX_SIZE = re.compile(r"max-size ([0-9]{1,18})")
 

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from xlcverify.formats import strict_json as js
 from xlcverify.model.categorical import label_of
 from xlcverify.model.classifier import Model, require_distinct
-from xlcverify.model.errors import InputError
-from xlcverify.model.sets import members
-from xlcverify.model.text import quoted
+from xlcverify.support.bit_sets import members
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 _T = TypeVar("_T")
 

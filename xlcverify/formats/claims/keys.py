@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from xlcverify.model.errors import InputError, located
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted
 
 _T = TypeVar("_T")
 

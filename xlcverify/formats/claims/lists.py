@@ -3,15 +3,15 @@
 from functools import partial, reduce
 from operator import or_
 
+from xlcverify.claims.statements import KIND_NAMES, Kind, Listing
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.features import cells, feature_sets, first_name
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.stated import StatedLists, StatedSizes, StatedWitness
-from xlcverify.model.claims import Listing
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
-from xlcverify.model.sets import KIND_NAMES, Kind, mask_of
-from xlcverify.model.text import quoted
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 
 def kind_named(value: object) -> Kind:

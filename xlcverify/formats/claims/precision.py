@@ -4,15 +4,15 @@ from fractions import Fraction
 from functools import partial
 from typing import get_args
 
+from xlcverify.claims.distribution import UNIFORM, exact_delta
+from xlcverify.claims.statements import Minimality
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.features import feature_set
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.stated import Ends, StatedPrecision
-from xlcverify.model.claims import Minimality
 from xlcverify.model.classifier import Model
-from xlcverify.model.distribution import UNIFORM, exact_delta
-from xlcverify.model.errors import InputError
-from xlcverify.model.numbers import approximate
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import approximate
 
 
 def _interval(value: object) -> Ends:

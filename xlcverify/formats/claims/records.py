@@ -14,8 +14,8 @@ from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
 from xlcverify.formats.claims.precision import read_precision
 from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
-from xlcverify.model.text import quoted
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 
 def _ends(value: object) -> Ends:

@@ -10,7 +10,7 @@ from xlcverify.formats.claims.records import from_record
 from xlcverify.formats.claims.stated import Stated
 from xlcverify.formats.claims.xpxlc_lines import from_lines
 from xlcverify.model.classifier import Model
-from xlcverify.model.errors import InputError
+from xlcverify.support.errors import InputError
 
 
 def _from_file(model: Model, path: files.StrPath) -> list[Stated]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from xlcverify.model.claims import Action, Inflated, Listing, Minimality
+from xlcverify.claims.statements import Action, Inflated, Kind, Listing, Minimality
 from xlcverify.model.classifier import Value
-from xlcverify.model.sets import Kind
 
 Cells = Mapping[int, str | None]
 

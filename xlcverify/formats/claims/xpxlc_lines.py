@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from xlcverify.claims.statements import Listing
 from xlcverify.formats.claims.features import index_of
 from xlcverify.formats.claims.stated import Stated, StatedLists
 from xlcverify.model.categorical import Categorical
-from xlcverify.model.claims import Listing
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.errors import InputError, located
-from xlcverify.model.sets import mask_of
-from xlcverify.model.text import plural, quoted
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import plural, quoted
 
 _EXPL = re.compile(
     r"Expl(?:_\(#(?P<size>[0-9]{1,9})/(?P<width>[0-9]{1,9})(?P<weight>;W:[^)]*)?\))?:(?P<rest>.*)"

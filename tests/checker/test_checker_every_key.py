@@ -1,0 +1,218 @@
+"""Every key of every kind of bundle is a claim that is checked, or is listed as claiming nothing.
+
+Each edit is made as a forger would make it, with the report and the hashes rebuilt.
+"""
+
+import contextlib
+import csv
+import hashlib
+import json
+import re
+import shutil
+import zipfile
+from fractions import Fraction
+
+import pytest
+from support import ROOT, cli
+from test_checker import STORED, write
+from test_checker_classes import LINES, LOAN
+
+import xlcverify as xv
+from xlcverify.bundle import report
+
+STREAMS = ("rows", "results", "certificates")
+LOANS = "id,housing,cards,age,income,debt\nA,own,1,41,60000,0.25\nB,rent,0,95,-999,3\nC,,1,30,2,9\n"
+POINTS, PEOPLE = "x,y\n1,0\n7,0\n", "age,home\n30,own\n20,boat\n"
+KINDS = {
+    "plain": (STORED, LOANS, "certify"),
+    "paxp": (STORED, LOANS, "certify --delta 0.7 --distribution own.csv --export-proofs"),
+    "policies": (STORED, LOANS, "certify --forbid debt,cards --max-size 2 --delta 0.9"),
+    "ids": (
+        STORED,
+        LOANS,
+        "certify --id id --rows 1,3 --strict-domain --decimal . --encoding utf-8",
+    ),
+    "gap": (STORED, LOANS, "reasons --top 1 --class declined --wording words.csv --no-precision"),
+    "ffa": (STORED, LOANS, "reasons --rank ffa --immutable cards --rise-only age --step 0.5"),
+    "shortfall": (STORED, LOANS, "reasons --reference own.csv --distribution own.csv --top 2"),
+    "classes": (LINES, POINTS, "certify"),
+    "versus": (LINES, "x,y\n1,0\n2,1\n", "certify --versus c"),
+    "trees": (LOAN, PEOPLE, "certify"),
+}
+RELEASED = {
+    "released 1": ("bundle-v1.zip", ""),
+    "released reasons": ("bundles-v2.zip", "reasons"),
+    "released trees": ("bundles-v2.zip", "trees"),
+}
+# Objects whose keys are the names of features or files.
+BY_NAME = {"changes", "before", "steps", "conditions", "bounds", "files"}
+BY_NAME |= {"ffa", "wffa", "ffa_exact", "wffa_exact"}
+ANYTHING, ANOTHER, LEFT_OUT = "anything", "another value", "left out"
+
+
+def documented():
+    """The edits that pass, by key, from the table in the format's page."""
+    page = (ROOT / "docs" / "bundle-format.md").read_text("utf-8")
+    section = page.split("## Keys that claim nothing")[1].split("\n## ")[0]
+    allowed = {}
+    for keys, edits in re.findall(r"^\| (`.*?) \| (.*?) \|", section, re.MULTILINE):
+        for key in re.findall(r"`(.*?)`", keys):
+            allowed.setdefault(key, set()).update(edits.split(", "))
+    return allowed
+
+
+def make(folder, kind):
+    """Leaves bundle/, own.json and own.csv in the folder."""
+    if kind in KINDS:
+        model, rows, command = KINDS[kind]
+        write(folder / "own.json", model.read_text() if model is STORED else json.dumps(model))
+        write(folder / "own.csv", rows)
+        write(folder / "words.csv", "feature,code,text\nincome,R1,Income is too low\n")
+        name, *options = command.split()
+        with contextlib.chdir(folder):
+            assert cli(name, "own.json", "own.csv", "-o", "bundle", *options).exit_code in (0, 1)
+        return
+    archive, inner = RELEASED[kind]
+    zipfile.ZipFile(ROOT / "tests" / "stored" / archive).extractall(folder / "stored")
+    shutil.copytree(folder / "stored" / inner, folder / "bundle")
+    model = shutil.copy(folder / "bundle" / "model.json", folder / "own.json")
+    with (folder / "own.csv").open("w", newline="") as stream:
+        table = csv.writer(stream)
+        table.writerow(["id", *xv.load_model(model).feature_names])
+        for row in map(json.loads, (folder / "bundle" / "rows.jsonl").read_bytes().splitlines()):
+            table.writerow([row.get("id"), *row["cells"]])
+
+
+def places(holder, path):
+    """(path, holder, key) for everything inside. In a path, * is any index or name."""
+    is_by_name = isinstance(holder, list) or path.rpartition(".")[2] in BY_NAME
+    for key in range(len(holder)) if isinstance(holder, list) else list(holder):
+        inner = f"{path}.{'*' if is_by_name else key}"
+        yield inner, holder, key
+        if isinstance(holder[key], dict | list):
+            yield from places(holder[key], inner)
+
+
+def other_values(value):
+    """Nonsense, and values that look right."""
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int | float):
+        return [value + 1, value - 1]
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            return [f"{value} ", str(Fraction(value) + 1)]
+        return [f"{value}x"]
+    return [1, "1"] if value is None else ["x"]
+
+
+def edits_of(documents):
+    """(path, kind of edit, holder, its edited content)."""
+    for name, document in documents:
+        yield f"{name}.unknown", ANOTHER, document, document | {"unknown": 1}
+        for path, holder, key in places(document, name):
+            value = holder[key]
+            for new in [*other_values(value), *([] if value is None else [None])]:
+                edited = holder.copy()
+                edited[key] = new
+                is_left_out = new is None and not path.endswith("changes.*")  # A missing cell.
+                yield path, LEFT_OUT if is_left_out else ANOTHER, holder, edited
+            without = holder.copy()
+            del without[key]
+            yield path, LEFT_OUT, holder, without
+            if isinstance(value, dict):
+                yield f"{path}.unknown", ANOTHER, value, value | {"unknown": "1"}
+            elif isinstance(value, list):
+                yield f"{path}.*", ANOTHER, value, [*value, "unknown"]
+
+
+@contextlib.contextmanager
+def replaced(holder, content):
+    def fill(source):
+        holder.clear()
+        (holder.update if isinstance(holder, dict) else holder.extend)(source)
+
+    original = holder.copy()
+    fill(content)
+    yield
+    fill(original)
+
+
+class Forgery:
+    def __init__(self, folder):
+        self.own = {"model": folder / "own.json", "rows": folder / "own.csv"}
+        self.folder = folder / "bundle"
+        self.manifest = json.loads((self.folder / "manifest.json").read_bytes())
+        self.hashes = dict(self.manifest["files"])
+        self.lines = {
+            name: [*map(json.loads, (self.folder / f"{name}.jsonl").read_bytes().splitlines())]
+            for name in STREAMS
+        }
+
+    def documents(self):
+        records = [(name, record) for name in STREAMS for record in self.lines[name]]
+        return [("manifest", self.manifest), *records]
+
+    def recheck(self):
+        contents = {
+            f"{name}.jsonl": "".join(json.dumps(record) + "\n" for record in records).encode()
+            for name, records in self.lines.items()
+        }
+        with contextlib.suppress(LookupError, TypeError, AttributeError, ValueError, OSError):
+            pieces = report.pieces(self.folder, self.manifest, self.lines["results"])
+            contents["report.html"] = b"".join(pieces)
+        manifest = json.loads(json.dumps(self.manifest))
+        files = manifest["files"] if isinstance(manifest.get("files"), dict) else {}
+        for name, data in contents.items():
+            (self.folder / name).write_bytes(data)
+            if files.get(name) == self.hashes[name]:  # Unless the hash is what was edited.
+                files[name] = hashlib.sha256(data).hexdigest()
+        for name in {"report.html"} - contents.keys():
+            if files.get(name) == self.hashes[name]:
+                files[name] = hashlib.sha256((self.folder / name).read_bytes()).hexdigest()
+        write(self.folder / "manifest.json", json.dumps(manifest))
+        return xv.recheck(self.folder, **self.own)
+
+
+def accepted_edits(folder, kind, *, every_place):
+    """The (path, kind of edit) pairs that the checker accepts, with no help from the report's check."""
+    make(folder, kind)
+    forgery = Forgery(folder)
+    assert (honest := forgery.recheck()).certified, honest
+    accepted, first_holders, count = set(), {}, 0
+    for path, edit, holder, content in list(edits_of(forgery.documents())):
+        if not every_place and first_holders.setdefault(path, holder) is not holder:
+            continue
+        count += 1
+        with replaced(holder, content):
+            if "\nACCEPTED" in forgery.recheck().text:
+                accepted.add((path, edit))
+    assert count > 200
+    return accepted
+
+
+def entry_for(path, edit, allowed):
+    """The listed key that covers this edit. What may be anything may hold anything."""
+    for key, edits in allowed.items():
+        if ANYTHING in edits and f"{path}.".startswith(f"{key}."):
+            return key, ANYTHING
+        if edit in edits and path in (key, f"{key}.*"):
+            return key, edit
+    return None
+
+
+@pytest.mark.parametrize("kind", ["policies", "gap", "versus"])
+def test_an_edit_to_each_key_is_rejected_or_documented(tmp_path, kind):
+    accepted, allowed = accepted_edits(tmp_path, kind, every_place=False), documented()
+    assert sorted(edit for edit in accepted if not entry_for(*edit, allowed)) == []
+
+
+@pytest.mark.long
+def test_every_edit_to_every_kind_is_rejected_or_documented_and_the_list_is_tight(tmp_path):
+    accepted, allowed = set(), documented()
+    for kind in [*KINDS, *RELEASED]:
+        (tmp_path / kind).mkdir()
+        accepted |= accepted_edits(tmp_path / kind, kind, every_place=True)
+    assert sorted(edit for edit in accepted if not entry_for(*edit, allowed)) == []
+    needed = {entry_for(*edit, allowed) for edit in accepted}
+    assert needed == {(key, edit) for key, edits in allowed.items() for edit in edits}

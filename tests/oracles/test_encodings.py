@@ -1,0 +1,97 @@
+"""The examples in ``encodings/`` are what the oracles produce, and other solvers agree on them.
+
+Set XLCVERIFY_REGENERATE=1 to write them again.
+"""
+
+import json
+import os
+
+import cvc5
+import pytest
+import z3
+from pysat.formula import CNF
+from pysat.solvers import Cadical195
+from support import CASES, ROOT, row_of
+
+import xlcverify as xv
+from xlcverify.oracles.judges.entailment import Prover
+from xlcverify.oracles.judges.forest import ForestJudge
+from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.rules import parse_rule
+from xlcverify.oracles.solvers import marco, smtlib
+from xlcverify.support.budget import Budget
+
+W = Witnesses(row_of(xv.load_model(CASES / "mixed" / "model.json"), ["90000", "0.2", "None"]))
+PROVER = Prover(W, Budget())
+ENTAILMENT = PROVER.encoding
+
+
+def lemma(index, text=None):
+    feature = W.features[index]
+    bound = W.terms[index] if text else W.worst[index].term
+    return "".join(smtlib.lemma(feature, text and parse_rule(feature, text), bound, positive=True))
+
+
+def dimacs(axps, cxps):
+    lines = [" ".join(map(str, [*clause, 0])) + "\n" for clause in marco.clauses(3, axps, cxps)]
+    return f"p cnf 3 {len(lines)}\n" + "".join(lines)
+
+
+def trees():
+    page = (ROOT / "docs" / "model-file.md").read_text()
+    model = xv.load_model(json.loads(page.split("trees.json -->\n```json")[1].split("```")[0]))
+    return ForestJudge(row_of(model, [40, "own"]), Budget(), ()).script([0b01, 0b10, 0b00], {})
+
+
+EXAMPLES = {
+    "trees.smt2": (trees(), "unsat unsat sat"),
+    "range.smt2": (lemma(0) + lemma(2), "unsat unsat"),
+    "condition.smt2": (lemma(0, "income >= 90000") + lemma(0, "income >= 89999"), "unsat sat"),
+    "entailment.smt2": (
+        ENTAILMENT.setup + "".join(map(ENTAILMENT.query, (0b011, 0b101, 0b110))),
+        "unsat unsat sat",
+    ),
+    "smallest.smt2": (PROVER.smaller_query("axp", 2), "unsat"),
+    "complete.cnf": (dimacs([0b011, 0b101], [0b001, 0b110]), "unsat"),
+    "incomplete.cnf": (dimacs([0b011], [0b001, 0b110]), "sat"),
+}
+
+
+def cvc5_answers(script):
+    solver = cvc5.Solver(cvc5.TermManager())
+    solver.setOption("incremental", "true")
+    parser = cvc5.InputParser(solver)
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "script")
+    output = ""
+    while not (command := parser.nextCommand()).isNull():
+        output += command.invoke(solver, parser.getSymbolManager())
+    return output.split()
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_example(name):
+    body, answers = EXAMPLES[name]
+    smt = name.endswith(".smt2")
+    text = (
+        f"; expect: {answers}\n(set-logic QF_LRA)\n{body}"
+        if smt
+        else f"c expect: {answers}\n{body}"
+    )
+    path = ROOT / "encodings" / name
+    if os.environ.get("XLCVERIFY_REGENERATE"):
+        path.write_text(text)
+    assert path.read_text() == text
+    if smt:
+        context = z3.Context()
+        assert (
+            z3.Z3_eval_smtlib2_string(context.ref(), text).split()
+            == cvc5_answers(text)
+            == answers.split()
+        )
+    else:
+        with Cadical195(bootstrap_with=CNF(from_string=text).clauses) as solver:
+            assert solver.solve() == (answers == "sat")
+
+
+def test_the_folder_cannot_shadow_pythons_own_encodings():
+    assert not list((ROOT / "encodings").rglob("*.py"))

@@ -1,0 +1,1 @@
+"""Audit bundles: writing, resuming and rechecking them, and their report."""

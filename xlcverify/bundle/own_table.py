@@ -1,0 +1,133 @@
+"""An auditor's own rows, read as ``certify`` reads them, in the form that the checker compares."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from xlcverify.checker.findings import UNCONFIRMED, Finding
+from xlcverify.checker.own_rows import OwnRow
+from xlcverify.formats.files import STDIN, file_errors
+from xlcverify.formats.models.loading import format_suffix
+from xlcverify.formats.tables.columns import Header, column_names
+from xlcverify.formats.tables.frames import rows_of
+from xlcverify.formats.tables.opening import open_table
+from xlcverify.formats.tables.row_files import TableOptions, read_rows
+from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow, read_row
+from xlcverify.support.errors import InputError
+
+
+@contextmanager
+def rereadable(rows: Any) -> Iterator[Any]:
+    """Finding the column of ids takes several passes, which a pipe or an iterator does not allow."""
+    if isinstance(rows, Iterator):
+        yield list(rows)
+    elif not isinstance(rows, str | os.PathLike) or Path(rows).is_file():
+        yield rows
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "standard input" if rows == STDIN else Path(rows).name)
+            with file_errors(rows), copy.open("wb") as target:
+                if rows == STDIN:
+                    shutil.copyfileobj(sys.stdin.buffer, target)
+                else:
+                    with Path(rows).open("rb") as source:
+                        shutil.copyfileobj(source, target)
+            yield copy
+
+
+@dataclass(frozen=True)
+class _Table:
+    """A path, or anything else that ``certify`` takes as rows."""
+
+    source: Any
+    model: Model
+    options: TableOptions
+
+    def rows(self, id_column: str | None) -> Iterator[RawRow]:
+        if isinstance(self.source, str | os.PathLike):
+            return read_rows(self.source, self.model, replace(self.options, id_column=id_column))
+        return rows_of(self.source, self.model, id_column)
+
+    def column_names(self) -> list[str]:
+        if not isinstance(self.source, str | os.PathLike):
+            return [str(label) for label in _labels_of(self.source)]
+        if format_suffix(self.source) == ".inst":
+            return []
+        wanted = column_names(self.model)
+        encoding, sheet = self.options.encoding, self.options.sheet
+        with open_table(self.source, wanted, encoding=encoding, sheet=sheet) as table:
+            return table.header
+
+    def has_ids(self, column: str, ids: Mapping[int, str]) -> bool:
+        last = max(ids)
+        for raw in self.rows(column):
+            if raw.number in ids and raw.id != ids[raw.number]:
+                return False
+            if raw.number >= last:
+                break
+        return True
+
+
+def _labels_of(data: Any) -> Sequence[object]:
+    """The column labels of a frame, of one named row, or of the first of a sequence of rows."""
+    if hasattr(data, "columns"):
+        return list(data.columns)
+    if hasattr(data, "keys"):
+        return list(data.keys())
+    if hasattr(data, "_fields"):
+        return list(data._fields)
+    return _labels_of(data[0]) if isinstance(data, list | tuple) and data else []
+
+
+def _stored_ids(bundle: Path) -> dict[int, str]:
+    """Only a hint for finding their column. The checker itself compares them."""
+    with (bundle / "rows.jsonl").open("rb") as stream:
+        return {row["row"]: row["id"] for row in map(json.loads, stream) if "id" in row}
+
+
+def _id_column(table: _Table, bundle: Path) -> str | None:
+    """The named column, if the table has it. With none named, one that has the bundle's ids."""
+    named = table.options.id_column
+    if named is not None:
+        return None if Header(table.column_names(), ()).find(named) is None else named
+    if not (ids := _stored_ids(bundle)):
+        return None
+    names = table.column_names()
+    features = set(column_names(table.model))
+    candidates = [name for name in names if names.count(name) == 1]
+    candidates.sort(key=lambda name: name in features)
+    return next((name for name in candidates if table.has_ids(name, ids)), None)
+
+
+def _own_row(model: Model, raw: RawRow, id_column: str | None) -> OwnRow:
+    has_id = id_column is not None and (raw.id is not None or raw.error is None)
+    ids = {str(id_column): raw.id} if has_id else {}
+    try:
+        return OwnRow(raw.number, ids, read_row(model, raw).cells())
+    except InputError as error:
+        return OwnRow(raw.number, ids, problem=str(error))
+
+
+def own_rows(
+    source: Any, load_model: Callable[[], Model], bundle: Path, reading: Mapping[str, Any]
+) -> Iterator[OwnRow]:
+    """``reading`` has the fields of ``TableOptions`` that the bundle or the auditor states."""
+    names = [field.name for field in fields(TableOptions) if field.name in reading]
+    options = TableOptions(**{name: reading[name] for name in names})
+    model = load_model()
+    with rereadable(source) as rows:
+        table = _Table(rows, model, options)
+        try:
+            id_column = _id_column(table, bundle)
+            for raw in table.rows(id_column):
+                yield _own_row(model, raw, id_column)
+        except InputError as error:
+            raise Finding(UNCONFIRMED, str(error)) from None

@@ -1,0 +1,121 @@
+"""Rechecking a bundle with the installed checker, and its report against its results."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from xlcverify.bundle import report
+from xlcverify.bundle.joined_checker import checker_sha256
+from xlcverify.bundle.own_table import own_rows
+from xlcverify.bundle.writer import records, sha256
+from xlcverify.checker.bundle import Yours, check_bundle
+from xlcverify.checker.own_rows import OwnRow
+from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED
+from xlcverify.formats.files import StrPath
+from xlcverify.formats.models.loading import load_model
+from xlcverify.formats.models.writer import model_text
+from xlcverify.formats.tables.row_files import TableOptions
+from xlcverify.model.classifier import Model
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import some
+
+_SEVERITY = [0, EXIT_INCONCLUSIVE, EXIT_BAD_INPUT, EXIT_REFUTED]
+
+
+@dataclass(frozen=True, repr=False)
+class Recheck:
+    """What the checker found, as text, and the exit code that goes with it."""
+
+    exit_code: int
+    text: str
+
+    @property
+    def certified(self) -> bool:
+        return self.exit_code == 0
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def report_finding(folder: Path) -> tuple[int, str]:
+    try:
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        if manifest["report_version"] not in report.VERSIONS:
+            return (
+                EXIT_INCONCLUSIVE,
+                "report.html has a layout that this release cannot rebuild; upgrade xlcverify.",
+            )
+        expected = hashlib.sha256()
+        for piece in report.pieces(folder, manifest, records(folder)):
+            expected.update(piece)
+        if expected.hexdigest() != sha256(folder / "report.html"):
+            return EXIT_REFUTED, "refuted: report.html is not what the results give."
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return (
+            EXIT_BAD_INPUT,
+            "report.html could not be rebuilt, because the bundle is damaged or unfinished.",
+        )
+    return 0, "report.html is what the results give."
+
+
+def _overrides(reading: Mapping[str, str | None], rows: object) -> dict[str, str]:
+    known = [*(field.name for field in fields(TableOptions)), "selection"]
+    if unknown := sorted(reading.keys() - known):
+        raise TypeError(f"recheck() has no argument {some(unknown)}")
+    given = {key: value for key, value in reading.items() if value is not None}
+    if given and rows is None:
+        raise InputError(f"{some(list(given))} is about your own rows; give them as well")
+    return given
+
+
+def recheck(
+    bundle: StrPath,
+    *,
+    model: StrPath | Model | None = None,
+    rows: Any = None,
+    xmap: StrPath | None = None,
+    bounds: Mapping[str, tuple[Any, Any]] | None = None,
+    **reading: str | None,
+) -> Recheck:
+    """Confirm a bundle. The bundle's own ``check.py`` is never run.
+
+    ``model`` and ``rows`` are your own, in any form that ``certify`` takes, to compare with the
+    bundle's. ``xmap`` and ``bounds`` are for the model's file, as in ``load_model``. The rows are
+    read as the bundle says that they were, unless you give ``id_column``, ``selection``, or an
+    option of a table's file such as ``decimal``, ``encoding`` or ``sheet``.
+    """
+    folder = Path(bundle)
+    if (xmap is not None or bounds) and (model is None or isinstance(model, Model)):
+        raise InputError("a map and bounds are for your own model's file; give that as well")
+
+    @cache
+    def reading_model() -> Model:
+        if isinstance(model, Model):
+            return model
+        return load_model(
+            folder / "model.json" if model is None else model, xmap=xmap, bounds=bounds
+        )
+
+    def read_model() -> bytes:
+        return model_text(reading_model()).encode()
+
+    def read_rows(_: object, options: Mapping[str, str]) -> Iterator[OwnRow]:
+        return own_rows(rows, reading_model, folder, options)
+
+    yours = Yours(
+        read_model=None if model is None else read_model,
+        read_rows=None if rows is None else read_rows,
+        overrides=_overrides(reading, rows),
+    )
+    lines: list[str] = []
+    checked = check_bundle(folder, yours, lines.append)
+    code, finding = report_finding(folder)
+    lines.append(finding)
+    theirs = folder / "check.py"
+    if theirs.is_file() and sha256(theirs) != checker_sha256():
+        lines.append("The bundle's check.py differs from this release's. It was not run.")
+    return Recheck(max(checked, code, key=_SEVERITY.index), "\n".join(lines))

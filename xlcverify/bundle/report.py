@@ -1,0 +1,138 @@
+"""The report: a fixed page, with the bundle's data in it as JSON that the page shows as text.
+
+``recheck`` builds it again and compares bytes. So a released report version must keep giving the
+same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
+beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2.
+"""
+
+import hashlib
+import heapq
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from xlcverify.claims.policies import Gate
+
+VERSIONS = (1, 2)
+_SETS, _MEMBERS, _BARS, _FEATURES = 3, 30, 12, 2000
+
+
+def _script(value: object) -> bytes:
+    """No text can end the script element, because no < is left in it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c").encode()
+
+
+def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
+    action, added = record["action"], record["addition"]
+    moves = [[name, action["before"][name], cell] for name, cell in action["changes"].items()]
+    return {
+        "rank": record["rank"],
+        "reasons": [
+            [r["feature"], r["code"], r["text"], r["condition"]] for r in record["reasons"]
+        ],
+        "addition": [len(added), [record["conditions"][name] for name in added[:_MEMBERS]]],
+        "outcome": action["outcome"],
+        "moves": [len(moves), moves[:_MEMBERS]],
+    }
+
+
+def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
+    keys = (
+        "row",
+        "id",
+        "error",
+        "prediction",
+        "versus",
+        "verdict",
+        "complete",
+        "exact",
+        "count",
+        "count_estimate",
+        "margin",
+    )
+    row = {
+        key: record[key]
+        for key in (*keys, "warnings", "precision", "delta", "minimal")
+        if key in record
+    }
+    if "error" in record:
+        return row | {"verdict": "error"}
+    unsettled = [o for o in record["obligations"] if o["status"] != "confirmed"]
+    if "reasons" in record:
+        return row | _reasons(record) | {"open": unsettled}
+    conditions, changes = record["conditions"], record["changes"]
+
+    def rule(names: list[str]) -> list[Any]:
+        return [len(names), [conditions[name] for name in names[:_MEMBERS]]]
+
+    def change(place: int, names: list[str]) -> list[Any]:
+        own = record.get("witnesses", [])[place : place + 1]
+        cells = own[0]["changes"] if own else changes
+        settings = [[n, cells[n]] if n in cells else [n] for n in names[:_MEMBERS]]
+        return [len(names), settings, *(witness["prediction"] for witness in own)]
+
+    shares = heapq.nlargest(_BARS, (record["ffa"] or {}).items(), key=lambda item: item[1])
+    return row | {
+        "axps": [rule(axp) for axp in record["axps"][:_SETS]],
+        "cxps": [change(place, cxp) for place, cxp in enumerate(record["cxps"][:_SETS])],
+        "cxp_count": len(record["cxps"]),
+        "paxp": rule(record["explanation"]) if "explanation" in record else None,
+        "ffa": [[name, round(value, 4)] for name, value in shares if value],
+        "policies": [
+            [r["policy"], r["status"]] for r in gate.rulings(record) if r["status"] != "kept"
+        ],
+        "open": unsettled,
+    }
+
+
+def pieces(
+    folder: Path, manifest: Mapping[str, Any], records: Iterable[Mapping[str, Any]]
+) -> Iterator[bytes]:
+    name = f"report-{manifest['report_version']:d}.html"
+    page = Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
+    before, after = page.split(b"/*DATA*/")
+    yield before + b'{"rows":['
+    gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])
+    means: dict[str, list[Any]] = {}
+    limits: dict[
+        tuple[str, str], None
+    ] = {}  # From the records, which are checked, and not the options.
+    for place, record in enumerate(records):
+        for key in ("immutable", "rise_only", "fall_only") if "action" in record else ():
+            limits |= dict.fromkeys((key, name) for name in record["action"][key])
+        yield (b",\n" if place else b"\n") + _script(_row(record, gate))
+        if record.get("ffa"):
+            entry = means.setdefault(
+                record["prediction"], [0, 0, dict.fromkeys(record["ffa"], 0.0)]
+            )
+            entry[0], entry[1] = entry[0] + 1, entry[1] + (not record["exact"])
+            for name, value in record["ffa"].items():
+                entry[2][name] += value
+    stored = (folder / "model.json").read_bytes()
+    model = json.loads(stored)
+    if "trees" in model:
+        model["trees"] = len(model["trees"])
+    summary = {
+        "model": model
+        | {"features": model["features"][:_FEATURES], "width": len(model["features"])},
+        "model_sha256": hashlib.sha256(stored).hexdigest(),
+        "policies": gate.names(),
+        "options": manifest["options"],
+        "versions": manifest["versions"],
+        "means": [
+            [
+                label,
+                rows,
+                inexact,
+                [
+                    [n, round(v / rows, 4)]
+                    for n, v in heapq.nlargest(20, sums.items(), key=lambda i: i[1])
+                    if v
+                ],
+            ]
+            for label, (rows, inexact, sums) in sorted(means.items())
+        ],
+    }
+    summary |= {"limits": list(limits)} if limits else {}
+    yield b'],\n"summary":' + _script(summary) + b"}" + after

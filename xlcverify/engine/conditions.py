@@ -1,0 +1,95 @@
+"""Choosing the condition that a rule asks of each feature.
+
+A number's condition is its bin, or else the widest interval on which the term supports the
+prediction at least as well as the row's value does. The model's own bounds are left unsaid.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import takewhile
+from weakref import WeakKeyDictionary
+
+from xlcverify.claims.condition_text import equality, inequality
+from xlcverify.model.categorical import Categorical
+from xlcverify.model.classifier import Feature, Value
+from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Piecewise
+from xlcverify.model.rows import Row
+
+
+def _no_worse(piece: Piece, own: Fraction, sign: int) -> bool:
+    return all(
+        sign * piece.at(end or Fraction(0)) >= sign * own
+        for end in (piece.interval.lower, piece.interval.upper)
+    )
+
+
+def _span(feature: Numeric, value: Fraction, sign: int) -> tuple[Interval, list[Fraction]]:
+    """The interval around the value in which the term is no worse, and the codes that are worse."""
+    piece = feature.piece_at(value)
+    own = piece.at(value)
+    interval = piece.interval
+    if isinstance(feature, Piecewise):
+        place = feature.pieces.index(piece)
+        lowest, highest = (
+            [piece, *takewhile(partial(_no_worse, own=own, sign=sign), others)][-1]
+            for others in (reversed(feature.pieces[:place]), feature.pieces[place + 1 :])
+        )
+        interval = Interval(lowest.interval.lower, highest.interval.upper)
+    else:
+        lowest = highest = piece
+    if lowest is feature.pieces[0]:
+        interval = replace(interval, lower=None)
+    if highest is feature.pieces[-1]:
+        interval = replace(interval, upper=None)
+    if piece.weight:
+        rising = sign * piece.weight > 0
+        interval = replace(interval, lower=value) if rising else replace(interval, upper=value)
+    return interval, [c for c, weight in feature.special.items() if sign * weight < sign * own]
+
+
+_of_bins: WeakKeyDictionary[Binned, dict[tuple[int, bool], str]] = WeakKeyDictionary()
+
+
+def condition(feature: Feature, value: Value, *, positive: bool) -> str:
+    """What a rule for the positive, or the negative, class asks of this feature."""
+    if (
+        isinstance(feature, Categorical)
+        or not isinstance(value, Fraction)
+        or (feature.special and value in feature.special)
+    ):
+        return equality(feature.name, feature.write(value))
+    if not isinstance(feature, Binned):
+        return inequality(feature, *_span(feature, value, 1 if positive else -1))
+    known, key = _of_bins.setdefault(feature, {}), (feature.bin_of(value), positive)
+    if key not in known:
+        known[key] = inequality(feature, *_span(feature, value, 1 if positive else -1))
+    return known[key]
+
+
+def _common(intervals: Sequence[Interval]) -> Interval:
+    """All are a bin of one feature, or else all their ends are closed."""
+    lowers = [interval.lower for interval in intervals if interval.lower is not None]
+    uppers = [interval.upper for interval in intervals if interval.upper is not None]
+    return replace(intervals[0], lower=max(lowers, default=None), upper=min(uppers, default=None))
+
+
+def condition_in(contests: Sequence[Row], index: int, *, positive: bool) -> str:
+    """What is no worse against any rival: an equality, where they pull opposite ways. For trees, the bin."""
+    model, value = contests[0].model, contests[0].values[index]
+    feature = model.features[index]
+    if len(contests) == 1 and model.is_additive:
+        return condition(feature, value, positive=positive)
+    if (
+        isinstance(feature, Categorical)
+        or not isinstance(value, Fraction)
+        or value in feature.special
+    ):
+        return equality(feature.name, feature.write(value))
+    if not model.is_additive:
+        return inequality(feature, feature.piece_at(value).interval, feature.special)
+    terms = (row.model.features[index] for row in contests)
+    spans = [_span(term, value, 1) for term in terms if isinstance(term, Numeric)]
+    worse = {code for _, codes in spans for code in codes}
+    return inequality(feature, _common([interval for interval, _ in spans]), worse)

@@ -1,1 +1,0 @@
-"""Explanations of models that are not one threshold: several classes, and trees."""

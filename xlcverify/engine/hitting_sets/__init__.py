@@ -1,0 +1,1 @@
+"""Explanations of any model, from its test of sufficiency alone."""

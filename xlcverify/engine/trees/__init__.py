@@ -1,0 +1,1 @@
+"""Models with trees, where sufficiency is a search over boxes."""

@@ -1,0 +1,1 @@
+"""Model files, xpxlc's formats, saved estimators and tables of points."""

@@ -1,0 +1,41 @@
+"""The ``reading`` key of a model file, to and from JSON."""
+
+from collections.abc import Collection
+from typing import Any, get_args
+
+from xlcverify.formats import strict_json as js
+from xlcverify.model.reading_rules import Null, ReadingRules, SparseRule
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.numbers import format_number
+from xlcverify.support.text import quoted, suggestion
+
+
+def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRules:
+    entry = js.record(value, (), ("sparse", "other_nulls", "margins"))
+    nulls, margins = (js.mapping(entry.get(key, {})) for key in ("other_nulls", "margins"))
+    for name in (nulls.keys() | margins.keys()) - set(feature_names):
+        raise InputError(
+            f"unknown feature {quoted(name)}{suggestion(name, feature_names)}; correct it"
+        )
+    with located("'sparse'"):
+        sparse = js.choice(entry["sparse"], get_args(SparseRule)) if "sparse" in entry else None
+    with located("'other_nulls'"):
+        other_nulls = {
+            name: tuple(js.choice(null, get_args(Null)) for null in js.sequence(listed))
+            for name, listed in nulls.items()
+        }
+    with located("'margins'"):
+        distances = {name: js.number(margin) for name, margin in margins.items()}
+        if min(distances.values(), default=0) < 0:
+            raise InputError("one is negative; give distances of 0 or more")
+    return ReadingRules(sparse, other_nulls, distances)
+
+
+def rules_entry(rules: ReadingRules) -> dict[str, Any]:
+    """Empty if there are no rules."""
+    entry = {
+        "sparse": rules.sparse,
+        "other_nulls": {name: list(nulls) for name, nulls in rules.other_nulls.items()},
+        "margins": {name: format_number(margin) for name, margin in rules.margins.items()},
+    }
+    return {key: value for key, value in entry.items() if value}

@@ -1,0 +1,1 @@
+"""Tables in files and in Python objects, as rows for a model."""

@@ -1,0 +1,122 @@
+"""Writing a table to CSV or xlsx, row by row, so that no text becomes a formula."""
+
+import codecs
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from xlcverify.formats.files import (
+    StrPath,
+    display_name,
+    drafting,
+    file_errors,
+    temporary_file_errors,
+)
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import prose
+
+Cell = str | int | float | None
+RowWriter = Callable[[Sequence[Cell]], None]
+
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_CUT = " [cut]"
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+
+
+def _csv_cell(cell: Cell) -> Cell:
+    """A leading apostrophe is what spreadsheets themselves use to mark text."""
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if _FORMULA.match(text := prose(cell)) else "") + text
+
+
+def table_suffix(path: StrPath) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
+        raise InputError(
+            f"{display_name(path)}: cannot tell the format; end the name in .csv or .xlsx"
+        )
+    return suffix
+
+
+@contextmanager
+def table_writer(path: StrPath) -> Iterator[RowWriter]:
+    """Yields a function that writes a row. The file appears only if the block ends well."""
+    writer = _csv_writer if table_suffix(path) == ".csv" else _workbook_writer
+    with drafting(path) as stream, writer(stream, path) as write:
+        yield write
+
+
+@contextmanager
+def _csv_writer(stream: IO[bytes], path: StrPath) -> Iterator[RowWriter]:
+    text = codecs.getwriter("utf-8-sig")(stream)  # Excel needs the mark to see UTF-8.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+
+    def write(cells: Sequence[Cell]) -> None:
+        with file_errors(path, "write"):
+            writer.writerow(map(_csv_cell, cells))
+
+    yield write
+
+
+def _sheet_cell(sheet: Any, cell: Cell) -> object:
+    from openpyxl.cell import WriteOnlyCell
+
+    if not isinstance(cell, str):
+        return cell
+    text = prose(cell)
+    if len(text) > _CELL_CHARACTERS:
+        text = text[: _CELL_CHARACTERS - len(_CUT)] + _CUT
+    typed = WriteOnlyCell(sheet, text)
+    typed.data_type = "s"
+    return typed
+
+
+def _abandon(sheet: Any) -> None:
+    """Remove a sheet's temporary file.
+
+    openpyxl has no call for this. Its generators would write their closing tags whenever they
+    were collected, and print a traceback if the disk were full.
+    """
+    for part in (sheet._rows, sheet._writer):
+        if part is not None:
+            with suppress(Exception):
+                part.close()
+    if sheet._writer is not None:
+        with suppress(OSError):
+            sheet._writer.cleanup()
+
+
+@contextmanager
+def _workbook_writer(stream: IO[bytes], path: StrPath) -> Iterator[RowWriter]:
+    """openpyxl keeps the rows in a temporary file, and zips that at the end."""
+    from openpyxl import Workbook
+    from openpyxl.writer.excel import ExcelWriter
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("xlcverify")
+    row_numbers = count(1)
+
+    def write(cells: Sequence[Cell]) -> None:
+        if next(row_numbers) > _SHEET_ROWS or len(cells) > _SHEET_COLUMNS:
+            raise InputError(
+                f"{display_name(path)}: the table is too large for a sheet; write a .csv file"
+            )
+        with temporary_file_errors(path):
+            sheet.append([_sheet_cell(sheet, cell) for cell in cells])
+
+    try:
+        yield write
+        with temporary_file_errors(path):
+            sheet.close()
+        # Workbook.save would leave its archive open after a failure, to fail again when collected.
+        with file_errors(path, "write"), ZipFile(stream, "w", ZIP_DEFLATED) as archive:
+            ExcelWriter(book, archive).write_data()
+    except BaseException:
+        _abandon(sheet)
+        raise

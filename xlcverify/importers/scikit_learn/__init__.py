@@ -1,0 +1,1 @@
+"""scikit-learn's classifiers, and the steps of its pipelines."""

@@ -1,0 +1,237 @@
+"""A fitted scikit-learn classifier or pipeline as an exact model over its input columns."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from xlcverify.importers import fidelity
+from xlcverify.importers.fidelity import Original
+from xlcverify.importers.reading_rules import margins, other_nulls
+from xlcverify.importers.sample import Sample
+from xlcverify.importers.scikit_learn.heads import Head, heads_of
+from xlcverify.importers.scikit_learn.probing import Prober, Reading, climb
+from xlcverify.importers.scikit_learn.steps import Output, refusal, trace
+from xlcverify.importers.scikit_learn.wrappers import input_columns, parts_of
+from xlcverify.importers.terms import Term, categorical, unused
+from xlcverify.model.classifier import Feature, Model, Score
+from xlcverify.model.reading_rules import Null, ReadingRules
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted
+
+_EXACT_QUOTIENTS = 32
+
+
+def _shortened(output: Output) -> Output:
+    """With its slope as a float64, and still 0 at the same input."""
+    if not output.slope:
+        return output
+    slope, root = Fraction(float(output.slope)), Fraction(float(output.offset / output.slope))
+    return replace(output, slope=slope, offset=slope * root, roundings=output.roundings + 2)
+
+
+class Pipeline:
+    """What can be known of an estimator before its data is seen."""
+
+    def __init__(self, estimator: Any, threshold: float | None) -> None:
+        self._estimator, self._threshold = estimator, threshold
+        parts = parts_of(estimator)
+        self._steps, self._heads = parts.steps, heads_of(parts, threshold)
+        self._head = self._heads[0]
+        self.width, self.names = input_columns([*self._steps, parts.head])
+        self.outputs = self._expanded(
+            trace(self._steps, [Output(i) for i in range(self.width)]), self._head
+        )
+        coefficients = getattr(self._head.estimator, "coef_", None)
+        self.is_float32 = getattr(coefficients, "dtype", None) == np.float32
+
+    @staticmethod
+    def _expanded(outputs: list[Output], head: Head) -> list[Output]:
+        if head.binarize is not None:
+            outputs = [output.cut([head.binarize]) for output in outputs]
+        if head.codes is not None:
+            pairs = zip(outputs, head.codes, strict=True)
+            outputs = [
+                o
+                for column, size in pairs
+                for o in [column.coded(head.estimator, range(size))] * size
+            ]
+        # Each scaler's quotient adds 53 bits to the denominator that every sum then carries.
+        if (
+            len({o.slope.denominator for o in outputs if o.slope.denominator.bit_count() > 1})
+            > _EXACT_QUOTIENTS
+        ):
+            outputs = [_shortened(output) for output in outputs]
+        return outputs
+
+    def _transform(self, table: Any) -> Any:
+        for step in self._steps:
+            table = step.transform(table)
+        return table
+
+    def _decisions(self, table: Any) -> Any:
+        if self._threshold is None:
+            labels = np.asarray(self._estimator.predict(table))
+            return (labels[:, None] == self._head.estimator.classes_).argmax(axis=1)
+        return self._estimator.predict_proba(table)[:, 1] >= self._threshold
+
+    @property
+    def original(self) -> Original:
+        return Original(
+            lambda table: self._head.own_scores(self._transform(table)), self._decisions
+        )
+
+    def model(self, sample: Sample, *, unseen: bool) -> Model:
+        with fidelity.asking("the data"):
+            self._decisions(sample.rows([0]).table())
+        self._require_whole_codes(sample)
+        scores, bounds = zip(
+            *(self._score(h, sample, unseen=unseen) for h in self._heads), strict=True
+        )
+        features = scores[0].features
+        reading = ReadingRules(
+            other_nulls=self._other_nulls(sample, features),
+            margins=margins(features, [o for o in self.outputs if o.form == "stepped" and o.edges]),
+        )
+        classes = tuple(map(str, self._head.estimator.classes_))
+        return Model(classes, scores, self._head.tie, max(bounds), reading=reading)
+
+    def _require_whole_codes(self, sample: Sample) -> None:
+        if self._head.codes is None or self._steps:
+            return
+        for index, name in enumerate(sample.names):
+            column = sample.column(index)
+            if column.dtype.kind == "f" and (column % 1).any():
+                why = f"it drops the fractions of {quoted(name)}, to make codes of its numbers"
+                raise refusal(self._head.estimator, why, "bin the column with KBinsDiscretizer")
+
+    def _terms(self, head: Head, sample: Sample) -> dict[int, Term]:
+        by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)
+        for place, output in enumerate(self.outputs):
+            by_source[output.source][place] = output
+        return {
+            i: Term(
+                sample.names[i],
+                sample.column(i),
+                found,
+                head.weights,
+                head.sizes,
+                usual_null=sample.null,
+            )
+            for i, found in by_source.items()
+        }
+
+    def _prober(self, head: Head, sample: Sample) -> Prober:
+        sources = [output.source for output in self.outputs]
+        return Prober(sample, lambda table: head.expand(self._transform(table)), sources)
+
+    def _other_nulls(
+        self, sample: Sample, features: Sequence[Feature]
+    ) -> dict[str, tuple[Null, ...]]:
+        names = {
+            index: feature.name
+            for index, feature in enumerate(features)
+            if feature.kind == "categorical" and feature.missing is not None
+        }
+        if not names:
+            return {}
+        prober, terms = self._prober(self._head, sample), self._terms(self._head, sample)
+        missing = prober.accepted({index: terms[index].null for index in names if index in terms})
+
+        def differing(null: object) -> list[int]:
+            readings = prober.accepted(dict.fromkeys(missing, null))
+            return [i for i in readings if readings[i] != missing[i]]
+
+        return other_nulls(names, differing)
+
+    def _score(self, head: Head, sample: Sample, *, unseen: bool) -> tuple[Score, Fraction]:
+        """With a bound on the estimator's rounding error."""
+        terms, prober = self._terms(head, sample), self._prober(head, sample)
+        try:
+            features = _features(terms, prober, unseen=unseen)
+        except InputError:
+            raise
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"the estimator's steps fail on values that they should take ({error}); check X's types"
+            ) from None
+
+        narrow = self.is_float32 or any(term.grid.inputs == "float32" for term in terms.values())
+        narrow |= getattr(self._transform(sample.rows([0]).table()), "dtype", None) == np.float32
+        roundings = (
+            len(self.outputs)
+            + head.roundings
+            + max((o.roundings for o in self.outputs), default=0)
+            + 8
+        )
+        size = head.bias_size + sum(term.size for term in terms.values())
+        score = Score(
+            head.bias + sum(term.shift for term in terms.values()),
+            tuple(features.get(index) or unused(name) for index, name in enumerate(sample.names)),
+        )
+        bound = Fraction(f"{2.02 * roundings * size * 2.0 ** (-24 if narrow else -53):.2e}")
+        return score, bound
+
+
+def _missing(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict[int, Reading]:
+    """What an empty cell gives, where the steps take one. It stands for NaN, or for None if the data uses that."""
+
+    def has_own_weight(term: Term) -> bool:
+        outputs = term.outputs.values()
+        return bool(term.absent) or any(
+            o.imputed or any(c != c or c is None for c in o.categories) for o in outputs
+        )
+
+    asked = {
+        i: t
+        for i, t in terms.items()
+        if has_own_weight(t) or (unseen and t.is_categorical and t.data.dtype != bool)
+    }
+    found = prober.accepted({index: term.null for index, term in asked.items()})
+    for index, reading in prober.accepted(
+        {i: math.nan for i, t in asked.items() if len(t.absent) > 1}
+    ).items():
+        if reading != found.get(index):
+            raise InputError(
+                f"column {quoted(terms[index].name)} has None and NaN, which the steps tell apart; "
+                "replace one with the other and fit again"
+            )
+    return found
+
+
+def _features(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict[int, Feature]:
+    coded = {index: term for index, term in terms.items() if term.is_categorical}
+    numeric = {index: term for index, term in terms.items() if index not in coded}
+    missing = _missing(terms, prober, unseen=unseen)
+    other = prober.accepted(
+        {i: t.unseen() for i, t in coded.items() if unseen and t.data.dtype != bool}
+    )
+    staircases = {index: stairs for index, term in numeric.items() if (stairs := term.staircase())}
+    climb(prober, staircases)
+    asked: dict[int, Sequence[object]] = {index: term.categories for index, term in coded.items()}
+    asked |= {i: [*t.codes, max([0, *t.codes]) + 1.0] for i, t in numeric.items()}
+    features: dict[int, Feature] = {}
+    for index, readings in prober.read(asked).items():
+        term = terms[index]
+        with located(f"column {quoted(term.name)}"):
+            if index in numeric:
+                features[index] = term.numeric(
+                    staircases.get(index), missing.get(index), readings[:-1], readings[-1]
+                )
+                continue
+            if index in other and any(o.form == "linear" or o.edges for o in term.outputs.values()):
+                raise InputError(
+                    "it is both a category and a number, so unseen values have no one weight; "
+                    "leave unseen categories out"
+                )
+            extra = (
+                term.value(found[index]) if index in found else None for found in (other, missing)
+            )
+            features[index] = categorical(
+                term.name, term.categories, [term.value(r) for r in readings], *extra
+            )
+    return features

@@ -1,0 +1,144 @@
+"""Asking the fitted transformers what they do with chosen values.
+
+Each output depends on one column, so one probe row can ask about every column at once.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from xlcverify.importers.sample import Sample, column_of
+from xlcverify.model.grid import Grid
+
+Reading = dict[int, float]
+"""A column's outputs that are not 0, by their place."""
+
+_ROWS = 512
+
+
+class Prober:
+    def __init__(
+        self, sample: Sample, transform: Callable[[Any], Any], sources: Sequence[int]
+    ) -> None:
+        self._sample, self._transform, self._sources = sample, transform, np.array(sources, int)
+        first = sample.rows([0])
+        self._first = [first.column(index) for index in range(len(sample.names))]
+
+    def read(self, asked: Mapping[int, Sequence[object]]) -> dict[int, list[Reading]]:
+        """Raises ValueError or TypeError if the steps refuse a value, or give a NaN for it."""
+        from scipy import sparse
+
+        readings: dict[int, list[Reading]] = {
+            index: [{} for _ in values] for index, values in asked.items()
+        }
+        longest = max(map(len, asked.values()), default=0)
+        for start in range(0, longest, _ROWS):
+            rows = min(_ROWS, longest - start)
+            columns = [np.repeat(first, rows) for first in self._first]
+            for index, values in asked.items():
+                if part := list(values[start : start + rows]):
+                    columns[index] = column_of(
+                        part + part[-1:] * (rows - len(part)), columns[index]
+                    )
+            with warnings.catch_warnings(action="ignore"):
+                outputs = self._transform(self._sample.with_columns(columns).table())
+            found = sparse.coo_matrix(
+                outputs if sparse.issparse(outputs) else np.asarray(outputs, float)
+            )
+            if found.shape[1] != len(self._sources):
+                raise ValueError(
+                    f"the steps give {found.shape[1]} outputs, and {len(self._sources)} were traced"
+                )
+            if not np.isfinite(found.data).all():
+                raise ValueError("the steps give NaN")
+            cells = (found.row + start, found.col, self._sources[found.col], found.data)
+            for row, place, source, value in zip(*(array.tolist() for array in cells), strict=True):
+                if value and row < len(readings.get(source, ())):
+                    readings[source][row][place] = value
+        return readings
+
+    def accepted(self, asked: Mapping[int, object]) -> dict[int, Reading]:
+        """The readings of those values that the steps accept."""
+        try:
+            return {
+                index: found[0]
+                for index, found in self.read({i: [v] for i, v in asked.items()}).items()
+            }
+        except (ValueError, TypeError):
+            items, half = list(asked.items()), len(asked) // 2
+            return (
+                self.accepted(dict(items[:half])) | self.accepted(dict(items[half:]))
+                if half
+                else {}
+            )
+
+
+def halfway(low: float, high: float, grid: Grid) -> float:
+    """The middle one of the floats between two, so that bisection takes at most 64 steps."""
+    real, whole = (np.float32, np.int32) if grid.inputs == "float32" else (np.float64, np.int64)
+    ranks = [int(math.copysign(1, x)) * int(real(abs(x)).view(whole)) for x in (low, high)]
+    middle = sum(ranks) // 2
+    return math.copysign(float(whole(abs(middle)).view(real)), middle)
+
+
+class Staircase:
+    """Finds exactly where a column's stepped outputs change, by bisection over floats.
+
+    The edges that algebra gives are off by a rounding, so they serve only as starting points.
+    """
+
+    def __init__(
+        self, edges: Sequence[float], places: set[int], codes: set[float], grid: Grid
+    ) -> None:
+        self._places, self._codes, self._grid = places, codes, grid
+        self.levels: dict[float, Reading] = {}
+        real = np.float32 if grid.inputs == "float32" else np.float64
+        near: list[Any] = [real(edge) for edge in edges or [0]]
+        reach = 1 + max(map(abs, near))
+        points = {
+            min(near) - reach,
+            max(near) + reach,
+            *near,
+            *((a + b) / 2 for a, b in pairwise(sorted(near))),
+        }
+        points |= {np.nextafter(edge, real(end)) for edge in near for end in (-np.inf, np.inf)}
+        self.pending = sorted({float(real(point)) for point in points} - codes)
+
+    def _changes(self) -> list[tuple[float, float]]:
+        return [
+            (a, b) for a, b in pairwise(sorted(self.levels)) if self.levels[a] != self.levels[b]
+        ]
+
+    def learn(self, readings: Sequence[Reading]) -> None:
+        for point, reading in zip(self.pending, readings, strict=True):
+            self.levels[point] = {
+                place: value for place, value in reading.items() if place in self._places
+            }
+        self.pending = []
+        for low, high in self._changes():
+            middle = halfway(low, high, self._grid)
+            if middle in self._codes:  # A code says nothing of its bin, so try its neighbours.
+                beside = (
+                    self._grid.beside(Fraction(middle), way, strictly=True) for way in (-1, 1)
+                )
+                self.pending += [float(point) for point in beside if low < point < high]
+            elif low < middle < high:
+                self.pending.append(middle)
+
+    def bins(self) -> tuple[list[tuple[float, float]], list[Reading]]:
+        """The last float before and the first after each change, and the outputs in each bin."""
+        changes = self._changes()
+        return changes, [self.levels[min(self.levels)], *(self.levels[high] for _, high in changes)]
+
+
+def climb(prober: Prober, staircases: Mapping[int, Staircase]) -> None:
+    while asked := {
+        index: stairs.pending for index, stairs in staircases.items() if stairs.pending
+    }:
+        for index, readings in prober.read(asked).items():
+            staircases[index].learn(readings)

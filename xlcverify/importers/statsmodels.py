@@ -1,0 +1,165 @@
+"""Results of statsmodels' Logit, or of a binomial GLM with the logit link, as an exact model."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from xlcverify.importers.fidelity import Imported, Original
+from xlcverify.importers.sample import Sample, sample_of
+from xlcverify.importers.scikit_learn.heads import logit
+from xlcverify.importers.scikit_learn.steps import Output, refusal
+from xlcverify.importers.terms import Term, categorical
+from xlcverify.model.classifier import Feature, Model, Score
+from xlcverify.support.errors import ImportNotice, located
+from xlcverify.support.text import quoted
+
+_NAME = r"""(?P<plain>\w+)|Q\((?P<quote>['"])(?P<quoted>.+?)(?P=quote)\)|`(?P<ticked>[^`]+)`"""
+_TERM = re.compile(
+    rf"(?P<coded>C\()?(?:{_NAME})(?(coded)(?:, *[^:]*?Treatment[^:]*?)?\))(?:\[(?:T\.)?(?P<level>.*)\])?"
+)
+
+_Weights = dict[str | None, Fraction]
+"""One column's parameters by category, or its one parameter under None."""
+
+
+def _parsed(fitted: Any, parameter: str, columns: Any) -> tuple[str, str | None]:
+    """The column that a formula's parameter belongs to, and its category if it has one."""
+    match = _TERM.fullmatch(parameter)
+    name = match and (match["plain"] or match["quoted"] or match["ticked"])
+    if not match or not name or name not in columns or "]:" in parameter:
+        why = f"the term {quoted(parameter)} is not a plain column or its treatment coding"
+        raise refusal(fitted, why, "compute it as a column before fitting")
+    return name, match["level"]
+
+
+def _require_logit(results: Any) -> None:
+    fitted = getattr(results, "model", results)
+    is_own = type(fitted).__module__.startswith("statsmodels.")
+    link = type(getattr(getattr(fitted, "family", None), "link", None)).__name__
+    is_logit = type(fitted).__name__ == "Logit" or link == "Logit"
+    if not (is_own and is_logit and fitted is not results and hasattr(results, "params")):
+        raise refusal(
+            fitted, "it is not the result of a logit fit", "give what Logit(...).fit() returns"
+        )
+    if any(getattr(fitted, key, None) is not None for key in ("offset", "exposure")):
+        raise refusal(fitted, "it has an offset", "make that a column")
+    if fitted.exog is None:
+        raise refusal(fitted, "its data was removed", "save it without remove_data")
+    if not np.isfinite(np.asarray(results.params, float)).all():
+        raise refusal(fitted, "it has infinite or NaN weights", "fit it again")
+
+
+def _notify_of_levels(fitted: Any) -> None:
+    """A formula turns a Boolean or text target into a column for each level, and the first is modelled."""
+    targets = fitted.endog_names
+    if not isinstance(targets, str) and len(targets) == 2:
+        warnings.warn(
+            f"class 1 stands for {targets[0]} and class 0 for {targets[1]}, since statsmodels models "
+            "the first column of a target that has two; name the classes to say so in every record",
+            ImportNotice,
+            stacklevel=2,
+        )
+
+
+class _Logit:
+    def __init__(self, results: Any, threshold: float | None) -> None:
+        _require_logit(results)
+        self._results, self._fitted, self._threshold = results, results.model, threshold
+        self._has_formula = getattr(self._fitted, "formula", None) is not None
+        self._cut = 0.0 if threshold is None else logit(threshold)
+        # A formula adds its own constant. Otherwise it is a column, which rows will not have.
+        self._constant_place = None if self._has_formula else self._fitted.data.const_idx
+        self._level = 1.0
+        constant = "Intercept" if self._has_formula else None
+        if self._constant_place is not None:
+            constant = self._fitted.exog_names[self._constant_place]
+            self._level = float(self._fitted.exog[0, self._constant_place])
+        values = map(Fraction, np.asarray(results.params, float).tolist())
+        self._parameters = dict(zip(self._fitted.exog_names, values, strict=True))
+        intercept = self._parameters.pop(constant, Fraction(0))
+        self._bias = intercept * Fraction(self._level) - Fraction(self._cut)
+
+    def _fitted_data(self) -> Any:
+        """The rows that the fit used. A formula may have been given a dict, or any frame."""
+        import pandas as pd
+
+        stored = self._fitted.data
+        if not self._has_formula:
+            return stored.orig_exog
+        frame = stored.frame
+        if isinstance(frame, Mapping):
+            frame = {name: c for name, c in frame.items() if np.ndim(c) == 1}
+        frame = frame.to_pandas() if hasattr(frame, "to_pandas") else pd.DataFrame(frame)
+        dropped = getattr(stored, "missing_row_idx", [])
+        return frame.iloc[np.delete(np.arange(len(frame)), dropped)]
+
+    def _weights(self, columns: Any) -> dict[str, _Weights]:
+        weights: defaultdict[str, _Weights] = defaultdict(dict)
+        for parameter, weight in self._parameters.items():
+            name, category = parameter, None
+            if self._has_formula:
+                name, category = _parsed(self._fitted, parameter, columns)
+            weights[name][category] = weight
+        if not weights:
+            raise refusal(self._fitted, "it has only a constant", "fit it on some columns")
+        return weights
+
+    def _sample(self, data: Any, names: list[str]) -> Sample:
+        is_frame = hasattr(data, "columns")
+        if self._has_formula or (is_frame and hasattr(self._fitted.data.orig_exog, "columns")):
+            return sample_of(data, names, len(names), names)
+        if self._constant_place is not None and np.shape(data)[1:] == (len(names) + 1,):
+            data = np.delete(np.asarray(data), self._constant_place, axis=1)
+        if np.ndim(data) == 1 and len(names) == 1:
+            data = np.asarray(data)[:, None]
+        return sample_of(data, None, len(names), names)
+
+    def _predict(self, table: Any, which: str) -> Any:
+        if not self._has_formula:
+            table = np.asarray(table, float)
+        if self._constant_place is not None:
+            table = np.insert(table, self._constant_place, self._level, axis=1)
+        return np.asarray(self._results.predict(table, which=which))
+
+    def imported(self, data: Any) -> Imported:
+        fitted_data, threshold = self._fitted_data(), self._threshold
+        weights = self._weights(getattr(fitted_data, "columns", ()))
+        sample = self._sample(fitted_data if data is None else data, list(weights))
+        features: list[Feature] = []
+        size = abs(float(self._bias)) + abs(self._cut)
+        size += 4 if threshold is None else 1 / (threshold * (1 - threshold))
+        for index, (name, own) in enumerate(weights.items()):
+            largest = float(max(map(abs, own.values())))
+            term = Term(name, sample.column(index), {0: Output(index)}, [*own.values()], [largest])
+            with located(f"column {quoted(name)}"):
+                if None in own:
+                    features.append(term.numeric(None, None, (), {}))
+                else:
+                    seen = list(dict.fromkeys(fitted_data[name].tolist()))
+                    terms = [own.get(str(value), Fraction(0)) for value in seen]
+                    features.append(categorical(name, seen, terms, None, None))
+            size += term.size + largest
+        model = Model(
+            ("0", "1"),
+            (Score(self._bias, tuple(features)),),
+            "negative" if threshold is None else "positive",
+            Fraction(f"{2.02 * (len(self._results.params) + 8) * size * 2.0**-53:.2e}"),
+        )
+        original = Original(
+            lambda table: self._predict(table, "linear") - self._cut,
+            lambda table: self._predict(table, "mean") >= (threshold or 0.5),
+        )
+        return Imported(model, original, sample)
+
+
+def from_results(results: Any, data: Any, threshold: float | None, *, named: bool) -> Imported:
+    """Not yet checked. The classes are ``0`` and ``1``, and ``named`` says that they will get labels."""
+    imported = _Logit(results, threshold).imported(data)
+    if not named:
+        _notify_of_levels(results.model)
+    return imported

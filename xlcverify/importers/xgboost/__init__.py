@@ -1,0 +1,1 @@
+"""XGBoost's classifiers, alone or after scikit-learn's steps."""

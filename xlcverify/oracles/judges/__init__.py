@@ -1,0 +1,1 @@
+"""One judge for each kind of model. It answers all that the checks ask of one row."""

@@ -1,0 +1,58 @@
+"""Minimality of CXps from sets that are already confirmed sufficient.
+
+If a sufficient set meets a CXp in feature j alone, then the CXp less j leaves all of that set
+fixed, and cannot flip the prediction. One such set for each member makes the CXp minimal.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from operator import or_
+
+from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.support.bit_sets import mask_of, members
+from xlcverify.support.budget import Budget
+
+_WIDEST = 2048  # Prefix masks are quadratic in the width. What is missed goes to Z3.
+
+
+def unsettled(
+    witnesses: Witnesses, cxps: Sequence[int], sufficient: set[int], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """The pairs of a CXp and a member for which no such set was found.
+
+    The swings only suggest where to look: j with the heaviest features outside the CXp, as
+    many as it takes. What settles a pair is that this set is among the confirmed ones.
+    """
+    swings = witnesses.swings
+    need = (0 if witnesses.wins_ties else 1) - witnesses.all_worst
+    useful = [i for i in witnesses.heaviest_first[:_WIDEST] if swings[i]]
+    bits = [(1 << i, swings[i]) for i in useful]
+    for cxp in cxps:
+        budget.check()
+        outside = [pair for pair in bits if not pair[0] & cxp]
+        prefixes = list(accumulate([bit for bit, _ in outside], or_, initial=0))
+        sums = list(accumulate([swing for _, swing in outside], initial=0))
+        for member in members(cxp):
+            length = bisect_left(sums, need - swings[member], hi=len(outside))
+            if prefixes[length] | 1 << member not in sufficient:
+                yield cxp, member
+
+
+def unsettled_among(
+    cxps: Sequence[int], sufficient: set[int], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """The same, for any classifier, by looking at every sufficient set at once: each is one bit."""
+    places: defaultdict[int, list[int]] = defaultdict(list)
+    for place, mask in enumerate(sufficient):
+        budget.check()
+        for member in members(mask):
+            places[member].append(place)
+    holding = defaultdict(int, {member: mask_of(found) for member, found in places.items()})
+    for cxp in cxps:
+        budget.check()
+        once = twice = 0
+        for member in members(cxp):
+            once, twice = once | holding[member], twice | once & holding[member]
+        yield from ((cxp, member) for member in members(cxp) if not holding[member] & ~twice)

@@ -1,0 +1,150 @@
+"""Z3's part: sets are sufficient, and no smaller explanation exists.
+
+First come the lemmas, one feature at a time, from its own domain: the term is nowhere worse
+than its floor, and nowhere worse than the row's term while the printed condition holds. The
+queries over all features then use those bounds alone.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from xlcverify.claims.statements import Kind
+from xlcverify.model.classifier import Feature
+from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.rules import Rule
+from xlcverify.oracles.solvers import smtlib
+from xlcverify.oracles.solvers.z3_runner import first_satisfiable
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.budget import Budget
+from xlcverify.support.numbers import common_integers
+from xlcverify.support.polling import polled
+
+_SCRIPT_CHARACTERS = 200_000
+_LEMMAS_PER_FEATURE = 512
+
+_Lemma = tuple[smtlib.Allowed, Fraction, bool]
+_proved: WeakKeyDictionary[Feature, set[_Lemma]] = WeakKeyDictionary()
+
+
+def _scripts(queries: Iterable[str], characters: int) -> Iterator[list[str]]:
+    script: list[str] = []
+    length = 0
+    for query in queries:
+        script.append(query)
+        length += len(query)
+        if length >= characters:
+            yield script
+            script, length = [], 0
+    if script:
+        yield script
+
+
+class Prover:
+    """The Z3 oracle for one row. ``answered`` counts the current call's confirmed queries."""
+
+    def __init__(self, witnesses: Witnesses, budget: Budget) -> None:
+        self._witnesses = witnesses
+        self.budget = budget
+        self._floors_proved = False
+        self.answered = 0
+
+    def _first_failure(self, setup: str, queries: Iterable[str]) -> int | None:
+        done = 0
+        for script in _scripts(queries, max(_SCRIPT_CHARACTERS, 8 * len(setup))):
+            failure = first_satisfiable(setup + "".join(script), len(script), self.budget)
+            if failure is not None:
+                return done + failure
+            done += len(script)
+            if setup:
+                self.answered = done
+        return None
+
+    def first_false_lemma(
+        self, lemmas: Iterable[tuple[int, smtlib.Allowed, Fraction]]
+    ) -> int | None:
+        features, positive = self._witnesses.features, self._witnesses.positive
+        todo = [
+            (index, rule, bound)
+            for index, rule, bound in polled(lemmas, self.budget)
+            if (rule, bound, positive) not in _proved.get(features[index], ())
+        ]
+        owners: list[int] = []
+
+        def queries() -> Iterator[str]:
+            for index, rule, bound in todo:
+                for query in smtlib.lemma(features[index], rule, bound, positive=positive):
+                    self.budget.check()
+                    owners.append(index)
+                    yield query
+
+        if (failure := self._first_failure("", queries())) is not None:
+            return owners[failure]
+        for index, rule, bound in todo:
+            known = _proved.setdefault(features[index], set())
+            if len(known) < _LEMMAS_PER_FEATURE or rule is None:
+                known.add((rule, bound, positive))
+        return None
+
+    def prove_floors(self) -> None:
+        if not self._floors_proved:
+            floors = ((i, None, extreme.term) for i, extreme in enumerate(self._witnesses.worst))
+            if (index := self.first_false_lemma(floors)) is not None:
+                raise RuntimeError(f"Z3 and the witnesses disagree on the range of term {index}")
+            self._floors_proved = True
+
+    def first_loose_rule(self, rules: Mapping[int, Rule]) -> int | None:
+        """A feature whose rule allows a term worse than the row's own."""
+        return self.first_false_lemma(
+            (i, rule, self._witnesses.terms[i]) for i, rule in rules.items()
+        )
+
+    @cached_property
+    def encoding(self) -> smtlib.Entailment:
+        w = self._witnesses
+        return smtlib.Entailment(w.bias, w.floors, w.own, wins_ties=w.wins_ties)
+
+    def first_insufficient(self, sets: Sequence[int]) -> int | None:
+        """The place of the first set that does not keep the prediction."""
+        self.answered = 0
+        self.prove_floors()
+        failure = self._first_failure(self.encoding.setup, map(self.encoding.query, sets))
+        if failure is not None and not self._witnesses.flips(
+            self._witnesses.everything ^ sets[failure]
+        ):
+            raise RuntimeError("Z3 and the witnesses disagree on whether a set is sufficient")
+        return failure
+
+    def smaller_query(self, kind: Kind, size: int) -> str:
+        w = self._witnesses
+        if kind == "axp":  # Fixing a feature lifts the all-worst point, which must stop flipping.
+            return smtlib.too_few(w.all_worst, w.swings, size - 1, strictly=not w.wins_ties)
+        return smtlib.too_few(-w.bias - sum(w.own), w.swings, size - 1, strictly=w.wins_ties)
+
+    def has_smaller(self, kind: Kind, size: int) -> bool:
+        """Is there an explanation of this kind with fewer than ``size`` features?"""
+        if size == 0:
+            return False
+        self.prove_floors()
+        return first_satisfiable(self.smaller_query(kind, size), 1, self.budget) is not None
+
+    def keeps_within(self, bounds: Mapping[int, Fraction]) -> bool:
+        """Does the prediction stay while these terms are no worse than their bounds?"""
+        self.prove_floors()
+        w, width = self._witnesses, len(self._witnesses.worst)
+        floors = [extreme.term for extreme in w.worst]
+        exact = [*floors, *(bounds.get(i, floor) for i, floor in enumerate(floors))]
+        *terms, bias = (
+            n if w.positive else -n for n in common_integers([*exact, w.row.model.score.bias])[0]
+        )
+        encoding = smtlib.Entailment(bias, terms[:width], terms[width:], wins_ties=w.wins_ties)
+        return self._first_failure(encoding.setup, [encoding.query(mask_of(bounds))]) is None
+
+    def can_reach(
+        self, goal: Fraction | int, gains: Sequence[Fraction | int], most: int, *, strictly: bool
+    ) -> bool:
+        """Do some ``most`` of the gains sum to the goal, or if strictly, to more?"""
+        *changes, scaled = common_integers([*map(Fraction, gains), Fraction(goal)])[0]
+        query = smtlib.too_few(-scaled, changes, most, strictly=strictly)
+        return first_satisfiable(query, 1, self.budget) is not None

@@ -1,0 +1,1 @@
+"""The questions put to Z3 and PySAT, and exhaustive counting."""

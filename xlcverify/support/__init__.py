@@ -1,0 +1,1 @@
+"""Errors, text, numbers, budgets and bit sets. Nothing here knows of classifiers."""

@@ -1,0 +1,34 @@
+"""Sets of features as integers: bit i stands for feature i.
+
+A row can have millions of explanations, and an integer is the smallest hashable set there is.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import compress, count
+from typing import TypeVar
+
+_T = TypeVar("_T")
+_BITS = bytes.maketrans(b"01", b"\0\1")
+
+
+def select(items: Iterable[_T], mask: int) -> Iterator[_T]:
+    """The items whose positions are in the set."""
+    return compress(items, bin(mask)[:1:-1].encode().translate(_BITS))
+
+
+def members(mask: int) -> list[int]:
+    return list(select(count(), mask))
+
+
+def mask_of(indexes: Iterable[int]) -> int:
+    """The set of the given indexes, in linear time however wide it is."""
+    indexes = list(indexes)
+    bits = bytearray(max(indexes, default=0) // 8 + 1)
+    for index in indexes:
+        bits[index >> 3] |= 1 << (index & 7)
+    return int.from_bytes(bits, "little")
+
+
+def in_reading_order(masks: Iterable[int]) -> list[int]:
+    """Small sets first, and sets of one size by their features' places in the model."""
+    return sorted(masks, key=lambda mask: (-mask.bit_count(), bin(mask)[:1:-1]), reverse=True)

@@ -1,0 +1,91 @@
+"""Finding a change that a person could make, and having it confirmed."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from xlcverify.claims.constraints import Constraints, constraints_for
+from xlcverify.claims.statements import Claims, Kind
+from xlcverify.claims.steps import exact_steps
+from xlcverify.model.classifier import Model
+from xlcverify.results.action import Change
+from xlcverify.results.explanation import Explanation
+from xlcverify.support.budget import Budget
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import format_number
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.explain import Explain
+
+
+def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = False) -> Change:
+    """With ``may_stop``, the search ends with the budget, at a change that may not be the least.
+
+    A bundle's checker would call such a change false, so a record for a bundle must not stop.
+    """
+    from xlcverify.engine.threshold.actions import find_action
+
+    row, names = case.row, case.names
+    budget = case.budget if may_stop else Budget()
+    action = find_action(row, case.reduction, constraints, budget)
+    if action.changes and budget.remaining() <= 0:
+        case.leave_open("action-search", "the budget ran out, so a smaller change may be enough")
+    case.confirm(Claims(case.prediction, action=action))
+    return Change(
+        outcome=action.outcome,
+        changes=case.by_name(action.changes),
+        before={names[i]: row.model.features[i].write(row.values[i]) for i in action.changes},
+        steps={names[index]: format_number(size) for index, size in action.steps.items()},
+        immutable=constraints.immutable,
+        rise_only=constraints.rise_only,
+        fall_only=constraints.fall_only,
+        _other=case.other,
+    )
+
+
+@dataclass(frozen=True)
+class _Actionable:
+    constraints: Constraints
+    binary_only = "an actionable change"
+
+    def __call__(self, case: Case) -> Explanation:
+        action = suggest_change(case, self.constraints, may_stop=True)
+        size = len(action.changes) or None
+        return Explanation(
+            **case.head(),
+            kind="cxp",
+            minimal="smallest",
+            complete=not size,
+            count=int(bool(size)),
+            smallest=size,
+            largest=size,
+            conditions={},
+            changes=action.changes,
+            action=action,
+            _other=case.other,
+            _names=case.names,
+            _sets=[case.row.model.set_of(action.changes)] if size else [],
+        )
+
+
+def explain_task(
+    model: Model,
+    kind: Kind | None,
+    *,
+    actionable: bool,
+    limits: tuple[Iterable[str], Iterable[str], Iterable[str]],
+    step: object,
+    **options: Any,
+) -> Callable[[Case], Explanation]:
+    """``limits`` are the immutable, rise-only and fall-only features. Any of them asks for an action."""
+    constraints = constraints_for(model, *limits, exact_steps(model, step))
+    if actionable or constraints != Constraints(steps=constraints.steps):
+        if kind not in (None, "cxp") or any(
+            v is not None and v is not False for k, v in options.items() if k != "smallest"
+        ):
+            raise InputError(
+                "an actionable change is one smallest CXp; leave out the other options of explain"
+            )
+        return _Actionable(constraints)
+    if step is not None and not options["inflate"]:
+        raise InputError("a step is for an inflated rule or an actionable change; ask for one")
+    return Explain("axp" if kind is None else kind, **options, steps=constraints.steps)

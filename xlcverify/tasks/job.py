@@ -1,0 +1,42 @@
+"""A task with its model and settings, which turns a row into a result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic
+
+from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow
+from xlcverify.results.base import R, RowError
+from xlcverify.support.errors import InputError, located
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.settings import Settings
+
+
+@dataclass(frozen=True)
+class Job(Generic[R]):
+    """Everything that a worker needs to turn a row into a result.
+
+    A task that takes only a binary additive model says what it is in ``binary_only``.
+    """
+
+    model: Model
+    task: Callable[[Case], R]
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        """What a model is not offered is refused once, and not on every row."""
+        if (rival := self.settings.versus) is not None:
+            with located("versus"):
+                named = replace(self.settings, versus=self.model.class_named(rival))
+            object.__setattr__(self, "settings", named)
+        if what := getattr(self.task, "binary_only", None):
+            self.model.require_binary_additive(what, versus=rival is not None)
+
+    def strictly(self, raw: RawRow) -> R:
+        return self.task(Case(self.model, raw, self.settings))
+
+    def __call__(self, raw: RawRow) -> R | RowError:
+        try:
+            return self.strictly(raw)
+        except InputError as error:
+            return RowError(row=raw.number, id=raw.id, error=str(error))

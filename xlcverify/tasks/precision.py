@@ -1,0 +1,108 @@
+"""The ``paxp`` and ``precision`` tasks."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, get_args
+
+from xlcverify.claims.distribution import UNIFORM, Distribution
+from xlcverify.claims.statements import Claims, Minimality, Probable
+from xlcverify.engine.precision import paxp
+from xlcverify.engine.precision.laws import problem_of
+from xlcverify.engine.precision.meter import Meter
+from xlcverify.engine.precision.packed import packed_precision
+from xlcverify.model.classifier import Model
+from xlcverify.results.precision import Paxp, Precision
+from xlcverify.support.bit_sets import select
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import outward
+from xlcverify.tasks.case import Case
+
+
+def _meter(case: Case, distribution: Distribution) -> Meter:
+    return Meter(problem_of(case.row, case.reduction.positive, distribution), case.engine_budget())
+
+
+def _measure(case: Case, meter: Meter, fixed: int) -> tuple[Fraction, Fraction]:
+    lower, upper = meter.measure(fixed)
+    if lower < upper and meter.budget.remaining() <= 0:
+        case.leave_open(
+            "precision-width", "the budget ran out while the interval was being narrowed"
+        )
+    return lower, upper
+
+
+def _confirmed(case: Case, claim: Probable) -> dict[str, Any]:
+    """Have the claim confirmed, and return the fields of a ``Precision`` that it gives."""
+    case.warnings += [text for text in claim.distribution.warnings if text not in case.warnings]
+    case.confirm(Claims(case.prediction, probable=claim))
+    fields = {
+        "precision": (outward(claim.lower, -1), outward(claim.upper, 1)),
+        "precision_exact": claim.lower if claim.lower == claim.upper else None,
+        "distribution": claim.distribution.name,
+        "distribution_sha256": claim.distribution.fingerprint,
+    }
+    if claim.conditions is None:
+        return fields
+    explanation = tuple(select(case.names, claim.fixed))
+    return fields | {"explanation": explanation, "conditions": case.by_name(claim.conditions)}
+
+
+def precision_of(
+    case: Case, fixed: int, distribution: Distribution, conditions: dict[int, str] | None = None
+) -> dict[str, Any]:
+    exact = packed_precision(case.row, case.reduction.positive, fixed, distribution)
+    lower, upper = (
+        _measure(case, _meter(case, distribution), fixed) if exact is None else (exact, exact)
+    )
+    return _confirmed(case, Probable(fixed, lower, upper, distribution, conditions=conditions))
+
+
+@dataclass(frozen=True)
+class FindPaxp:
+    delta: Fraction
+    minimal: Minimality = "local"
+    distribution: Distribution = UNIFORM
+    binary_only = "a PAXp"
+
+    def __post_init__(self) -> None:
+        if self.minimal not in get_args(Minimality):
+            raise InputError(f"minimal is {self.minimal!r}; give 'local', 'subset' or 'smallest'")
+
+    def __call__(self, case: Case) -> Paxp:
+        meter = _meter(case, self.distribution)
+        best = paxp.find(meter, case.reduction.axp.smallest() or 0, self.delta, self.minimal)
+        if best.minimal != self.minimal:
+            case.leave_open(
+                "paxp-search",
+                f"this is the best set found, not proved {self.minimal}: {best.obstacle}",
+            )
+        bounds, conditions = _measure(case, meter, best.fixed), case.conditions([best.fixed])
+        fields = _confirmed(
+            case,
+            Probable(best.fixed, *bounds, self.distribution, self.delta, best.minimal, conditions),
+        )
+        return Paxp(
+            **case.head(),
+            **fields,
+            delta=self.delta,
+            minimal=best.minimal,
+            proved_minimal=best.minimal == self.minimal,
+        )
+
+
+@dataclass(frozen=True)
+class _Measure:
+    fixed: int
+    distribution: Distribution
+    binary_only = "a precision"
+
+    def __call__(self, case: Case) -> Precision:
+        fields = precision_of(case, self.fixed, self.distribution, case.conditions([self.fixed]))
+        return Precision(**case.head(), **fields)
+
+
+def precision_task(
+    model: Model, features: Iterable[str], distribution: Distribution
+) -> Callable[[Case], Precision]:
+    return _Measure(model.set_of(features), distribution)

@@ -1,0 +1,156 @@
+"""The ``reasons`` task."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, get_args
+
+from xlcverify.claims.constraints import Constraints
+from xlcverify.claims.distribution import UNIFORM, Distribution
+from xlcverify.claims.statements import Claims, Rank, Ranking
+from xlcverify.engine.threshold import ranking
+from xlcverify.formats.tables.wording import Wording
+from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow, read_row
+from xlcverify.results.reasons import Reason, Reasons
+from xlcverify.support.bit_sets import mask_of, select
+from xlcverify.support.errors import InputError, whole_number
+from xlcverify.tasks.actions import suggest_change
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.certify import evidence_for
+from xlcverify.tasks.ffa import Ffa
+from xlcverify.tasks.precision import precision_of
+
+
+def _nearest_float(score: Fraction | float) -> float:
+    try:
+        return float(score)
+    except OverflowError:
+        return sys.float_info.max
+
+
+@dataclass(frozen=True)
+class _Scores:
+    """Each feature's is its value over ``scale``. They are floats only if FFA was estimated."""
+
+    rank: Rank
+    values: Sequence[Fraction | float]
+    scale: int = 1
+    listed: Claims | None = None
+
+
+@dataclass(frozen=True)
+class FindReasons:
+    """Without a ``distribution`` no precision is taken. ``label`` is the class that rows were kept for."""
+
+    top: int
+    rank: Rank
+    reference: Distribution
+    wording: Wording
+    distribution: Distribution | None
+    constraints: Constraints
+    for_bundle: bool = False
+    label: str | None = None
+    binary_only = "a ranking of reasons"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "top", whole_number("top", self.top, 1, 1000))
+        if self.rank not in get_args(Rank):
+            raise InputError(f"the rank is {self.rank!r}; give {', '.join(get_args(Rank))}")
+        if (self.rank == "shortfall") == (self.reference is UNIFORM):
+            raise InputError("ranking by shortfall needs a reference table, and no other takes one")
+
+    def tables(self) -> dict[str, Distribution]:
+        return {"distribution": self.distribution or UNIFORM, "reference": self.reference}
+
+    def options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"top": self.top, "rank": self.rank, "class": self.label}
+        options |= {f"{key}_sha256": table.fingerprint for key, table in self.tables().items()}
+        options |= {"distribution": self.distribution and self.distribution.name}
+        options |= vars(self.constraints) | {
+            "steps": {n: str(s) for n, s in self.constraints.steps.items()}
+        }
+        return options | {"wording": self.wording.fingerprint()}
+
+    def _scores(self, case: Case) -> _Scores:
+        reduction = case.reduction
+        if self.rank == "ffa":
+            claims, fields = Ffa().settle(case, rules=False)
+            if shares := fields.get("ffa_exact") or fields.get("ffa"):
+                return _Scores("ffa", [*shares.values()], listed=claims)
+            case.warnings.append("there is no FFA, so the reasons are ranked by gap")
+        elif self.rank == "shortfall":
+            case.warnings += self.reference.warnings
+            values, scale = ranking.shortfalls(case.row, reduction.positive, self.reference)
+            if reduction.axp.need <= 0 or any(values[i] > 0 for i in reduction.axp.features):
+                return _Scores("shortfall", values, scale)
+            case.warnings.append(
+                "no feature falls short of its mean, so the reasons are ranked by gap"
+            )
+        return _Scores("gap", reduction.axp.by_feature, reduction.scale)
+
+    def __call__(self, case: Case) -> Reasons:
+        scores = self._scores(case)
+        chosen = ranking.top_features(case.reduction, scores.values, self.top)
+        fixed = mask_of(chosen)
+        addition = ranking.smallest_addition(case.reduction, fixed)
+        conditions = case.conditions([fixed | addition])
+        exact = {index: Fraction(scores.values[index]) / scores.scale for index in chosen}
+        ffa = [Fraction(value) for value in scores.values] if scores.rank == "ffa" else []
+        claim = Ranking(scores.rank, self.top, exact, addition, conditions, self.reference, ffa)
+        case.confirm(Claims(case.prediction, ranking=claim))
+        if case.row.model.rounding_error:
+            case.warn_of_slack("the reasons' rule", case.reduction.slack("axp", fixed | addition))
+        action = suggest_change(case, self.constraints)
+        fields = precision_of(case, fixed, self.distribution) if self.distribution else {}
+        reasons = (
+            Reason(
+                case.names[index],
+                conditions[index],
+                _nearest_float(score),
+                None if isinstance(scores.values[index], float) else score,
+                *self.wording.of(case.names[index], case.row.values[index], case.prediction),
+            )
+            for index, score in exact.items()
+        )
+        return Reasons(
+            **case.head(),
+            **fields,
+            rank=scores.rank,
+            top=self.top,
+            reasons=tuple(reasons),
+            addition=tuple(select(case.names, addition)),
+            conditions=case.by_name(conditions),
+            action=action,
+            reference=self.reference.name.removeprefix("marginals of ")
+            if self.reference.counts
+            else None,
+            _evidence=evidence_for(case, scores.listed, {}) if self.for_bundle else None,
+        )
+
+
+def require_checked(bundle: object, *, check: bool) -> None:
+    if bundle is not None and not check:
+        raise InputError("a bundle holds confirmed results; leave the checks on, or write none")
+
+
+class ClassFilter:
+    """Keeps the rows that the model itself gives a class, and those that it cannot read."""
+
+    def __init__(self, model: Model, label: object) -> None:
+        self._model, self.skipped = model, 0
+        self.label = None if label is None else model.class_named(label)
+
+    def _keeps(self, raw: RawRow) -> bool:
+        try:
+            return self._model.label_at(read_row(self._model, raw).values) == self.label
+        except InputError:
+            return True
+
+    def __call__(self, rows: Iterable[RawRow]) -> Iterator[RawRow]:
+        for raw in rows:
+            if self.label is None or self._keeps(raw):
+                yield raw
+            else:
+                self.skipped += 1

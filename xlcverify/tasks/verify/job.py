@@ -1,0 +1,90 @@
+"""One claim's way through the checks of its parts."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+from xlcverify.claims.distribution import UNIFORM, Distribution
+from xlcverify.formats.claims import Stated
+from xlcverify.model.classifier import Model
+from xlcverify.model.grid import Grid
+from xlcverify.model.numeric import number_of
+from xlcverify.model.rows import RawRow
+from xlcverify.results.base import RowError
+from xlcverify.results.verification import Verification
+from xlcverify.support.errors import InputError, located
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.job import Job
+from xlcverify.tasks.settings import Settings
+from xlcverify.tasks.verify.explanations import check_explanations
+from xlcverify.tasks.verify.precision import check_precision, distribution_for
+from xlcverify.tasks.verify.rows import check_bounds, require_same_id, require_same_values
+from xlcverify.tasks.verify.truth import Truth
+from xlcverify.tasks.verify.values import check_values
+
+DEFAULT_TOLERANCE = "1e-6"
+
+
+@dataclass(frozen=True)
+class Verify:
+    """A job over pairs of a row and a claim about it. ``has_ids`` says that a column of ids was named."""
+
+    model: Model
+    settings: Settings
+    tolerance: Fraction
+    distribution: Distribution
+    has_ids: bool
+
+    def __call__(self, pair: tuple[RawRow, Stated]) -> Verification | RowError:
+        raw, claim = pair
+        rival = self.settings.versus if claim.versus is None else claim.versus
+        settings = replace(self.settings, versus=rival)
+        return Job(self.model, partial(self._judge, raw, claim), settings)(raw)
+
+    def _judge(self, raw: RawRow, claim: Stated, case: Case) -> Verification:
+        with located(claim.place):
+            notes = (*claim.notes, *self._check(raw, claim, case))
+        case.warn_of_rounding(claim.listings)
+        case.warnings += notes
+        return Verification(**case.head(), claim=claim.number, _place=claim.place, _notes=notes)
+
+    def _check(self, raw: RawRow, claim: Stated, case: Case) -> list[str]:
+        """Leaves its findings in the case, and returns notes on how the claim was taken."""
+        if claim.error is not None:
+            raise InputError(claim.error)
+        notes = []
+        if self.has_ids:
+            require_same_id(raw, claim)
+        elif claim.id is not None:
+            notes.append("skipped 'id'; name its column with --id to have it checked")
+        require_same_values(case, raw, claim)
+        if claim.precision or claim.inflated or claim.action:
+            case.row.model.require_binary_additive("a precision, an inflated rule or an action")
+        distribution = UNIFORM
+        if claim.precision:
+            distribution = distribution_for(claim.precision, self.distribution, notes)
+
+        truth = Truth(case)
+        check_explanations(case, claim, truth)
+        check_bounds(case, claim)
+        check_values(case, claim, truth, self.tolerance)
+        check_precision(case, claim, distribution, self.tolerance)
+        return notes
+
+
+def verify_job(
+    model: Model,
+    settings: Settings,
+    tolerance: object,
+    distribution: Distribution,
+    *,
+    has_ids: bool = False,
+) -> Verify:
+    if settings.versus is not None:
+        with located("versus"):
+            model.class_named(settings.versus)
+    with located("the tolerance"):
+        exact = number_of(tolerance, Grid())
+        if exact is None or not 0 <= exact < 1:
+            raise InputError("give a number from 0 up to 1")
+    return Verify(model, settings, exact, distribution, has_ids)

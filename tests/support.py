@@ -1,15 +1,20 @@
 """Small builders, and a way to run the command in this process."""
 
 import json
+import math
 import random
 from pathlib import Path
 
 from click.testing import CliRunner
 
 import xlcverify as xv
+from xlcverify.claims.statements import Prediction
+from xlcverify.claims.subjects import RowSubject
 from xlcverify.cli.main import group
 from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import read_row
+from xlcverify.oracles.confirm import confirm
+from xlcverify.support.budget import Budget
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -44,6 +49,12 @@ def crowded(width, seed=0):
 
 def row_of(model, cells):
     return read_row(model, next(rows_of(cells, model)))
+
+
+def obligations_of(row, label, *claims, seconds=math.inf):
+    """Of a prediction and further claims, for a row within its model's bounds."""
+    subject = RowSubject(row.model, row.values)
+    return confirm(subject, [Prediction(label, {}), *claims], Budget(seconds)).obligations
 
 
 def case(name):

@@ -11,7 +11,7 @@ from support import document, row_of
 import xlcverify as xv
 from xlcverify.engine.multiclass.covering import smaller_cover
 from xlcverify.engine.threshold.reduction import reduce
-from xlcverify.model.versus import contests
+from xlcverify.model.versus import versus_each
 from xlcverify.oracles.judges.multiclass_sizes import sufficient_within
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.solvers import z3_runner
@@ -36,7 +36,7 @@ def switches(points, biases):
 
 
 def problem(seed):
-    """The row's contests, and which sets suffice. A third have differences that no float can see."""
+    """The row's versus_each, and which sets suffice. A third have differences that no float can see."""
     draw, unit = random.Random(seed), 10**330 if seed % 3 == 0 else 1
     points = [
         [draw.randrange(7) * unit + draw.randrange(2) for _ in range(WIDTH)]
@@ -51,7 +51,7 @@ def problem(seed):
             for own, bias in zip(points, biases, strict=True)
         )
     }
-    return contests(row_of(switches(points, biases), ["on"] * WIDTH)), enough
+    return versus_each(row_of(switches(points, biases), ["on"] * WIDTH)), enough
 
 
 def _garbage(costs, rows, limits, **options):
@@ -99,7 +99,7 @@ def test_a_claim_that_only_both_rivals_together_refute():
 
 def test_no_case_is_closed_without_z3(monkeypatch):
     model = switches([[1, 0], [0, 1]], [1, 1])
-    rivals = [Witnesses(row) for row in contests(row_of(model, ["on", "on"]))]
+    rivals = [Witnesses(row) for row in versus_each(row_of(model, ["on", "on"]))]
     assert sufficient_within(rivals, 1, Budget()) is None
     monkeypatch.setattr(z3_runner, "_evaluate", lambda context, script: "unknown")
     with pytest.raises(OutOfBudgetError):

@@ -8,14 +8,13 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import models_and_rows
-from support import as_sets, crowded, document, real, row_of, switch, switches
+from support import as_sets, crowded, document, obligations_of, real, row_of, switch, switches
 
 import xlcverify as xv
-from xlcverify.claims.statements import Claims, Listing, Shares, Sizes
+from xlcverify.claims.statements import Count, Explanations, Listing, Shares, Sizes
 from xlcverify.claims.verdicts import Obligation, exit_code, verdict_of
 from xlcverify.engine.threshold import enumeration
 from xlcverify.engine.threshold.reduction import reduce
-from xlcverify.oracles.confirm import confirm
 from xlcverify.oracles.judges import witnesses
 from xlcverify.oracles.solvers import marco, z3_runner
 from xlcverify.support.bit_sets import mask_of
@@ -27,17 +26,18 @@ AXPS, CXPS = [0b0011, 0b0101, 0b1001, 0b0110], [0b0011, 0b0101, 0b1110]
 SHARES = Shares(4, [Fraction(n, 4) for n in (3, 2, 2, 1)], [Fraction(n, 8) for n in (3, 2, 2, 1)])
 
 
-def claims(axps=AXPS, cxps=CXPS, **more):
+def claims(axps=AXPS, cxps=CXPS, sizes=(), shares=None):
     listings = {
         k: Listing(sets, complete=True)
         for k, sets in (("axp", axps), ("cxp", cxps))
         if sets is not None
     }
-    return Claims("yes", listings, **more)
+    counts = [Count(kind, found) for kind, found in dict(sizes).items()]
+    return "yes", Explanations(listings), *counts, *([shares] if shares else [])
 
 
 def refutations(claimed, row=ROW):
-    obligations = confirm(row, claimed, Budget()).obligations
+    obligations = obligations_of(row, *claimed)
     refuted = {o.claim: o.counterexample for o in obligations if o.status == "refuted"}
     assert verdict_of(obligations, checked=True) == ("refuted" if refuted else "certified")
     return refuted
@@ -83,8 +83,8 @@ def test_pysat_finds_the_missing_cxp():
         (claims(shares=replace(SHARES, count=5)), "ffa"),
         (claims(shares=replace(SHARES, ffa=SHARES.ffa[::-1])), "ffa"),
         (claims(shares=replace(SHARES, wffa=SHARES.ffa)), "ffa"),
-        (Claims("yes", {"cxp": Listing([0b1110], smallest=True)}), "cxp-smallest"),
-        (Claims("no"), "prediction"),
+        (("yes", Explanations({"cxp": Listing([0b1110], smallest=True)})), "cxp-smallest"),
+        (("no",), "prediction"),
     ],
 )
 def test_a_wrong_claim_is_refuted_by_its_own_obligation(claimed, obligation):
@@ -98,13 +98,13 @@ def test_any_set_is_judged_as_the_definitions_judge_it(drawn, data):
     mask = mask_of(map(model.feature_names.index, chosen))
     label = reference.predict(*drawn)
     for kind, true in zip(("axp", "cxp"), reference.explanations(*drawn), strict=True):
-        refuted = refutations(Claims(label, {kind: Listing([mask])}), row_of(model, cells))
+        refuted = refutations((label, Explanations({kind: Listing([mask])})), row_of(model, cells))
         assert bool(refuted) == (chosen not in true)
         repairs = [e["repaired"] for e in refuted.values() if e.get("repaired") is not None]
         assert as_sets(repairs[:1]) <= true
         for candidate in true:
             listing = Listing([mask_of(map(model.feature_names.index, candidate))], smallest=True)
-            refuted = refutations(Claims(label, {kind: listing}), row_of(model, cells))
+            refuted = refutations((label, Explanations({kind: listing})), row_of(model, cells))
             assert bool(refuted) == (len(candidate) > min(map(len, true)))
 
 
@@ -123,8 +123,10 @@ def test_any_set_is_judged_as_the_definitions_judge_it(drawn, data):
 )
 def test_the_rule_is_confirmed_as_printed(text, status):
     model = xv.load_model(document([real("x", 1, 0, 10, special={"999": "0"}, missing="0")], "-5"))
-    found = confirm(row_of(model, [6]), Claims("yes", {"axp": Listing([1])}, {0: text}), Budget())
-    assert {o.claim: o.status for o in found.obligations}["rules"] == status
+    found = obligations_of(
+        row_of(model, [6]), "yes", Explanations({"axp": Listing([1])}, {0: text})
+    )
+    assert {o.claim: o.status for o in found}["rules"] == status
 
 
 def test_splitting_into_cases_notices_any_missing_set():
@@ -143,7 +145,7 @@ def test_z3_catches_a_wrong_worst_case(monkeypatch):
     monkeypatch.setattr(witnesses, "candidates", lambda feature: ["on"])
     row = row_of(xv.load_model(document([switch("a", 2)], "-1")), ["on"])
     with pytest.raises(RuntimeError, match="disagree on the range"):
-        confirm(row, Claims("yes", {"axp": Listing([0])}), Budget())
+        obligations_of(row, "yes", Explanations({"axp": Listing([0])}))
 
 
 def test_unknown_is_inconclusive_and_nonsense_is_a_fault(monkeypatch):

@@ -8,13 +8,12 @@ from itertools import combinations
 
 import pytest
 import z3
-from support import ROOT, crowded, on_disk, records, row_of
+from support import ROOT, crowded, obligations_of, on_disk, records, row_of
 
 import xlcverify as xv
-from xlcverify.claims.statements import Claims, Listing
+from xlcverify.claims.statements import Explanations, Listing
 from xlcverify.engine.threshold import enumeration
 from xlcverify.engine.threshold.reduction import reduce
-from xlcverify.oracles.confirm import confirm
 from xlcverify.oracles.solvers import marco
 from xlcverify.oracles.solvers.z3_runner import first_satisfiable
 from xlcverify.support.budget import Budget, OutOfBudgetError
@@ -109,7 +108,7 @@ def test_an_unfinished_list_is_inconclusive_even_unchecked(check, summary):
 def test_running_out_while_checking_reports_progress():
     row = row_of(*crowded(40))
     listing = Listing(enumeration.listing(reduce(row).axp, 50_000, Budget()).sets)
-    found = confirm(row, Claims("yes", {"axp": listing}), Budget(0.05))
-    (outcome,) = (o for o in found.obligations if o.claim == "axp-sufficient")
+    found = obligations_of(row, "yes", Explanations({"axp": listing}), seconds=0.05)
+    (outcome,) = (o for o in found if o.claim == "axp-sufficient")
     assert outcome.status == "unknown"
     assert "of 50,000 AXps had been confirmed" in outcome.detail

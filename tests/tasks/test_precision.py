@@ -9,16 +9,26 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import models_and_rows
-from support import case, crowded, document, real, records, refusal, row_of, switch, switches
+from support import (
+    case,
+    crowded,
+    document,
+    obligations_of,
+    real,
+    records,
+    refusal,
+    row_of,
+    switch,
+    switches,
+)
 
 import xlcverify as xv
 from xlcverify.claims.distribution import UNIFORM
-from xlcverify.claims.statements import Claims, Probable
+from xlcverify.claims.statements import Probable
 from xlcverify.engine.precision import exact, meter
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.rounded import Programme
 from xlcverify.engine.threshold.reduction import reduce
-from xlcverify.oracles.confirm import confirm
 from xlcverify.oracles.judges.precision_space import Space
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.solvers import counting
@@ -172,8 +182,8 @@ def test_rounding_the_weights_would_cross_delta(places):
 
 
 def refuted(row, claim):
-    found = confirm(row, Claims(row.model.label_at(row.values), probable=claim), Budget())
-    return [o.claim for o in found.obligations if o.status == "refuted"]
+    found = obligations_of(row, row.model.label_at(row.values), claim)
+    return [o.claim for o in found if o.status == "refuted"]
 
 
 def test_counting_refutes_wrong_claims():

@@ -13,13 +13,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from strategies import models_and_rows
-from support import case, cli, records, refusal, row_of, switches
+from support import case, cli, obligations_of, records, refusal, row_of, switches
 
 import xlcverify as xv
 from xlcverify.claims.distribution import UNIFORM
-from xlcverify.claims.statements import Claims, Ranking
-from xlcverify.oracles.confirm import confirm
-from xlcverify.support.budget import Budget
+from xlcverify.claims.statements import Ranking
 
 MIXED = case("mixed")
 
@@ -73,7 +71,7 @@ def test_the_oracles_judge_a_ranking(change, refuted):
     model, row = switches([4, 3, 1], -5)
     conditions = {i: f"f{i} = on" for i in range(3)}
     claim = replace(Ranking("gap", 1, {0: Fraction(4)}, 0b010, conditions, UNIFORM, []), **change)
-    found = confirm(row_of(model, row), Claims("yes", ranking=claim), Budget()).obligations
+    found = obligations_of(row_of(model, row), "yes", claim)
     assert [o.claim for o in found if o.status != "confirmed"] == refuted
 
 

@@ -1,4 +1,8 @@
-"""What the engine says about a row. Nothing here is believed until an oracle confirms it."""
+"""What the engine or another tool says. Nothing here is believed until an oracle confirms it.
+
+Each kind of ``Claim`` has its check in ``oracles/checks``. Features are indexes, and sets of
+them are bit sets.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +19,18 @@ Rank = Literal["gap", "ffa", "shortfall"]
 ActionOutcome = Literal["change", "impossible", "borderline"]
 
 
+class Claim:
+    """Something that is true or false of a subject."""
+
+
+@dataclass(frozen=True)
+class Prediction(Claim):
+    """The row's class. ``bounds`` has, by name, the intervals that were widened to take in the row."""
+
+    label: str
+    bounds: Mapping[str, tuple[str, str]]
+
+
 @dataclass(frozen=True)
 class Listing:
     """Distinct explanations of one kind: perhaps all there are, or of the smallest size."""
@@ -22,6 +38,32 @@ class Listing:
     sets: Sequence[int]
     complete: bool = False
     smallest: bool = False
+
+
+@dataclass(frozen=True)
+class Explanations(Claim):
+    """Lists of AXps, of CXps, or of both, which then help to confirm each other.
+
+    If rules are printed, ``conditions`` has the text for each feature of a listed AXp.
+    """
+
+    listings: Mapping[Kind, Listing]
+    conditions: Mapping[int, str] | None = None
+
+
+@dataclass(frozen=True)
+class Flip:
+    """A whole row of cells that gets another class: ``label``, if that is stated."""
+
+    cells: Sequence[str | None]
+    label: str | None
+
+
+@dataclass(frozen=True)
+class Flips(Claim):
+    """Another tool's witnesses for its CXps."""
+
+    flips: Sequence[Flip]
 
 
 @dataclass(frozen=True)
@@ -34,8 +76,19 @@ class Sizes:
 
 
 @dataclass(frozen=True)
-class Shares:
-    """The number of AXps, and each feature's FFA and WFFA in the model's order."""
+class Count(Claim):
+    """The sizes of a list that is claimed before it."""
+
+    kind: Kind
+    sizes: Sizes
+
+
+@dataclass(frozen=True)
+class Shares(Claim):
+    """The number of AXps, and each feature's FFA and WFFA in the model's order.
+
+    It is confirmed from the complete list of AXps that is claimed before it.
+    """
 
     count: int
     ffa: Sequence[Fraction]
@@ -43,10 +96,10 @@ class Shares:
 
 
 @dataclass(frozen=True)
-class Probable:
+class Probable(Claim):
     """A set's precision is within [lower, upper]; with ``delta``, it is a PAXp as well.
 
-    ``conditions`` is as in :class:`Claims`.
+    ``conditions`` is as in :class:`Explanations`.
     """
 
     fixed: int
@@ -67,7 +120,12 @@ class Inflated:
 
 
 @dataclass(frozen=True)
-class Action:
+class InflatedRules(Claim):
+    rules: Sequence[Inflated]
+
+
+@dataclass(frozen=True)
+class Action(Claim):
     """The fewest allowed changes that flip the prediction by more than the model's rounding error.
 
     No multiple of a feature's step that is nearer the row's value would do. That is not
@@ -82,7 +140,7 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Ranking(Claim):
     """The ``top`` features' scores, in order, and a smallest ``addition`` that makes them sufficient.
 
     ``ffa`` is every feature's, and is a claim of its own.
@@ -95,22 +153,3 @@ class Ranking:
     conditions: Mapping[int, str]
     reference: Distribution
     ffa: Sequence[Fraction]
-
-
-@dataclass(frozen=True)
-class Claims:
-    """Everything in one record that can be true or false.
-
-    ``conditions`` is the printed condition of each feature that occurs in a listed AXp, if the
-    record prints rules.
-    """
-
-    prediction: str
-    listings: Mapping[Kind, Listing] = field(default_factory=dict)
-    conditions: Mapping[int, str] | None = None
-    sizes: Mapping[Kind, Sizes] = field(default_factory=dict)
-    shares: Shares | None = None
-    probable: Probable | None = None
-    inflated: Sequence[Inflated] = ()
-    action: Action | None = None
-    ranking: Ranking | None = None

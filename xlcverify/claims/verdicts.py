@@ -28,8 +28,13 @@ class Obligation:
     counterexample: Mapping[str, Any] | None = None
 
 
-def verdict_of(obligations: Sequence[Obligation], *, checked: bool) -> Verdict:
-    """``certified`` needs the prediction among the obligations, and every one confirmed."""
+def verdict_of(
+    obligations: Sequence[Obligation], *, checked: bool, basis: str = "prediction"
+) -> Verdict:
+    """``certified`` needs every obligation confirmed, and among them the one that the rest build on.
+
+    For a row, that ``basis`` is its prediction.
+    """
     statuses = {obligation.status for obligation in obligations}
     if "refuted" in statuses:
         return "refuted"
@@ -37,7 +42,7 @@ def verdict_of(obligations: Sequence[Obligation], *, checked: bool) -> Verdict:
         return "inconclusive"
     if not checked:
         return "unchecked"
-    return "certified" if any(o.claim == "prediction" for o in obligations) else "inconclusive"
+    return "certified" if any(o.claim == basis for o in obligations) else "inconclusive"
 
 
 def exit_code(verdicts: Iterable[Verdict]) -> int:

@@ -75,11 +75,11 @@ def _common(intervals: Sequence[Interval]) -> Interval:
     return replace(intervals[0], lower=max(lowers, default=None), upper=min(uppers, default=None))
 
 
-def condition_in(contests: Sequence[Row], index: int, *, positive: bool) -> str:
+def condition_in(versus_rows: Sequence[Row], index: int, *, positive: bool) -> str:
     """What is no worse against any rival: an equality, where they pull opposite ways. For trees, the bin."""
-    model, value = contests[0].model, contests[0].values[index]
+    model, value = versus_rows[0].model, versus_rows[0].values[index]
     feature = model.features[index]
-    if len(contests) == 1 and model.is_additive:
+    if len(versus_rows) == 1 and model.is_additive:
         return condition(feature, value, positive=positive)
     if (
         isinstance(feature, Categorical)
@@ -89,7 +89,7 @@ def condition_in(contests: Sequence[Row], index: int, *, positive: bool) -> str:
         return equality(feature.name, feature.write(value))
     if not model.is_additive:
         return inequality(feature, feature.piece_at(value).interval, feature.special)
-    terms = (row.model.features[index] for row in contests)
+    terms = (row.model.features[index] for row in versus_rows)
     spans = [_span(term, value, 1) for term in terms if isinstance(term, Numeric)]
     worse = {code for _, codes in spans for code in codes}
     return inequality(feature, _common([interval for interval, _ in spans]), worse)

@@ -90,9 +90,9 @@ class ThresholdSearch:
         return self.reduction.axp.features, tree_of(self.reduction)
 
 
-def search_for(contests: Sequence[Row], seconds: float) -> Search:
-    if contests[0].model.is_additive and len(contests) == 1:
-        return ThresholdSearch(reduce(contests[0]))
+def search_for(versus_rows: Sequence[Row], seconds: float) -> Search:
+    if versus_rows[0].model.is_additive and len(versus_rows) == 1:
+        return ThresholdSearch(reduce(versus_rows[0]))
     from xlcverify.engine.hitting_sets.search import general_search
 
-    return general_search(contests, seconds)
+    return general_search(versus_rows, seconds)

@@ -7,7 +7,7 @@ from itertools import chain, islice, product
 from typing import get_args
 
 from xlcverify.claims.distribution import UNIFORM
-from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Minimality
+from xlcverify.claims.statements import KIND_NAMES, Kind, Minimality
 from xlcverify.engine.counting import grid, groups, halves
 from xlcverify.engine.counting.estimate import random_sets
 from xlcverify.engine.counting.exact import core_of
@@ -25,8 +25,8 @@ from xlcverify.fuzzing.trial import (
     require_certified,
     require_equal,
 )
-from xlcverify.model.versus import contests
-from xlcverify.oracles.confirm import judge_for
+from xlcverify.model.versus import versus_each
+from xlcverify.oracles.judges.choice import judge_for
 from xlcverify.oracles.solvers import marco
 from xlcverify.results.rules import witness_at
 from xlcverify.support.bit_sets import members
@@ -118,8 +118,8 @@ def covers(trial: Trial) -> None:
     if len(trial.model.classes) == 2 or not trial.model.is_additive:
         raise InapplicableError
     true, row = trial.true_sets("axp"), trial.case.row
-    least, thresholds = true[0].bit_count(), [reduce(contest).axp for contest in contests(row)]
-    judge = judge_for(row, Claims(trial.truth.prediction), Budget())
+    least, thresholds = true[0].bit_count(), [reduce(versus).axp for versus in versus_each(row)]
+    judge = judge_for(trial.case.subject, Budget())
     for who, smaller in (
         ("the engine", partial(smaller_cover, thresholds, budget=Budget())),
         ("the oracle", partial(judge.smaller, "axp")),
@@ -131,7 +131,7 @@ def covers(trial: Trial) -> None:
 def solvers(trial: Trial) -> None:
     """MARCO finds the true lists from nothing, and Z3 agrees on whether a set is sufficient."""
     true, truth = {kind: trial.true_sets(kind) for kind in KIND_NAMES}, trial.truth
-    judge = judge_for(trial.case.row, Claims(truth.prediction), Budget())
+    judge = judge_for(trial.case.subject, Budget())
     found = list(marco.explanations(len(trial.cells), partial(judge.holds, "axp"), Budget()))
     for kind, sets in true.items():
         own = (mask for which, mask in found if which == kind)

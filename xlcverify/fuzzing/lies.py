@@ -1,14 +1,21 @@
 """False claims that are as near to true as can be. The oracles and the checker must reject each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.claims.distribution import UNIFORM
-from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Listing, Probable
+from xlcverify.claims.statements import (
+    KIND_NAMES,
+    Claim,
+    Explanations,
+    Kind,
+    Listing,
+    Probable,
+)
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing.differential import rivals
 from xlcverify.fuzzing.trial import InapplicableError, Trial
@@ -19,8 +26,10 @@ _HAIR = Fraction(1, 10**400)
 
 
 class Lie(NamedTuple):
+    """``claims`` hold one false claim, after any true ones that it rests on."""
+
     what: str
-    claims: Claims
+    claims: Sequence[Claim]
 
 
 def _ends(sets: list[int]) -> list[int]:
@@ -33,20 +42,20 @@ def near_misses(trial: Trial, kind: Kind) -> Iterator[Lie]:
     idle = [place for place in range(len(trial.cells)) if place not in truth.active][:1]
     for mask in _ends(true) or [0]:
         for wrong in (mask ^ 1 << place for place in (*truth.active, *idle)):
-            claims = Claims(truth.prediction, {kind: Listing([wrong])})
+            claims = [Explanations({kind: Listing([wrong])})]
             yield Lie(f"{trial.shown(wrong)} is among the {KIND_NAMES[kind]}s", claims)
 
 
 def _bad_lists(trial: Trial, kind: Kind) -> Iterator[Lie]:
-    true, name, prediction = trial.true_sets(kind), KIND_NAMES[kind], trial.truth.prediction
+    true, name = trial.true_sets(kind), KIND_NAMES[kind]
     whole = {k: Listing(trial.true_sets(k), complete=True) for k in KIND_NAMES}
     for mask in _ends(true):
         short = {kind: Listing([s for s in true if s != mask], complete=True)}
         what = f"the {name}s are complete without {trial.shown(mask)}"
-        yield from (Lie(what, Claims(prediction, lists)) for lists in (short, whole | short))
-        yield Lie(f"two {name}s are distinct", Claims(prediction, {kind: Listing([mask, mask])}))
+        yield from (Lie(what, [Explanations(lists)]) for lists in (short, whole | short))
+        yield Lie(f"two {name}s are distinct", [Explanations({kind: Listing([mask, mask])})])
         if mask.bit_count() > true[0].bit_count():
-            claims = Claims(prediction, {kind: Listing([mask], smallest=True)})
+            claims = [Explanations({kind: Listing([mask], smallest=True)})]
             yield Lie(f"{trial.shown(mask)} is a smallest {name}", claims)
 
 
@@ -58,9 +67,7 @@ def _bad_shares(trial: Trial) -> Iterator[Lie]:
         ("FFA", replace(true, ffa=[*true.ffa[:-1], true.ffa[-1] + _HAIR])),
         ("WFFA", replace(true, wffa=[true.wffa[0] + _HAIR, *true.wffa[1:]])),
     ):
-        yield Lie(
-            f"the {what} is a little more", Claims(trial.truth.prediction, whole, shares=shares)
-        )
+        yield Lie(f"the {what} is a little more", [Explanations(whole), shares])
 
 
 def _loose_rules(trial: Trial) -> Iterator[Lie]:
@@ -77,7 +84,7 @@ def _loose_rules(trial: Trial) -> Iterator[Lie]:
                     looser.add(f"{literal(entry['name'])} is a number")
             for loose in sorted(looser):
                 listings: dict[Kind, Listing] = {"axp": Listing([axp])}
-                claims = Claims(trial.truth.prediction, listings, conditions | {place: loose})
+                claims = [Explanations(listings, conditions | {place: loose})]
                 yield Lie(f"'{loose}' may stand for '{text}'", claims)
 
 
@@ -97,7 +104,7 @@ def _bad_precisions(trial: Trial) -> Iterator[Lie]:
             if true and any(beaten):
                 wrong[f"{shown} is a {minimal} PAXp"] = replace(claim, minimal=minimal)
                 break
-        yield from (Lie(w, Claims(truth.prediction, probable=p)) for w, p in wrong.items())
+        yield from (Lie(w, [p]) for w, p in wrong.items())
 
 
 def lies(trial: Trial, few: int) -> Iterator[Lie]:
@@ -105,7 +112,10 @@ def lies(trial: Trial, few: int) -> Iterator[Lie]:
     others = [label for label in trial.model.classes if label != trial.truth.prediction]
     sorts = [
         *(make(trial, kind) for make in (near_misses, _bad_lists) for kind in KIND_NAMES),
-        (Lie(f"the prediction is {label}", Claims(label)) for label in others),
+        (
+            Lie(f"the prediction is {label}", [replace(trial.case.prediction_claim, label=label)])
+            for label in others
+        ),
         _bad_shares(trial),
         _loose_rules(trial),
         _bad_precisions(trial),

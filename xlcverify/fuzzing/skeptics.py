@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 from unittest import mock
 
 from xlcverify.checker.findings import FALSE
@@ -11,7 +11,14 @@ from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import read_options
 from xlcverify.checker.row_checker import RowChecker
 from xlcverify.claims.policies import Gate
-from xlcverify.claims.statements import Claims, Listing, Probable, Shares
+from xlcverify.claims.statements import (
+    Claim,
+    Explanations,
+    Listing,
+    Prediction,
+    Probable,
+    Shares,
+)
 from xlcverify.claims.verdicts import verdict_of
 from xlcverify.engine.tally import tally_of
 from xlcverify.fuzzing.general_reference import GeneralTruth
@@ -27,13 +34,25 @@ from xlcverify.tasks.certify import Certify
 _Record = dict[str, Any]
 
 
+_C = TypeVar("_C", bound=Claim)
+
+
+def _among(claims: Sequence[Claim], kind: type[_C]) -> _C | None:
+    return next((claim for claim in claims if isinstance(claim, kind)), None)
+
+
+def _lists_in(claims: Sequence[Claim]) -> Explanations:
+    return _among(claims, Explanations) or Explanations({})
+
+
 def refutation(trial: Trial) -> None:
     """The oracles refute each lie, and a counterexample's point really gets another class."""
     for what, claims in lies(trial, 4):
-        obligations = confirm(trial.case.row, claims, Budget()).obligations
+        stated = [trial.case.prediction_claim, *claims]
+        obligations = confirm(trial.case.subject, stated, Budget()).obligations
         verdict = verdict_of(obligations, checked=True)
         # A loose condition need not admit a flip, and then it is only left unconfirmed.
-        allowed = ("refuted", "inconclusive") if claims.conditions else ("refuted",)
+        allowed = ("refuted", "inconclusive") if _lists_in(claims).conditions else ("refuted",)
         require(verdict in allowed, f"the false claim that {what} is {verdict}")
         for found in obligations:
             if found.counterexample and found.claim in ("axp-sufficient", "rules"):
@@ -47,10 +66,13 @@ def _always_unknown(_: object, script: str) -> str:
 
 def starvation(trial: Trial) -> None:
     """Even a true claim is not certified when Z3 answers unknown, or when there is no time."""
-    claims = Claims(trial.truth.prediction, {"axp": Listing(trial.true_sets("axp")[:1])})
+    claims = [
+        trial.case.prediction_claim,
+        Explanations({"axp": Listing(trial.true_sets("axp")[:1])}),
+    ]
     with mock.patch.object(z3_runner, "_evaluate", _always_unknown):
-        findings = {"Z3 says unknown": confirm(trial.case.row, claims, Budget())}
-    findings["the budget is spent"] = confirm(trial.case.row, claims, Budget(0))
+        findings = {"Z3 says unknown": confirm(trial.case.subject, claims, Budget())}
+    findings["the budget is spent"] = confirm(trial.case.subject, claims, Budget(0))
     for when, found in findings.items():
         verdict = verdict_of(found.obligations, checked=True)
         require(verdict == "inconclusive", f"when {when}, the verdict is {verdict}")
@@ -78,21 +100,25 @@ def _paxp_keys(trial: Trial, claim: Probable) -> _Record:
     }
 
 
-def _forged(trial: Trial, claims: Claims) -> _Record:
+def _forged(trial: Trial, claims: Sequence[Claim]) -> _Record:
     """The true record with a lie in it, and all else made to fit, so that only one check can object."""
-    conditions = trial.case.conditions([trial.truth.everything]) | dict(claims.conditions or {})
-    record = trial.certificate.to_dict() | {"prediction": claims.prediction, "changes": {}}
+    lists, probable = _lists_in(claims), _among(claims, Probable)
+    prediction = _among(claims, Prediction) or trial.case.prediction_claim
+    conditions = trial.case.conditions([trial.truth.everything]) | dict(lists.conditions or {})
+    record = trial.certificate.to_dict() | {"prediction": prediction.label, "changes": {}}
     record.pop("witnesses", None)
     record["conditions"] = trial.case.by_name(conditions)
-    for kind, listing in claims.listings.items():
+    for kind, listing in lists.listings.items():
         lead = [] if listing.complete or listing.smallest else trial.true_sets(kind)[:1]
         sets = [*(mask for mask in lead if mask not in listing.sets), *listing.sets]
         record[f"{kind}s"] = [trial.names(mask) for mask in sets]
         if not listing.complete:
             record |= {"complete": False, "verdict": "inconclusive", "obligations": []}
         elif kind == "axp" and sets:
-            record |= _share_keys(trial, claims.shares or tally_of(sets, len(trial.cells)).shares())
-    return record | (_paxp_keys(trial, claims.probable) if claims.probable else {})
+            record |= _share_keys(
+                trial, _among(claims, Shares) or tally_of(sets, len(trial.cells)).shares()
+            )
+    return record | (_paxp_keys(trial, probable) if probable else {})
 
 
 @dataclass(frozen=True)
@@ -107,12 +133,12 @@ class _Stored:
 def _false_bundles(trial: Trial, true: _Stored) -> Iterator[tuple[str, _Stored]]:
     for what, claims in lies(trial, 4):
         is_general = isinstance(trial.truth, GeneralTruth)
-        if is_general and any(listing.smallest for listing in claims.listings.values()):
+        if is_general and any(listing.smallest for listing in _lists_in(claims).listings.values()):
             continue  # Such a model's record does not claim it.
         record = _forged(trial, claims)
         options = true.options
-        if claims.probable:
-            record["proved_minimal"] = claims.probable.minimal is not None
+        if probable := _among(claims, Probable):
+            record["proved_minimal"] = probable.minimal is not None
             if not record["proved_minimal"]:
                 record["verdict"] = "inconclusive"
             options = options | {

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
+from xlcverify.model.kinds import BINARY, MULTICLASS, TREES, Ability, ModelKind
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.trees import Tree, splits_of
@@ -172,22 +173,21 @@ class Model:
             and all(isinstance(f, Categorical) and f.is_constant for f in same)
         )
 
-    def require_binary_additive(self, what: str, *, versus: bool = False) -> None:
+    def kind(self, *, versus: bool = False) -> ModelKind:
         """With ``versus``, several classes come down to two."""
         if not self.is_additive:
-            raise InputError(
-                f"{what} is not offered for trees; use explain, ffa or certify without it"
-            )
-        if len(self.scores) > 1 and not versus:
-            raise InputError(
-                f"{what} needs two classes, and the model has {len(self.classes)}; "
-                "name the rival with --versus CLASS"
-            )
+            return TREES
+        return BINARY if len(self.scores) == 1 or versus else MULTICLASS
+
+    def require(self, ability: Ability, *, versus: bool = False) -> None:
+        kind = self.kind(versus=versus)
+        if ability not in kind.abilities:
+            raise InputError(f"{ability.value} {kind.refusal.format(classes=len(self.classes))}")
 
     @cached_property
     def score(self) -> Score:
         """The one score of a binary additive model."""
-        self.require_binary_additive("this")
+        assert self.kind() is BINARY
         return self.scores[0]
 
     def is_positive(self, score: Fraction | int) -> bool:

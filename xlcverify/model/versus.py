@@ -1,4 +1,4 @@
-"""One class against another: a binary model whose score is the difference of theirs.
+"""One class versus a rival: a binary model whose score is the difference of theirs.
 
 The first maximum wins, so a class is predicted exactly when it beats every rival in this way.
 """
@@ -17,7 +17,7 @@ from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
 
 _K = TypeVar("_K")
-_pairs: WeakKeyDictionary[Model, dict[tuple[int, int], Model]] = WeakKeyDictionary()
+_known_models: WeakKeyDictionary[Model, dict[tuple[int, int], Model]] = WeakKeyDictionary()
 
 
 def _less(one: Mapping[_K, Fraction], other: Mapping[_K, Fraction]) -> dict[_K, Fraction]:
@@ -44,9 +44,9 @@ def _difference(one: Feature, other: Any) -> Feature:
     return replace(one, missing=missing, special=_less(one.special, other.special), **own)
 
 
-def pair_of(model: Model, winner: int, rival: int) -> Model:
+def versus_model(model: Model, winner: int, rival: int) -> Model:
     """The winner is its positive class."""
-    known = _pairs.setdefault(model, {})
+    known = _known_models.setdefault(model, {})
     if (winner, rival) not in known:
         one, other = model.scores[winner], model.scores[rival]
         shared = not model.is_additive
@@ -65,20 +65,20 @@ def pair_of(model: Model, winner: int, rival: int) -> Model:
 
 
 def _row_against(row: Row, winner: int, rival: int) -> Row:
-    pair = pair_of(row.model, winner, rival)
-    terms = tuple(f.term(value) for f, value in zip(pair.features, row.values, strict=True))
-    return replace(row, model=pair, terms=terms, whole=row.model)
+    model = versus_model(row.model, winner, rival)
+    terms = tuple(f.term(value) for f, value in zip(model.features, row.values, strict=True))
+    return replace(row, model=model, terms=terms, whole=row.model)
 
 
-def contests(row: Row) -> list[Row]:
-    """The row in each binary model that its prediction has to win; a binary model is its own."""
+def versus_each(row: Row) -> list[Row]:
+    """The row in each versus model that its prediction has to win; a binary model is its own."""
     if len(row.model.scores) == 1:
         return [row]
     winner = row.model.classes.index(row.model.label_at(row.values))
     return [_row_against(row, winner, r) for r in range(len(row.model.classes)) if r != winner]
 
 
-def versus(row: Row, rival: str) -> Row:
+def versus_row(row: Row, rival: str) -> Row:
     classes, label = row.model.classes, row.model.label_at(row.values)
     if label == rival:
         raise InputError(

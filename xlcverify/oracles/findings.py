@@ -1,9 +1,10 @@
-"""The list of obligations that the checks of one row write to."""
+"""The list of obligations that the checks of one subject write to."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from xlcverify.claims.statements import Claim
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.support.budget import OutOfBudgetError
 
@@ -18,12 +19,14 @@ class RefutedError(Exception):
 
 @dataclass
 class Findings:
-    """``changes`` is the witness's cell for each feature of a confirmed CXp.
+    """``upheld`` are the claims whose every obligation was confirmed.
 
-    Where one cell does not serve every CXp, ``witnesses`` has each one's cells and their class.
+    ``changes`` is the witness's cell for each feature of a confirmed CXp. Where one cell does not
+    serve every CXp, ``witnesses`` has each one's cells and their class.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
+    upheld: list[Claim] = field(default_factory=list)
     changes: Mapping[str, str | None] = field(default_factory=dict)
     witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from xlcverify.claims.statements import Claims
-from xlcverify.model.rows import Row
-from xlcverify.oracles.confirm import judge_for
+from xlcverify.claims.statements import Explanations
+from xlcverify.claims.subjects import RowSubject
+from xlcverify.oracles.judges.choice import judge_for
 from xlcverify.oracles.rules import parse_rule
 from xlcverify.oracles.solvers import marco
 from xlcverify.support.budget import Budget
@@ -14,11 +14,11 @@ def _dimacs(clauses: Iterable[Iterable[int]]) -> list[str]:
     return [" ".join(map(str, [*clause, 0])) + "\n" for clause in clauses]
 
 
-def proof_files(row: Row, claims: Claims, budget: Budget) -> dict[str, str]:
+def proof_files(subject: RowSubject, claim: Explanations, budget: Budget) -> dict[str, str]:
     """By suffix: the lemmas and entailment queries; and for complete lists, the map formula and its refutation."""
-    axps, cxps, features = claims.listings["axp"], claims.listings["cxp"], row.model.features
-    rules = {i: parse_rule(features[i], text) for i, text in (claims.conditions or {}).items()}
-    script = judge_for(row, claims, budget).script(axps.sets, rules)
+    axps, cxps, features = claim.listings["axp"], claim.listings["cxp"], subject.model.features
+    rules = {i: parse_rule(features[i], text) for i, text in (claim.conditions or {}).items()}
+    script = judge_for(subject, budget, cxps.sets).script(axps.sets, rules)
     files = {"smt2": f"; Every query is unsat.\n(set-logic QF_LRA)\n{script}"}
     if axps.complete:
         formula = list(marco.clauses(len(features), axps.sets, cxps.sets))

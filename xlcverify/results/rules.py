@@ -1,10 +1,11 @@
 """Explanations as sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from xlcverify.claims.condition_text import equality
+from xlcverify.results.base import ReadOnly
 from xlcverify.support.text import literal
 
 MOST_LINES = 40
@@ -16,6 +17,10 @@ class Witness:
 
     changes: Mapping[str, str | None]
     prediction: str
+
+
+def witnesses_of(found: Iterable[tuple[Mapping[str, str | None], str]]) -> tuple[Witness, ...]:
+    return tuple(Witness(ReadOnly(changes), label) for changes, label in found)
 
 
 def witness_fields(witnesses: Sequence[Witness]) -> dict[str, Any]:

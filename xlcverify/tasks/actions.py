@@ -1,13 +1,14 @@
 """Finding a change that a person could make, and having it confirmed."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from xlcverify.claims.constraints import Constraints, constraints_for
-from xlcverify.claims.statements import Claims, Kind
+from xlcverify.claims.statements import Kind
 from xlcverify.claims.steps import exact_steps
 from xlcverify.model.classifier import Model
+from xlcverify.model.kinds import Ability
 from xlcverify.results.action import Change
 from xlcverify.results.explanation import Explanation
 from xlcverify.support.budget import Budget
@@ -28,16 +29,20 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
     budget = case.budget if may_stop else Budget()
     action = find_action(row, case.reduction, constraints, budget)
     if action.changes and budget.remaining() <= 0:
-        case.leave_open("action-search", "the budget ran out, so a smaller change may be enough")
-    case.confirm(Claims(case.prediction, action=action))
+        case.ledger.leave_open(
+            "action-search", "the budget ran out, so a smaller change may be enough"
+        )
+    before = {index: row.model.features[index].write(row.values[index]) for index in action.changes}
+    action = replace(action, before=before)
+    case.confirm(action)
     return Change(
         outcome=action.outcome,
         changes=case.by_name(action.changes),
-        before={names[i]: row.model.features[i].write(row.values[i]) for i in action.changes},
+        before={names[index]: cell for index, cell in action.before.items()},
         steps={names[index]: format_number(size) for index, size in action.steps.items()},
-        immutable=constraints.immutable,
-        rise_only=constraints.rise_only,
-        fall_only=constraints.fall_only,
+        immutable=action.constraints.immutable,
+        rise_only=action.constraints.rise_only,
+        fall_only=action.constraints.fall_only,
         _other=case.other,
     )
 
@@ -45,7 +50,7 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
 @dataclass(frozen=True)
 class _Actionable:
     constraints: Constraints
-    binary_only = "an actionable change"
+    needs = Ability.ACTION
 
     def __call__(self, case: Case) -> Explanation:
         action = suggest_change(case, self.constraints, may_stop=True)

@@ -1,79 +1,74 @@
-"""One row's way from the engine's claims, through the oracles, to the head of a result."""
+"""One row, as every task starts from it: read, predicted, and with the engine and oracles at hand."""
 
-import math
-import random
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
-from functools import reduce as fold
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from operator import or_
+from typing import Any
 
-from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Listing
-from xlcverify.claims.verdicts import Obligation, verdict_of
+from xlcverify.claims.statements import Claim, Kind, Prediction
+from xlcverify.claims.subjects import RowSubject
+from xlcverify.claims.verdicts import Obligation
 from xlcverify.engine.conditions import condition_in
 from xlcverify.engine.search import ThresholdSearch, search_for
 from xlcverify.engine.threshold.reduction import Reduction
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, read_row
-from xlcverify.model.versus import contests, versus
+from xlcverify.model.versus import versus_each, versus_row
 from xlcverify.oracles.findings import Findings
-from xlcverify.results.base import Head, ReadOnly
-from xlcverify.results.rules import Witness
+from xlcverify.results.base import Head
 from xlcverify.support.bit_sets import members
-from xlcverify.support.budget import Budget, OutOfBudgetError
+from xlcverify.support.budget import Budget
 from xlcverify.support.errors import located
-from xlcverify.support.numbers import approximate
-from xlcverify.support.text import literal, plural
+from xlcverify.support.text import literal
+from xlcverify.tasks.capacity import SAMPLE, checkable_sets, holdable_sets
+from xlcverify.tasks.ledger import Ledger
+from xlcverify.tasks.rounding import RoundingBand
 from xlcverify.tasks.settings import Settings
-
-SAMPLE = 100
-_MOST_SETS = 2_000_000
 
 
 class Case:
+    """``row`` and ``search`` are the engine's view. The oracles get only the ``subject``.
+
+    With ``versus``, the row is in the versus model, so the engine and the tasks need not know of it.
+    """
+
     def __init__(self, model: Model, raw: RawRow, settings: Settings) -> None:
-        self.budget = Budget(settings.timeout)
-        self.check = settings.check
+        self.budget, self.check = Budget(settings.timeout), settings.check
+        self.names, self.place, self._raw = model.feature_names, raw.place, raw
         self.row = read_row(model, raw, strict_domain=settings.strict_domain)
-        self.names, self.versus = model.feature_names, settings.versus
+        self.subject = RowSubject(model, self.row.values, settings.versus)
+        self.ledger = Ledger(self.subject, self.budget, check=self.check)
         with located(raw.place):
-            if self.versus is not None:
-                self.row = versus(self.row, self.versus)
+            if settings.versus is not None:
+                self.row = versus_row(self.row, settings.versus)
             # The first speaks for the kind of model, and two classes of a forest may have no trees.
-            self._contests = sorted(contests(self.row), key=lambda row: row.model.is_additive)
-            self.search = search_for(self._contests, settings.timeout)
-        classes = self.row.model.classes
-        if isinstance(self.search, ThresholdSearch):
-            self.prediction = classes[self.search.reduction.positive]
-        else:
-            self.prediction = self.row.model.label_at(self.row.values)
-        # What a change gives, in words. Against one rival, a third class may be the one that wins.
-        self.other = (
-            literal(classes[classes[0] == self.prediction])
-            if len(classes) == 2
-            else "another class"
-        )
-        self.other += f" ahead of {literal(self.prediction)}" if self.row.whole else ""
-        self.changes: dict[str, str | None] = {}
-        self.witnesses: tuple[Witness, ...] = ()
+            self._versus_rows = sorted(versus_each(self.row), key=lambda row: row.model.is_additive)
+            self.search = search_for(self._versus_rows, settings.timeout)
+        self.prediction = self._predicted()
+        self.prediction_claim = Prediction(self.prediction, self.row.bounds())
         self.warnings = list(self.row.warnings)
-        self.place = raw.place
-        self._raw = raw
-        self._obligations: list[Obligation] = []
-        self._rounding = self._contests[0].model.rounding_error
-        if self._rounding and self.search.is_close_call(self._rounding):
-            self.warnings.append(
-                f"the score is within the float model's rounding error ({approximate(self._rounding, 2)}) of the "
-                "boundary, so the original estimator may predict "
-                + ("the other class" if len(model.classes) == 2 else "another class")
-            )
+        error = self._versus_rows[0].model.rounding_error
+        self.rounding = RoundingBand(error, self.search, self.budget, self.warnings)
+        self.rounding.warn_of_prediction(len(model.classes))
         if raw.stated_class not in (None, self.prediction):
             self.warnings.append(
                 f"the instance file gives the class {literal(str(raw.stated_class))}, but the model "
                 f"predicts {literal(self.prediction)}; the prediction is what is explained"
             )
+
+    def _predicted(self) -> str:
+        if isinstance(self.search, ThresholdSearch):  # It has summed the score already.
+            return self.row.model.classes[self.search.reduction.positive]
+        return self.row.model.label_at(self.row.values)
+
+    @property
+    def other(self) -> str:
+        """What a change gives, in words. Against one rival, a third class may be the one that wins."""
+        classes = self.row.model.classes
+        if len(classes) > 2:
+            return "another class"
+        other = literal(classes[classes[0] == self.prediction])
+        return f"{other} ahead of {literal(self.prediction)}" if self.row.whole else other
 
     @property
     def reduction(self) -> Reduction:
@@ -86,109 +81,46 @@ class Case:
 
     @property
     def holdable(self) -> int:
-        """How many sets one record may hold, for memory's sake."""
-        return min(_MOST_SETS, (1 << 26) // len(self.names))
+        return holdable_sets(len(self.names))
 
     @property
     def checkable(self) -> int:
-        """How many sets the oracles can be expected to confirm in the budget.
-
-        This is a fixed rate and not a measured one, so that a row takes the same path on every
-        run. The rate is about the slowest seen on a 2 GHz core.
-        """
-        sets = self.budget.seconds / ((50 + 2 * len(self.names)) * 1e-6 * self.search.cost)
-        return self.holdable if math.isinf(sets) else min(self.holdable, max(2 * SAMPLE, int(sets)))
+        return checkable_sets(len(self.names), self.budget.seconds, self.search.cost)
 
     def conditions(self, axps: Sequence[int]) -> dict[int, str]:
-        positive, used = self.prediction == self.row.model.classes[1], members(fold(or_, axps, 0))
-        return {index: condition_in(self._contests, index, positive=positive) for index in used}
+        positive, used = self.prediction == self.row.model.classes[1], members(reduce(or_, axps, 0))
+        return {index: condition_in(self._versus_rows, index, positive=positive) for index in used}
 
-    def warn_of_rounding(self, listings: Mapping[Kind, Listing]) -> None:
-        if not self._rounding:
-            return
-        for kind, listing in listings.items():
-            tight = 0
-            with suppress(OutOfBudgetError):
-                for mask in takewhile(lambda _: self.budget.remaining() > 0, listing.sets):
-                    tight += self.search.is_tight(kind, mask, self._rounding, self.budget)
-            if tight:
-                self.warn_of_slack(plural(tight, KIND_NAMES[kind]), Fraction(0))
-        if self.budget.remaining() <= 0 and any(listing.sets for listing in listings.values()):
-            self.warnings.append(
-                "the budget ran out, so a claim within the float model's rounding error may have been missed"
-            )
-
-    def warn_of_slack(self, what: str, slack: Fraction) -> None:
-        if self._rounding and slack <= self._rounding:
-            self.warnings.append(
-                f"the slack of {what} is within the float model's rounding error "
-                f"({approximate(self._rounding, 2)}), so the original estimator may differ there"
-            )
-
-    def by_name(self, conditions: Mapping[int, str]) -> dict[str, str]:
-        return {self.names[index]: text for index, text in conditions.items()}
-
-    def leave_open(self, claim: str, why: str) -> None:
-        """Record that something asked for was not done, which rules out ``certified``."""
-        self._obligations.append(Obligation(claim, "unknown", None, why))
+    def by_name(self, texts: Mapping[int, str]) -> dict[str, str]:
+        return {self.names[index]: text for index, text in texts.items()}
 
     def random_sets(self, kind: Kind, seed: int = 0) -> list[int]:
         return self.search.sample(kind, SAMPLE, seed, self.budget.share(0.5))
 
-    def confirm(self, claims: Claims, *, sample: bool = False) -> None:
-        """The obligations of a ``sample`` are named apart: they speak for no other explanation."""
-        if self.check:
-            from xlcverify.oracles.confirm import confirm
+    def confirm(self, *claims: Claim) -> Findings:
+        """Put claims to the oracles, with the prediction that they rest on."""
+        return self.ledger.confirm([self.prediction_claim, *claims])
 
-            findings = confirm(self.row, claims, self.budget)
-            for found in findings.obligations:
-                if sample and found.claim != "prediction":
-                    found = replace(
-                        found, claim=f"sample-{found.claim}", detail=f"in a sample, {found.detail}"
-                    )
-                if found not in self._obligations:
-                    self._obligations.append(found)
-            self.changes |= findings.changes
-            if findings.witnesses and not sample:
-                self.witnesses = tuple(
-                    Witness(ReadOnly(c), label) for c, label in findings.witnesses
-                )
+    def confirm_sample(self, *claims: Claim) -> Findings:
+        return self.ledger.confirm_sample([self.prediction_claim, *claims])
 
-    def establish(self, claims: Claims) -> bool:
-        """Have the oracles confirm facts that other claims will be compared with."""
-        from xlcverify.oracles.confirm import confirm
-
-        return (
-            verdict_of(confirm(self.row, claims, self.budget).obligations, checked=True)
-            == "certified"
-        )
-
-    def settle(self, claim: str, oracle: str, check: Callable[[], str]) -> None:
-        findings = Findings()
-        findings.settle(claim, oracle, check)
-        self._obligations += findings.obligations
-
-    def confirm_sample(self, claims: Claims, claim: str, why: str) -> None:
-        """Confirm a few of the listed sets, where confirming everything would only burn the budget."""
-        if self.check:
-            draw = random.Random(0).sample
-            listings = {
-                kind: Listing(draw(listing.sets, min(SAMPLE, len(listing.sets))))
-                for kind, listing in claims.listings.items()
-            }
-            self.confirm(replace(claims, listings=listings, sizes={}, shares=None), sample=True)
-            self.leave_open(
-                claim, f"{why} to confirm in {self.budget.seconds:g} s, so a sample was checked"
-            )
+    def establishes(self, *claims: Claim) -> bool:
+        return self.ledger.establishes([self.prediction_claim, *claims])
 
     def head(self) -> Head:
         return Head(
             row=self._raw.number,
             id=self._raw.id,
-            prediction=self.prediction,
-            versus=self.versus,
-            obligations=tuple(self._obligations),
+            prediction=self.prediction_claim.label,
+            versus=self.subject.versus,
+            obligations=tuple(self.ledger.obligations),
             warnings=tuple(self.warnings),
-            bounds=self.row.bounds(),
+            bounds=dict(self.prediction_claim.bounds),
             checked=self.check,
         )
+
+    def objection_to(self, record: Mapping[str, Any]) -> Obligation | None:
+        """A refuted obligation if the record states anything that the oracles did not uphold."""
+        from xlcverify.oracles.record import objection_to
+
+        return objection_to(record, self._raw, self.subject, self.ledger.findings)

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from xlcverify.claims.distribution import UNIFORM, Distribution, exact_delta
-from xlcverify.claims.statements import Claims, Minimality
+from xlcverify.claims.statements import (
+    Explanations,
+    Minimality,
+)
+from xlcverify.model.kinds import Ability
 from xlcverify.results.certificate import Certificate, Evidence
+from xlcverify.results.rules import witnesses_of
 from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
@@ -13,10 +18,12 @@ from xlcverify.tasks.case import Case
 from xlcverify.tasks.ffa import Ffa
 from xlcverify.tasks.precision import FindPaxp
 
+_FFA = Ffa()
 
-def evidence_for(case: Case, claims: Claims | None, proofs: dict[str, str]) -> Evidence:
-    """With the tree that proves the claims' lists complete, if they are."""
-    tree = case.search.tree(claims.listings) if claims and claims.listings["axp"].complete else None
+
+def evidence_for(case: Case, lists: Explanations | None, proofs: dict[str, str]) -> Evidence:
+    """With the tree that proves the lists complete, if they are."""
+    tree = case.search.tree(lists.listings) if lists and lists.listings["axp"].complete else None
     order, bits = tree or (None, None)
     return Evidence(case.row.cells(), order, bits, proofs)
 
@@ -32,8 +39,8 @@ class Certify:
             raise InputError("proofs are written into a bundle; give its folder as well")
 
     @property
-    def binary_only(self) -> str | None:
-        return self.paxp.binary_only if self.paxp else None
+    def needs(self) -> Ability | None:
+        return self.paxp.needs if self.paxp else None
 
     def tables(self) -> dict[str, Distribution]:
         return {"distribution": self.paxp.distribution} if self.paxp else {}
@@ -48,34 +55,35 @@ class Certify:
             }
         return options
 
-    def _evidence(self, case: Case, claims: Claims) -> Evidence:
+    def _evidence(self, case: Case, lists: Explanations) -> Evidence:
         proofs = {}
         if self.export_proofs:
             from xlcverify.oracles.proofs import proof_files
 
             try:
-                proofs = proof_files(case.row, claims, case.budget)
+                proofs = proof_files(case.subject, lists, case.budget)
             except OutOfBudgetError as error:
-                case.leave_open("proofs", f"no proof was exported: {error}")
-        return evidence_for(case, claims, proofs)
+                case.ledger.leave_open("proofs", f"no proof was exported: {error}")
+        return evidence_for(case, lists, proofs)
 
     def __call__(self, case: Case) -> Certificate:
-        claims, fields = Ffa().settle(case, rules=True)
+        attributed = _FFA.attribute(case, rules=True)
+        lists, fields = attributed.lists, _FFA.fields(case, attributed)
         paxp = self.paxp(case) if self.paxp else None
-        evidence = self._evidence(case, claims) if self.for_bundle else None
+        evidence = self._evidence(case, lists) if self.for_bundle else None
         return Certificate(
             **case.head(),
             **fields,
-            complete=claims.listings["axp"].complete,
-            conditions=case.by_name(dict(claims.conditions or {})),
-            changes=case.changes,
-            witnesses=case.witnesses,
+            complete=lists.listings["axp"].complete,
+            conditions=case.by_name(dict(lists.conditions or {})),
+            changes=dict(attributed.findings.changes),
+            witnesses=witnesses_of(attributed.findings.witnesses),
             paxp=paxp,
-            _smallest=claims.listings["axp"].smallest,
+            _smallest=lists.listings["axp"].smallest,
             _other=case.other,
             _names=case.names,
-            _axps=claims.listings["axp"].sets,
-            _cxps=claims.listings["cxp"].sets,
+            _axps=lists.listings["axp"].sets,
+            _cxps=lists.listings["cxp"].sets,
             _evidence=evidence,
         )
 

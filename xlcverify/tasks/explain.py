@@ -1,27 +1,41 @@
 """The ``explain`` task: one explanation, a list of them, or a summary."""
 
+import random
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from xlcverify.claims.statements import KIND_NAMES, Claims, Inflated, Kind, Listing, Sizes
-from xlcverify.results.base import ReadOnly
+from xlcverify.claims.statements import KIND_NAMES, Count, Explanations, Kind, Listing
+from xlcverify.model.kinds import Ability
+from xlcverify.oracles.findings import Findings
 from xlcverify.results.explanation import Explanation, InflatedRule
+from xlcverify.results.rules import witnesses_of
 from xlcverify.support.bit_sets import in_reading_order
-from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.errors import InputError, whole_number
-from xlcverify.support.numbers import format_number
 from xlcverify.support.text import plural
+from xlcverify.tasks.capacity import SAMPLE
 from xlcverify.tasks.case import Case
 
 _SORTED_UP_TO = 100_000
-_RULE_COST = 100  # Inflating and confirming a rule costs about as much as confirming so many sets.
 
 
 def require_kind(kind: object) -> None:
     if kind not in ("axp", "cxp"):
         raise InputError(f"the kind is {kind!r}; give 'axp' or 'cxp'")
+
+
+def _confirm_a_sample(case: Case, lists: Explanations, claim: str, why: str) -> Findings:
+    """Confirm a few of the listed sets, where confirming everything would only burn the budget."""
+    draw = random.Random(0).sample
+    sample = {
+        kind: Listing(draw(listing.sets, min(SAMPLE, len(listing.sets))))
+        for kind, listing in lists.listings.items()
+    }
+    found = case.confirm_sample(Explanations(sample, lists.conditions))
+    case.ledger.leave_open(
+        claim, f"{why} to confirm in {case.budget.seconds:g} s, so a sample was checked"
+    )
+    return Findings(changes=found.changes)  # The sample's witnesses match no place in the list.
 
 
 @dataclass(frozen=True)
@@ -46,146 +60,135 @@ class Explain:
             object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
 
     @property
-    def binary_only(self) -> str | None:
-        return "an inflated rule" if self.inflate else None
+    def needs(self) -> Ability | None:
+        return Ability.INFLATION if self.inflate else None
 
-    def _one(self, case: Case) -> Listing:
-        find, name = (
-            case.search.smallest if self.smallest else case.search.one,
-            KIND_NAMES[self.kind],
-        )
-        listing = find(self.kind, case.budget.share(0.5) if case.check else case.budget)
-        if not listing.sets and not listing.complete:
-            case.leave_open("search", f"the budget ran out before one {name} was found")
-        elif self.smallest and listing.sets and not listing.smallest:
-            case.leave_open("search", f"the budget ran out, so a smaller {name} may exist")
-        return listing
+    @property
+    def _is_single(self) -> bool:
+        return not (self.all or self.limit or self.summary)
 
     def __call__(self, case: Case) -> Explanation:
         if self.summary:
-            return self._summarise(case)
-        if self.all or self.limit:
-            most = min(self.limit or case.holdable, case.holdable)
-            listing = case.search.listing(self.kind, most, case.engine_budget())
-            if listing.complete and (len(listing.sets) <= _SORTED_UP_TO or case.search.cost > 1):
-                listing = replace(listing, sets=in_reading_order(listing.sets))
-            self._note_shortfall(
-                case, len(listing.sets), listing.complete, full=len(listing.sets) == most
-            )
-        else:
-            listing = self._one(case)
+            return self._summary(case)
+        listing = self._one(case) if self._is_single else self._list(case)
         conditions = case.conditions(listing.sets) if self.kind == "axp" else {}
-        self._confirm(case, Claims(case.prediction, {self.kind: listing}, conditions or None))
-        case.warn_of_rounding({self.kind: listing})
-        sizes = {mask.bit_count() for mask in listing.sets}
-        found = Sizes(len(listing.sets), min(sizes, default=None), max(sizes, default=None))
-        inflated = self._inflated(case, listing.sets) if self.inflate else None
-        return self._result(case, found, listing, conditions, inflated)
+        claim = Explanations({self.kind: listing}, conditions or None)
+        found = self._confirm(case, claim)
+        case.rounding.warn_of_lists(claim.listings)
+        inflated = None
+        if self.inflate:
+            from xlcverify.tasks.inflation import inflated_rules
 
-    def _inflated(self, case: Case, axps: Sequence[int]) -> tuple[InflatedRule, ...]:
-        from xlcverify.engine.threshold.inflation import inflate
+            inflated = inflated_rules(case, listing.sets, self.steps)
+        return self._listed_result(case, claim, found, inflated)
 
-        share = case.budget.share(0.3 if case.check else 1)
-        most = max(1, case.checkable // _RULE_COST)
-        found: list[tuple[Inflated, Fraction]] = []
-        budget = case.budget  # The first rule may take all the time that is left.
-        with suppress(OutOfBudgetError):
-            for axp in axps[:most]:
-                found.append(inflate(case.row, case.reduction, axp, self.steps, budget))
-                budget = share
-                budget.check()
-        if not found:
-            case.leave_open("inflation", "the budget ran out before a rule was widened")
-            return ()
-        if len(found) < len(axps):
-            case.leave_open(
-                "inflation", f"the budget allows only the first {plural(len(found), 'AXp')}"
-            )
-        case.confirm(Claims(case.prediction, inflated=[rule for rule, _ in found]))
-        case.warn_of_slack("a widened rule", min(slack for _, slack in found))
-        return tuple(
-            InflatedRule(
-                ReadOnly(case.by_name(rule.conditions)),
-                ReadOnly(case.by_name({i: format_number(n) for i, n in rule.narrowed.items()})),
-            )
-            for rule, _ in found
-        )
+    def _one(self, case: Case) -> Listing:
+        find = case.search.smallest if self.smallest else case.search.one
+        listing = find(self.kind, case.budget.share(0.5) if case.check else case.budget)
+        name = KIND_NAMES[self.kind]
+        if not listing.sets and not listing.complete:
+            case.ledger.leave_open("search", f"the budget ran out before one {name} was found")
+        elif self.smallest and listing.sets and not listing.smallest:
+            case.ledger.leave_open("search", f"the budget ran out, so a smaller {name} may exist")
+        return listing
 
-    def _summarise(self, case: Case) -> Explanation:
-        tally, complete = case.search.tally(self.kind, self.limit, case.engine_budget())
-        sizes = tally.sizes()
-        self._note_shortfall(case, sizes.count, complete, full=False)
-        if case.check:
-            sets: Sequence[int] = ()
-            if sizes.count <= case.checkable:
-                sets = case.search.listing(self.kind, sizes.count, case.budget).sets
-            if len(sets) == sizes.count:
-                self._confirm(
-                    case,
-                    Claims(
-                        case.prediction,
-                        {self.kind: Listing(sets, complete)},
-                        sizes={self.kind: sizes},
-                    ),
-                )
-            else:
-                sample = Claims(case.prediction, {self.kind: Listing(case.random_sets(self.kind))})
-                case.confirm_sample(
-                    sample,
-                    f"{self.kind}-count",
-                    f"{plural(sizes.count, KIND_NAMES[self.kind])} are too many",
-                )
-        return self._result(case, sizes, Listing((), complete), {})
+    def _list(self, case: Case) -> Listing:
+        most = min(self.limit or case.holdable, case.holdable)
+        listing = case.search.listing(self.kind, most, case.engine_budget())
+        if listing.complete and (len(listing.sets) <= _SORTED_UP_TO or case.search.cost > 1):
+            listing = replace(listing, sets=in_reading_order(listing.sets))
+        count = len(listing.sets)
+        self._note_shortfall(case, count, listing.complete, full=count == most)
+        return listing
 
     def _note_shortfall(self, case: Case, count: int, complete: bool, *, full: bool) -> None:
         if not complete and count != self.limit:
             cause = "one record holds no more (try --summary)" if full else "the budget ran out"
-            case.leave_open(
+            case.ledger.leave_open(
                 "enumeration", f"stopped after {plural(count, KIND_NAMES[self.kind])}: {cause}"
             )
 
-    def _confirm(self, case: Case, claims: Claims) -> None:
-        """A complete list goes with its duals, which spare MARCO from finding them one by one."""
-        if not case.check:
-            return
-        listing = claims.listings[self.kind]
-        room = case.checkable - len(listing.sets)
-        if room >= 0 and listing.complete:
-            other: Kind = "cxp" if self.kind == "axp" else "axp"
-            duals = case.search.listing(other, room, case.budget)
-            if duals.complete:
-                claims = replace(claims, listings={**claims.listings, other: duals})
-            else:
-                room = -1
-        if room < 0:
-            case.confirm_sample(claims, "list", "the explanations and their duals are too many")
-        else:
-            case.confirm(claims)
+    def _with_duals(self, case: Case, claim: Explanations) -> Explanations | None:
+        """A complete list goes with its duals, which spare MARCO from finding them one by one.
 
-    def _result(
+        None if there are more sets than can be confirmed.
+        """
+        listing = claim.listings[self.kind]
+        room = case.checkable - len(listing.sets)
+        if room < 0:
+            return None
+        if not listing.complete:
+            return claim
+        other: Kind = "cxp" if self.kind == "axp" else "axp"
+        duals = case.search.listing(other, room, case.budget)
+        return replace(claim, listings={**claim.listings, other: duals}) if duals.complete else None
+
+    def _confirm(self, case: Case, claim: Explanations, *counts: Count) -> Findings:
+        if not case.check:
+            return Findings()
+        if (whole := self._with_duals(case, claim)) is not None:
+            return case.confirm(whole, *counts)
+        return _confirm_a_sample(
+            case, claim, "list", "the explanations and their duals are too many"
+        )
+
+    def _summary(self, case: Case) -> Explanation:
+        tally, complete = case.search.tally(self.kind, self.limit, case.engine_budget())
+        count = Count(self.kind, tally.sizes())
+        self._note_shortfall(case, count.sizes.count, complete, full=False)
+        if case.check:
+            self._confirm_count(case, count, complete=complete)
+        return Explanation(
+            **case.head(),
+            **vars(count.sizes),
+            kind=count.kind,
+            minimal="subset",
+            complete=complete,
+            conditions={},
+            changes={},
+            _single=False,
+            _other=case.other,
+            _names=case.names,
+            _sets=None,
+        )
+
+    def _confirm_count(self, case: Case, claim: Count, *, complete: bool) -> None:
+        total = claim.sizes.count
+        sets: Sequence[int] = ()
+        if total <= case.checkable:
+            sets = case.search.listing(self.kind, total, case.budget).sets
+        if len(sets) == total:
+            self._confirm(case, Explanations({self.kind: Listing(sets, complete)}), claim)
+            return
+        sample = Explanations({self.kind: Listing(case.random_sets(self.kind))})
+        why = f"{plural(total, KIND_NAMES[self.kind])} are too many"
+        _confirm_a_sample(case, sample, f"{self.kind}-count", why)
+
+    def _listed_result(
         self,
         case: Case,
-        sizes: Sizes,
-        listing: Listing,
-        conditions: dict[int, str],
-        inflated: tuple[InflatedRule, ...] | None = None,
+        claim: Explanations,
+        found: Findings,
+        inflated: tuple[InflatedRule, ...] | None,
     ) -> Explanation:
-        single = not (self.all or self.limit or self.summary)
-        sets = None if self.summary else listing.sets
+        listing = claim.listings[self.kind]
+        sizes = {mask.bit_count() for mask in listing.sets}
+        is_smallest = listing.smallest or (self._is_single and listing.complete)
+        has_witnesses = self.kind == "cxp" and bool(listing.sets)
         return Explanation(
             **case.head(),
             kind=self.kind,
-            minimal="smallest" if listing.smallest or (single and listing.complete) else "subset",
+            minimal="smallest" if is_smallest else "subset",
             complete=listing.complete,
-            count=sizes.count,
-            smallest=sizes.smallest,
-            largest=sizes.largest,
-            conditions=case.by_name(conditions),
-            changes=case.changes if self.kind == "cxp" and sets else {},
-            witnesses=case.witnesses if self.kind == "cxp" and sets else (),
+            count=len(listing.sets),
+            smallest=min(sizes, default=None),
+            largest=max(sizes, default=None),
+            conditions=case.by_name(claim.conditions or {}),
+            changes=dict(found.changes) if has_witnesses else {},
+            witnesses=witnesses_of(found.witnesses) if has_witnesses else (),
             inflated=inflated,
-            _single=single,
+            _single=self._is_single,
             _other=case.other,
             _names=case.names,
-            _sets=sets,
+            _sets=listing.sets,
         )

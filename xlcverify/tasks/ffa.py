@@ -1,44 +1,31 @@
-"""The ``ffa`` task, which ``certify`` builds on: choose a method, then confirm what can be confirmed."""
+"""The ``ffa`` task, which ``certify`` and ``reasons`` build on: confirm what can be confirmed of an FFA."""
 
-import math
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast, get_args
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Listing, Shares
-from xlcverify.engine.counting.estimate import Estimate, estimate
-from xlcverify.engine.counting.exact import Plan
-from xlcverify.engine.search import ThresholdSearch
-from xlcverify.engine.tally import Tally, tally_of
-from xlcverify.engine.threshold import enumeration
+from xlcverify.claims.statements import KIND_NAMES, Explanations, Kind, Listing, Shares
+from xlcverify.engine.counting.estimate import Estimate
+from xlcverify.model.kinds import Ability
+from xlcverify.oracles.findings import Findings
 from xlcverify.results.attribution import Attribution, Method
 from xlcverify.support.bit_sets import in_reading_order, select
-from xlcverify.support.budget import Budget, OutOfBudgetError
-from xlcverify.support.errors import InputError, whole_number
 from xlcverify.support.text import plural
-from xlcverify.tasks.case import SAMPLE, Case
-
-if TYPE_CHECKING:
-    from xlcverify.engine.hitting_sets.search import GeneralSearch
-
-_ALWAYS_LISTED = 14
-_ALWAYS_COUNTED = 50
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.ffa_methods import MethodChoice
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """``listed`` is every AXp, if the method happened to list them."""
+class Attributed:
+    """The claims behind an attribution, and what the oracles found of the ``lists``.
+
+    ``shares`` is a claim only if it is exact, and is None if the budget ended with nothing.
+    """
 
     method: Method
     shares: Shares | Estimate | None
-    listed: list[int] | None = None
-
-
-def _biased(tally: Tally, examples: list[int]) -> Estimate:
-    shares = tally.shares()
-    return Estimate(
-        [float(v) for v in shares.ffa], [float(v) for v in shares.wffa], shares.count, examples
-    )
+    lists: Explanations
+    findings: Findings
 
 
 def _complete_lists(case: Case, axps: list[int] | None) -> dict[Kind, Listing] | None:
@@ -57,6 +44,36 @@ def _complete_lists(case: Case, axps: list[int] | None) -> dict[Kind, Listing] |
     return lists
 
 
+def _confirm_examples(
+    case: Case, shares: Shares | Estimate | None, seed: int, *, rules: bool
+) -> tuple[Explanations, Findings]:
+    """In place of whole lists: one explanation of each kind, and a sample of AXps."""
+    listings = {kind: case.search.one(kind, case.budget) for kind in KIND_NAMES}
+    if listings["cxp"].complete:  # There is none, which the empty AXp shows.
+        listings["cxp"] = Listing([], smallest=listings["axp"].smallest)
+    lists, findings = Explanations(listings, case.conditions(listings["axp"].sets)), Findings()
+    if rules:
+        findings = case.confirm(lists)
+        case.rounding.warn_of_lists(listings)
+    if case.check:
+        sample = shares.examples if isinstance(shares, Estimate) else case.random_sets("axp", seed)
+        case.confirm_sample(Explanations({"axp": Listing(sample or listings["axp"].sets)}))
+    return lists, findings
+
+
+def _exact_fields(names: Sequence[str], claim: Shares) -> dict[str, Any]:
+    ffa, wffa = (dict(zip(names, values, strict=True)) for values in (claim.ffa, claim.wffa))
+    return {
+        "count": claim.count,
+        "ffa": {name: float(value) for name, value in ffa.items()},
+        "wffa": {name: float(value) for name, value in wffa.items()},
+        "ffa_exact": ffa,
+        "wffa_exact": wffa,
+        "necessary": tuple(name for name, value in ffa.items() if value == 1),
+        "irrelevant": tuple(name for name, value in ffa.items() if not value),
+    }
+
+
 @dataclass(frozen=True)
 class Ffa:
     weighted: bool = False
@@ -65,113 +82,15 @@ class Ffa:
     margin: float = 0.01
     confidence: float = 0.99
     limit: int | None = None
+    _choice: MethodChoice = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if self.method not in ("auto", *get_args(Method)):
-            raise InputError(
-                f"the method is {self.method!r}; give auto, {', '.join(get_args(Method))}"
-            )
-        for name, value in (("margin", self.margin), ("confidence", self.confidence)):
-            if not (isinstance(value, float) and 1e-9 < value < 1):
-                raise InputError(f"the {name} is {value!r}; give a number between 0 and 1")
-        object.__setattr__(self, "seed", whole_number("the seed", self.seed, 0))
-        if self.limit is not None and self.method not in ("enumerate", "marco"):
-            raise InputError(
-                "a limit gives a biased FFA; if that is wanted, choose the method enumerate or marco"
-            )
-        if self.limit is not None:
-            object.__setattr__(self, "limit", whole_number("the limit", self.limit, 1))
+        choice = MethodChoice(self.method, self.seed, self.margin, self.confidence, self.limit)
+        object.__setattr__(self, "_choice", choice)
 
     @property
-    def binary_only(self) -> str | None:
-        return f"the method {self.method}" if self.method in ("count", "estimate") else None
-
-    def _enumerate(self, case: Case, budget: Budget) -> Outcome:
-        tally, complete = enumeration.tally(case.reduction.axp, self.limit, budget, members=True)
-        if complete:
-            return Outcome("enumerate", tally.shares())
-        if self.limit is None:
-            raise OutOfBudgetError(f"the budget ran out after {plural(tally.sets.total(), 'AXp')}")
-        first = enumeration.listing(case.reduction.axp, min(SAMPLE, self.limit), case.budget)
-        return Outcome("enumerate", _biased(tally, list(first.sets)))
-
-    def _listed(self, case: Case, search: "GeneralSearch", budget: Budget) -> Outcome:
-        """Exact if the list ends; if not, the anytime approximation from the AXps so far."""
-        if self.method == "marco":
-            search.use_marco()
-        listing = search.listing("axp", self.limit or case.holdable, budget)
-        if not (axps := list(listing.sets)):
-            raise OutOfBudgetError("no AXp was found within the budget")
-        tally = tally_of(axps, len(case.names))
-        if listing.complete:
-            return Outcome(search.method, tally.shares(), axps)
-        return Outcome(search.method, _biased(tally, axps[: max(5, SAMPLE // search.cost)]))
-
-    def _marco(self, case: Case, budget: Budget) -> Outcome:
-        from xlcverify.engine.hitting_sets.search import general_search
-
-        return self._listed(case, general_search([case.row]), budget)
-
-    def _general(self, case: Case) -> Outcome:
-        search = cast("GeneralSearch", case.search)
-        for kind in KIND_NAMES:  # What a record falls back on comes before the budget is spent.
-            search.one(kind, case.budget.share(0.3))
-        try:
-            return self._listed(case, search, case.budget.share(0.6) if case.check else case.budget)
-        except OutOfBudgetError as error:
-            case.leave_open("ffa", f"there is no FFA: {error}")
-            return Outcome(search.method, None)
-
-    def _estimate(self, case: Case, budget: Budget) -> Outcome:
-        return Outcome(
-            "estimate",
-            estimate(case.reduction.axp, self.margin, self.confidence, self.seed, SAMPLE, budget),
-        )
-
-    def _choose(self, case: Case, plan: Plan) -> str:
-        """From predicted times alone. A forced method that would not fit is refused."""
-        allowed = case.budget.seconds
-        if self.method == "auto":
-            seconds = min(plan.listing_seconds, plan.counting_seconds)
-            # An estimate takes seconds, so a long exact run must earn its place.
-            allowed *= 0.7 if len(plan.core.problem.gaps) <= _ALWAYS_COUNTED else 1 / 6
-            if math.isinf(seconds) or seconds > min(allowed, 3600):
-                return "estimate"
-            return "count" if seconds == plan.counting_seconds else "enumerate"
-        if self.method == "count" or (self.method == "enumerate" and self.limit is None):
-            seconds = plan.counting_seconds if self.method == "count" else plan.listing_seconds
-            if math.isinf(seconds) or seconds > allowed:
-                cost = (
-                    "not fit in memory or time"
-                    if math.isinf(seconds)
-                    else f"take about {seconds:.2g} s"
-                )
-                raise InputError(
-                    f"{case.place}: the method {self.method} would {cost}; use auto, or a longer timeout"
-                )
-        return self.method
-
-    def _compute(self, case: Case) -> Outcome:
-        if not isinstance(case.search, ThresholdSearch):
-            return self._general(case)
-        problem = case.reduction.axp
-        if self.method == "auto" and len(problem.gaps) <= _ALWAYS_LISTED:
-            axps = list(enumeration.minimal_sets(problem))
-            return Outcome("enumerate", tally_of(axps, problem.width).shares(), axps)
-        plan, budget = Plan(problem), case.engine_budget()
-        method: Any = self._choose(case, plan)
-        try:
-            if method == "count":
-                return Outcome("count", plan.count(budget).shares())
-            return {"enumerate": self._enumerate, "marco": self._marco, "estimate": self._estimate}[
-                method
-            ](case, budget)
-        except OutOfBudgetError as error:
-            if self.method == "auto" and method != "estimate":
-                with suppress(OutOfBudgetError):
-                    return self._estimate(case, case.engine_budget())
-            case.leave_open("ffa", f"there is no FFA: {error}")
-            return Outcome(method, None)
+    def needs(self) -> Ability | None:
+        return self._choice.needs
 
     def _why_open(self, case: Case, shares: Shares | Estimate) -> str:
         if isinstance(shares, Shares):
@@ -184,74 +103,46 @@ class Ffa:
         )
         return f"an estimate, which no oracle can confirm{short}"
 
-    def settle(self, case: Case, *, rules: bool) -> tuple[Claims, dict[str, Any]]:
-        """Compute and confirm. Returns what was claimed, and the fields of an ``Attribution``."""
-        outcome = self._compute(case)
-        shares, listings = outcome.shares, None
+    def attribute(self, case: Case, *, rules: bool) -> Attributed:
+        """Compute and confirm. With ``rules``, the AXps' conditions are claimed as well."""
+        outcome = self._choice.compute(case)
+        shares = outcome.shares
         if case.check and isinstance(shares, Shares) and shares.count <= case.checkable:
             listings = _complete_lists(case, outcome.listed)
-        if listings is not None and isinstance(shares, Shares):
-            conditions = case.conditions(listings["axp"].sets) if rules else None
-            claims = Claims(case.prediction, listings, conditions, shares=shares)
-            case.confirm(claims)
-            case.warn_of_rounding(listings)
-            return claims, self._fields(case, outcome)
-
-        listings = {kind: case.search.one(kind, case.budget) for kind in KIND_NAMES}
-        if listings["cxp"].complete:  # There is none, which the empty AXp shows.
-            listings["cxp"] = Listing([], smallest=listings["axp"].smallest)
-        claims = Claims(case.prediction, listings, case.conditions(listings["axp"].sets))
-        if rules:
-            case.confirm(claims)
-            case.warn_of_rounding(listings)
-        if case.check:
-            examples = (
-                shares.examples
-                if isinstance(shares, Estimate)
-                else case.random_sets("axp", self.seed)
-            )
-            case.confirm(
-                replace(
-                    claims,
-                    listings={"axp": Listing(examples or listings["axp"].sets)},
-                    conditions=None,
-                ),
-                sample=True,
-            )
+            if listings is not None:
+                conditions = case.conditions(listings["axp"].sets) if rules else None
+                lists = Explanations(listings, conditions)
+                findings = case.confirm(lists, shares)
+                case.rounding.warn_of_lists(listings)
+                return Attributed(outcome.method, shares, lists, findings)
+        lists, findings = _confirm_examples(case, shares, self._choice.seed, rules=rules)
         if shares is not None and (case.check or isinstance(shares, Estimate)):
-            case.leave_open("ffa", self._why_open(case, shares))
-        return claims, self._fields(case, outcome)
+            case.ledger.leave_open("ffa", self._why_open(case, shares))
+        return Attributed(outcome.method, shares, lists, findings)
 
-    def _fields(self, case: Case, outcome: Outcome) -> dict[str, Any]:
-        shares = outcome.shares
-        fields: dict[str, Any] = {"method": outcome.method, "exact": isinstance(shares, Shares)}
-        for key in ("ffa", "wffa") if shares else ():
-            values = dict(zip(case.names, getattr(shares, key), strict=True))
-            fields[key] = {name: float(value) for name, value in values.items()}
-            fields[f"{key}_exact"] = values if isinstance(shares, Shares) else None
-        if isinstance(shares, Shares):
-            return fields | {
-                "count": shares.count,
-                "necessary": tuple(
-                    name for name, v in zip(case.names, shares.ffa, strict=True) if v == 1
-                ),
-                "irrelevant": tuple(
-                    name for name, v in zip(case.names, shares.ffa, strict=True) if not v
-                ),
-            }
-        if shares is not None:
-            fields |= {
-                "count_estimate": shares.count,
-                "margin": shares.margin,
-                "samples": shares.samples,
-            }
-            fields |= (
-                {} if shares.margin is None else {"confidence": self.confidence, "seed": self.seed}
-            )
-        seen = [index for index, value in enumerate(shares.ffa) if value] if shares else []
+    def _estimated_fields(self, case: Case, estimate: Estimate | None) -> dict[str, Any]:
+        seen = [index for index, value in enumerate(estimate.ffa) if value] if estimate else []
         roles = zip(("necessary", "irrelevant", "undecided"), case.search.roles(seen), strict=True)
-        return fields | {role: tuple(select(case.names, mask)) for role, mask in roles}
+        fields: dict[str, Any] = {role: tuple(select(case.names, mask)) for role, mask in roles}
+        if estimate is None:
+            return fields
+        for key, values in (("ffa", estimate.ffa), ("wffa", estimate.wffa)):
+            fields[key] = dict(zip(case.names, map(float, values), strict=True))
+        if estimate.margin is not None:
+            fields |= {
+                "margin": estimate.margin,
+                "confidence": self.confidence,
+                "seed": self._choice.seed,
+            }
+        return fields | {"count_estimate": estimate.count, "samples": estimate.samples}
+
+    def fields(self, case: Case, attributed: Attributed) -> dict[str, Any]:
+        """The arguments of an ``Attribution``."""
+        shares = attributed.shares
+        if isinstance(shares, Shares):
+            return {"method": attributed.method, "exact": True, **_exact_fields(case.names, shares)}
+        return {"method": attributed.method, "exact": False, **self._estimated_fields(case, shares)}
 
     def __call__(self, case: Case) -> Attribution:
-        _, fields = self.settle(case, rules=False)
+        fields = self.fields(case, self.attribute(case, rules=False))
         return Attribution(**case.head(), **fields, _weighted=self.weighted)

@@ -16,7 +16,7 @@ from xlcverify.tasks.settings import Settings
 class Job(Generic[R]):
     """Everything that a worker needs to turn a row into a result.
 
-    A task that takes only a binary additive model says what it is in ``binary_only``.
+    A task that not every kind of model supports has the attribute ``needs``, an ``Ability``.
     """
 
     model: Model
@@ -29,11 +29,16 @@ class Job(Generic[R]):
             with located("versus"):
                 named = replace(self.settings, versus=self.model.class_named(rival))
             object.__setattr__(self, "settings", named)
-        if what := getattr(self.task, "binary_only", None):
-            self.model.require_binary_additive(what, versus=rival is not None)
+        if ability := getattr(self.task, "needs", None):
+            self.model.require(ability, versus=rival is not None)
 
     def strictly(self, raw: RawRow) -> R:
-        return self.task(Case(self.model, raw, self.settings))
+        """Raises InputError for a bad row."""
+        case = Case(self.model, raw, self.settings)
+        result = self.task(case)
+        if result.certified and (objection := case.objection_to(result.to_dict())):
+            return replace(result, obligations=(*result.obligations, objection))
+        return result
 
     def __call__(self, raw: RawRow) -> R | RowError:
         try:

@@ -6,12 +6,13 @@ from fractions import Fraction
 from typing import Any, get_args
 
 from xlcverify.claims.distribution import UNIFORM, Distribution
-from xlcverify.claims.statements import Claims, Minimality, Probable
+from xlcverify.claims.statements import Minimality, Probable
 from xlcverify.engine.precision import paxp
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.meter import Meter
 from xlcverify.engine.precision.packed import packed_precision
 from xlcverify.model.classifier import Model
+from xlcverify.model.kinds import Ability
 from xlcverify.results.precision import Paxp, Precision
 from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError
@@ -26,7 +27,7 @@ def _meter(case: Case, distribution: Distribution) -> Meter:
 def _measure(case: Case, meter: Meter, fixed: int) -> tuple[Fraction, Fraction]:
     lower, upper = meter.measure(fixed)
     if lower < upper and meter.budget.remaining() <= 0:
-        case.leave_open(
+        case.ledger.leave_open(
             "precision-width", "the budget ran out while the interval was being narrowed"
         )
     return lower, upper
@@ -35,7 +36,7 @@ def _measure(case: Case, meter: Meter, fixed: int) -> tuple[Fraction, Fraction]:
 def _confirmed(case: Case, claim: Probable) -> dict[str, Any]:
     """Have the claim confirmed, and return the fields of a ``Precision`` that it gives."""
     case.warnings += [text for text in claim.distribution.warnings if text not in case.warnings]
-    case.confirm(Claims(case.prediction, probable=claim))
+    case.confirm(claim)
     fields = {
         "precision": (outward(claim.lower, -1), outward(claim.upper, 1)),
         "precision_exact": claim.lower if claim.lower == claim.upper else None,
@@ -63,7 +64,7 @@ class FindPaxp:
     delta: Fraction
     minimal: Minimality = "local"
     distribution: Distribution = UNIFORM
-    binary_only = "a PAXp"
+    needs = Ability.PAXP
 
     def __post_init__(self) -> None:
         if self.minimal not in get_args(Minimality):
@@ -73,7 +74,7 @@ class FindPaxp:
         meter = _meter(case, self.distribution)
         best = paxp.find(meter, case.reduction.axp.smallest() or 0, self.delta, self.minimal)
         if best.minimal != self.minimal:
-            case.leave_open(
+            case.ledger.leave_open(
                 "paxp-search",
                 f"this is the best set found, not proved {self.minimal}: {best.obstacle}",
             )
@@ -95,7 +96,7 @@ class FindPaxp:
 class _Measure:
     fixed: int
     distribution: Distribution
-    binary_only = "a precision"
+    needs = Ability.PRECISION
 
     def __call__(self, case: Case) -> Precision:
         fields = precision_of(case, self.fixed, self.distribution, case.conditions([self.fixed]))

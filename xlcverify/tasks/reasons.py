@@ -8,10 +8,15 @@ from typing import Any, get_args
 
 from xlcverify.claims.constraints import Constraints
 from xlcverify.claims.distribution import UNIFORM, Distribution
-from xlcverify.claims.statements import Claims, Rank, Ranking
+from xlcverify.claims.statements import (
+    Explanations,
+    Rank,
+    Ranking,
+)
 from xlcverify.engine.threshold import ranking
 from xlcverify.formats.tables.wording import Wording
 from xlcverify.model.classifier import Model
+from xlcverify.model.kinds import Ability
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.support.bit_sets import mask_of, select
@@ -37,7 +42,7 @@ class _Scores:
     rank: Rank
     values: Sequence[Fraction | float]
     scale: int = 1
-    listed: Claims | None = None
+    lists: Explanations | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class FindReasons:
     constraints: Constraints
     for_bundle: bool = False
     label: str | None = None
-    binary_only = "a ranking of reasons"
+    needs = Ability.REASONS
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "top", whole_number("top", self.top, 1, 1000))
@@ -76,9 +81,9 @@ class FindReasons:
     def _scores(self, case: Case) -> _Scores:
         reduction = case.reduction
         if self.rank == "ffa":
-            claims, fields = Ffa().settle(case, rules=False)
-            if shares := fields.get("ffa_exact") or fields.get("ffa"):
-                return _Scores("ffa", [*shares.values()], listed=claims)
+            attributed = Ffa().attribute(case, rules=False)
+            if attributed.shares is not None:
+                return _Scores("ffa", attributed.shares.ffa, lists=attributed.lists)
             case.warnings.append("there is no FFA, so the reasons are ranked by gap")
         elif self.rank == "shortfall":
             case.warnings += self.reference.warnings
@@ -90,43 +95,47 @@ class FindReasons:
             )
         return _Scores("gap", reduction.axp.by_feature, reduction.scale)
 
-    def __call__(self, case: Case) -> Reasons:
-        scores = self._scores(case)
+    def _ranking(self, case: Case, scores: _Scores) -> Ranking:
         chosen = ranking.top_features(case.reduction, scores.values, self.top)
-        fixed = mask_of(chosen)
-        addition = ranking.smallest_addition(case.reduction, fixed)
-        conditions = case.conditions([fixed | addition])
+        addition = ranking.smallest_addition(case.reduction, mask_of(chosen))
+        conditions = case.conditions([mask_of(chosen) | addition])
         exact = {index: Fraction(scores.values[index]) / scores.scale for index in chosen}
         ffa = [Fraction(value) for value in scores.values] if scores.rank == "ffa" else []
-        claim = Ranking(scores.rank, self.top, exact, addition, conditions, self.reference, ffa)
-        case.confirm(Claims(case.prediction, ranking=claim))
-        if case.row.model.rounding_error:
-            case.warn_of_slack("the reasons' rule", case.reduction.slack("axp", fixed | addition))
+        return Ranking(scores.rank, self.top, exact, addition, conditions, self.reference, ffa)
+
+    def _reason(self, case: Case, claim: Ranking, index: int, *, is_estimate: bool) -> Reason:
+        name, score = case.names[index], claim.scores[index]
+        code, text = self.wording.of(name, case.row.values[index], case.prediction)
+        exact = None if is_estimate else score
+        return Reason(name, claim.conditions[index], _nearest_float(score), exact, code, text)
+
+    def __call__(self, case: Case) -> Reasons:
+        scores = self._scores(case)
+        claim = self._ranking(case, scores)
+        case.confirm(claim)
+        fixed = mask_of(claim.scores)
+        if case.rounding.error:
+            slack = case.reduction.slack("axp", fixed | claim.addition)
+            case.rounding.warn_of_slack("the reasons' rule", slack)
         action = suggest_change(case, self.constraints)
         fields = precision_of(case, fixed, self.distribution) if self.distribution else {}
         reasons = (
-            Reason(
-                case.names[index],
-                conditions[index],
-                _nearest_float(score),
-                None if isinstance(scores.values[index], float) else score,
-                *self.wording.of(case.names[index], case.row.values[index], case.prediction),
-            )
-            for index, score in exact.items()
+            self._reason(case, claim, index, is_estimate=isinstance(scores.values[index], float))
+            for index in claim.scores
         )
         return Reasons(
             **case.head(),
             **fields,
-            rank=scores.rank,
-            top=self.top,
+            rank=claim.rank,
+            top=claim.top,
             reasons=tuple(reasons),
-            addition=tuple(select(case.names, addition)),
-            conditions=case.by_name(conditions),
+            addition=tuple(select(case.names, claim.addition)),
+            conditions=case.by_name(claim.conditions),
             action=action,
             reference=self.reference.name.removeprefix("marginals of ")
             if self.reference.counts
             else None,
-            _evidence=evidence_for(case, scores.listed, {}) if self.for_bundle else None,
+            _evidence=evidence_for(case, scores.lists, {}) if self.for_bundle else None,
         )
 
 

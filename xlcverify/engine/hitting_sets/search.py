@@ -159,7 +159,7 @@ class GeneralSearch:
         return None if leaves is None else (order, packed("".join("1" * n + "0" for n in leaves)))
 
 
-def general_search(contests: Sequence[Row], seconds: float = math.inf) -> GeneralSearch:
-    additive = all(row.model.is_additive for row in contests)
-    test = Rivals([reduce(row) for row in contests]) if additive else Forest(contests)
-    return GeneralSearch(test, len(contests[0].values), seconds)
+def general_search(versus_rows: Sequence[Row], seconds: float = math.inf) -> GeneralSearch:
+    additive = all(row.model.is_additive for row in versus_rows)
+    test = Rivals([reduce(row) for row in versus_rows]) if additive else Forest(versus_rows)
+    return GeneralSearch(test, len(versus_rows[0].values), seconds)

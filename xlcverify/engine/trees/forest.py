@@ -38,16 +38,16 @@ class _Contest:
 
 
 class Forest(Sufficiency):
-    def __init__(self, contests: Sequence[Row]) -> None:
-        self._contests = sorted(map(_Contest, contests), key=lambda contest: contest.lead)
+    def __init__(self, versus_rows: Sequence[Row]) -> None:
+        self._contests = sorted(map(_Contest, versus_rows), key=lambda contest: contest.lead)
         ensembles = [contest.ensemble for contest in self._contests]
         influence = {
             index: sum(Fraction(e.influence[index], e.scale) for e in ensembles)
-            for index in range(len(contests[0].values))
+            for index in range(len(versus_rows[0].values))
         }
         self.order = sorted(filter(influence.get, influence), key=lambda i: -influence[i])
         self.cost = (
-            20 + sum(len(t.nodes) for row in contests for t in row.model.scores[0].trees) // 8
+            20 + sum(len(t.nodes) for row in versus_rows for t in row.model.scores[0].trees) // 8
         )
         self._enough: deque[int] = deque(maxlen=_REMEMBERED)
         self._escapes: deque[int] = deque(maxlen=_REMEMBERED)

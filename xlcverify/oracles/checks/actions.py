@@ -12,6 +12,7 @@ from xlcverify.claims.steps import Steps
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Value
 from xlcverify.model.numeric import ZERO, Interval, Numeric
+from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, worst_allowed
@@ -157,3 +158,15 @@ class ActionChecks:
         if borderline and not self._enough(width, ZERO):
             raise RefutedError("no allowed change even reaches the rounding band")
         return f"no allowed change {'clears the rounding band' if borderline else 'alters the decision'}"
+
+
+def check_action(inquiry: Inquiry, claim: Action) -> None:
+    judge, findings = inquiry.binary_judge, inquiry.findings
+    action = ActionChecks(judge.witnesses, judge.prover, claim)
+    if claim.outcome != "change":
+        findings.settle("action-impossible", "z3", action.impossible)
+        return
+    findings.settle("action-flips", "witness", action.flips)
+    findings.settle("action-smallest", "z3", action.smallest, ("action-flips",))
+    if action.claims_least:
+        findings.settle("action-least", "witness", action.least, ("action-flips",))

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from xlcverify.claims.statements import Inflated
+from xlcverify.claims.statements import Inflated, InflatedRules
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.numeric import ZERO, Interval, Numeric
+from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, candidates, worst_allowed
@@ -162,3 +163,10 @@ class InflationChecks:
                     )
         stated = ", beyond the narrowing that is stated" * any(c.narrowed for c in self._claims)
         return f"witnesses show that no condition can be wider{stated}"
+
+
+def check_inflated(inquiry: Inquiry, claim: InflatedRules) -> None:
+    judge, findings = inquiry.binary_judge, inquiry.findings
+    rules = InflationChecks(judge.witnesses, judge.prover, claim.rules)
+    findings.settle("inflated-sufficient", "z3", rules.sufficient)
+    findings.settle("inflated-maximal", "witness", rules.maximal, ("inflated-sufficient",))

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 from xlcverify.claims.statements import Probable
+from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.checks.sets import SetChecks
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.precision_space import Space
@@ -92,3 +93,13 @@ class PrecisionChecks:
                     precision=format_ratio(value),
                 )
         return f"{claim.minimal}: each of {plural(count, 'smaller set')} is below {format_number(delta)}"
+
+
+def check_probable(inquiry: Inquiry, claim: Probable) -> None:
+    judge, checks, findings = inquiry.binary_judge, inquiry.sets, inquiry.findings
+    counts = PrecisionChecks(judge.witnesses, checks, claim)
+    if claim.conditions is not None:
+        findings.settle("paxp-rules", "z3", partial(checks.rules, claim.fixed, claim.conditions))
+    findings.settle("precision", "counting", counts.precision)
+    if claim.minimal is not None:
+        findings.settle("paxp-minimal", "counting", counts.minimal)

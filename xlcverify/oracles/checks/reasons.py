@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.distribution import Distribution
 from xlcverify.claims.statements import Ranking
 from xlcverify.model.classifier import Feature
+from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.witnesses import Witnesses
@@ -83,3 +85,16 @@ class ReasonChecks:
         if self._prover.can_reach(short, others, size - 1, strictly=not w.wins_ties):
             raise RefutedError("a smaller addition makes the reasons sufficient")
         return f"no addition of fewer than {plural(size, 'feature')} is enough"
+
+
+def check_ranking(inquiry: Inquiry, claim: Ranking) -> None:
+    judge, findings = inquiry.binary_judge, inquiry.findings
+    reasons = ReasonChecks(judge.witnesses, judge.prover, claim)
+    findings.settle("ranking", "recount", reasons.ranking)
+    findings.settle("reasons-sufficient", "z3", reasons.sufficient)
+    if claim.addition:
+        findings.settle("addition-smallest", "z3", reasons.smallest_addition)
+    shown = mask_of(claim.scores) | claim.addition
+    findings.settle(
+        "reason-rules", "z3", partial(inquiry.sets.rules, shown, claim.conditions, [shown])
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from xlcverify.claims.statements import Kind
 from xlcverify.model.rows import Row
-from xlcverify.model.versus import contests
+from xlcverify.model.versus import versus_each
 from xlcverify.oracles.judges import duality
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.judge import Cells, Judge
@@ -84,7 +84,7 @@ class RivalsJudge(Judge):
     def __init__(self, row: Row, budget: Budget) -> None:
         super().__init__(row, budget)
         self._judges = [
-            BinaryJudge(contest, budget) for contest in polled(contests(row), budget, 16)
+            BinaryJudge(versus, budget) for versus in polled(versus_each(row), budget, 16)
         ]
         self._judges.sort(key=lambda judge: judge.witnesses.score)
         self.order = self._judges[0].order

@@ -1,18 +1,28 @@
 """The checks on a claim's prediction, lists, conditions, changes, widened rules and action."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial, reduce
+from dataclasses import replace
+from functools import reduce
+from itertools import chain
 from operator import or_
 
-from xlcverify.claims.statements import Claims
+from xlcverify.claims.statements import (
+    Claim,
+    Explanations,
+    Flip,
+    Flips,
+    InflatedRules,
+    Prediction,
+)
 from xlcverify.formats.claims.stated import Stated, StatedLists, StatedWitness
 from xlcverify.model.classifier import Feature
 from xlcverify.model.rows import RawRow, read_row
-from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.rules import parse_rule, parse_union
 from xlcverify.support.bit_sets import members
+from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.errors import InputError
-from xlcverify.support.text import literal, quoted
+from xlcverify.support.polling import polled
+from xlcverify.support.text import quoted
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.verify.truth import Truth
 
@@ -37,30 +47,31 @@ def conditions_for(case: Case, claim: Stated, sets: Iterable[int]) -> dict[int, 
     return case.conditions([reduce(or_, sets, 0)]) | dict(claim.conditions)
 
 
-def _require_flip(case: Case, cxp: int, witness: StatedWitness) -> None:
-    case.budget.check()
+def stated_prediction(case: Case, claim: Stated) -> Prediction:
+    """The model's own, if the claim states none."""
+    own = case.prediction_claim
+    return own if claim.prediction is None else replace(own, label=claim.prediction)
+
+
+def _flip(case: Case, cxp: int, witness: StatedWitness) -> Flip:
+    """The row with the witness's cells, which must be in its domain."""
     cells = case.row.cells()
     for index in members(cxp):
         cells[index] = witness.changes.get(index, cells[index])
     changed = read_row(case.row.model, RawRow(0, cells, "'changes'"), strict_domain=True)
-    label = case.row.model.label_at(changed.values)
-    point = dict(zip(case.names, cells, strict=True))
-    if label == case.prediction:
-        raise RefutedError("the stated changes leave the prediction as it is", point=point)
-    if witness.prediction not in (None, label):
-        raise RefutedError(f"the stated changes give {literal(label)}", point=point)
+    return Flip(changed.cells(), witness.prediction)
 
 
-def _changes_flip(case: Case, lists: StatedLists) -> str:
+def _check_flips(case: Case, lists: StatedLists) -> None:
     cxps = lists.listings["cxp"].sets
-    if lists.changes:
-        for cxp in cxps:
-            _require_flip(case, cxp, StatedWitness(lists.changes, None))
-    if lists.witnesses:
-        for cxp, witness in zip(cxps, lists.witnesses, strict=True):
-            _require_flip(case, cxp, witness)
-    other = "the other" if len(case.row.model.classes) == 2 else "another"
-    return f"the stated changes give {other} class"
+    shared = [(cxp, StatedWitness(lists.changes, None)) for cxp in cxps if lists.changes]
+    own = zip(cxps, lists.witnesses, strict=True) if lists.witnesses else ()
+    try:
+        flips = [_flip(case, *pair) for pair in polled(chain(shared, own), case.budget)]
+    except OutOfBudgetError as error:
+        case.ledger.leave_open("changes", str(error))
+    else:
+        case.ledger.confirm([Flips(flips)])
 
 
 def check_explanations(case: Case, claim: Stated, truth: Truth) -> None:
@@ -71,9 +82,13 @@ def check_explanations(case: Case, claim: Stated, truth: Truth) -> None:
     conditions = conditions_for(case, claim, listings["axp"].sets if "axp" in listings else ())
     for rule in claim.inflated:
         _require_readable(case, parse_union, rule.conditions)
-    prediction = case.prediction if claim.prediction is None else claim.prediction
-    case.confirm(
-        Claims(prediction, listings, conditions, inflated=claim.inflated, action=claim.action)
-    )
+    claims: list[Claim] = [stated_prediction(case, claim)]
+    if listings or conditions:
+        claims.append(Explanations(listings, conditions))
+    if claim.inflated:
+        claims.append(InflatedRules(claim.inflated))
+    if claim.action is not None:
+        claims.append(claim.action)
+    case.ledger.confirm(claims)
     if claim.lists.changes or claim.lists.witnesses:
-        case.settle("changes", "witness", partial(_changes_flip, case, claim.lists))
+        _check_flips(case, claim.lists)

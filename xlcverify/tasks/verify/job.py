@@ -8,6 +8,7 @@ from xlcverify.claims.distribution import UNIFORM, Distribution
 from xlcverify.formats.claims import Stated
 from xlcverify.model.classifier import Model
 from xlcverify.model.grid import Grid
+from xlcverify.model.kinds import Ability
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import RowError
@@ -44,7 +45,7 @@ class Verify:
     def _judge(self, raw: RawRow, claim: Stated, case: Case) -> Verification:
         with located(claim.place):
             notes = (*claim.notes, *self._check(raw, claim, case))
-        case.warn_of_rounding(claim.listings)
+        case.rounding.warn_of_lists(claim.listings)
         case.warnings += notes
         return Verification(**case.head(), claim=claim.number, _place=claim.place, _notes=notes)
 
@@ -58,8 +59,13 @@ class Verify:
         elif claim.id is not None:
             notes.append("skipped 'id'; name its column with --id to have it checked")
         require_same_values(case, raw, claim)
-        if claim.precision or claim.inflated or claim.action:
-            case.row.model.require_binary_additive("a precision, an inflated rule or an action")
+        for stated, ability in (
+            (claim.precision, Ability.PRECISION),
+            (claim.inflated, Ability.INFLATION),
+            (claim.action, Ability.ACTION),
+        ):
+            if stated:
+                case.row.model.require(ability)
         distribution = UNIFORM
         if claim.precision:
             distribution = distribution_for(claim.precision, self.distribution, notes)

@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 from xlcverify.claims.distribution import UNIFORM, Distribution
-from xlcverify.claims.statements import Claims, Probable
+from xlcverify.claims.statements import Probable
 from xlcverify.formats.claims.stated import Ends, Stated, StatedPrecision
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
 from xlcverify.tasks.case import Case
-from xlcverify.tasks.verify.explanations import conditions_for
+from xlcverify.tasks.verify.explanations import conditions_for, stated_prediction
 
 _OF_A_TABLE = "marginals of "
 
@@ -68,5 +68,4 @@ def check_precision(
     probable = Probable(
         said.fixed, lower, upper, distribution, said.delta, said.minimal, conditions
     )
-    prediction = case.prediction if claim.prediction is None else claim.prediction
-    case.confirm(Claims(prediction, probable=probable))
+    case.ledger.confirm([stated_prediction(case, claim), probable])

@@ -81,4 +81,4 @@ def _bounds_agree(row: Row, said: Mapping[int, Ends]) -> str:
 
 def check_bounds(case: Case, claim: Stated) -> None:
     if claim.bounds is not None:
-        case.settle("bounds", "model", partial(_bounds_agree, case.row, claim.bounds))
+        case.ledger.settle("bounds", "model", partial(_bounds_agree, case.row, claim.bounds))

@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from xlcverify.claims.statements import KIND_NAMES, Claims, Kind, Listing, Shares, Sizes
+from xlcverify.claims.statements import (
+    KIND_NAMES,
+    Count,
+    Explanations,
+    Kind,
+    Listing,
+    Shares,
+    Sizes,
+)
 from xlcverify.engine.tally import tally_of
 from xlcverify.tasks.case import Case
 
@@ -35,14 +43,15 @@ class Truth:
         """None if it is out of reach, and then the case has an open obligation that says why."""
         case, lists = self._case, self.engine_lists
         if lists is None:
-            case.leave_open(
+            case.ledger.leave_open(
                 "values", "the row has too many explanations to confirm what is said of them all"
             )
             return None
         tallies = {kind: tally_of(lists[kind].sets, len(case.names)) for kind in KIND_NAMES}
         sizes = {kind: tally.sizes() for kind, tally in tallies.items()}
         shares = tallies["axp"].shares()
-        if not case.establish(Claims(case.prediction, lists, sizes=sizes, shares=shares)):
-            case.leave_open("values", "the true values could not be confirmed in the budget")
+        counts = (Count(kind, found) for kind, found in sizes.items())
+        if not case.establishes(Explanations(lists), *counts, shares):
+            case.ledger.leave_open("values", "the true values could not be confirmed in the budget")
             return None
         return Confirmed({kind: listing.sets for kind, listing in lists.items()}, sizes, shares)

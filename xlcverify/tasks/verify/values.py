@@ -7,7 +7,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 
-from xlcverify.claims.statements import KIND_NAMES, Claims, Listing
+from xlcverify.claims.statements import (
+    KIND_NAMES,
+    Explanations,
+    Listing,
+)
 from xlcverify.formats.claims.stated import (
     Forbid,
     MaxSize,
@@ -57,16 +61,16 @@ def _check_sizes(case: Case, said: StatedSizes, truth: Truth) -> None:
         # The engine's first few may show it, however many there are in all.
         most = min(said.numbers["count"], case.checkable)
         first = case.search.listing(said.kind, most, case.budget.share(0.3)).sets
-        examples = Claims(case.prediction, {said.kind: Listing(first)})
-        if _some_fit(said, first) and case.establish(examples):
-            case.settle("count", "recount", partial(_some_exist, said, first))
+        examples = Explanations({said.kind: Listing(first)})
+        if _some_fit(said, first) and case.establishes(examples):
+            case.ledger.settle("count", "recount", partial(_some_exist, said, first))
             return
     if (true := truth.confirmed) is None:
         return
     if said.of_all:
-        case.settle("count", "pysat", partial(_sizes_agree, said, true))
+        case.ledger.settle("count", "pysat", partial(_sizes_agree, said, true))
     else:
-        case.settle("count", "recount", partial(_some_exist, said, true.sets[said.kind]))
+        case.ledger.settle("count", "recount", partial(_some_exist, said, true.sets[said.kind]))
 
 
 def _shares_agree(
@@ -94,19 +98,19 @@ def _check_shares(case: Case, said: StatedShares, true: Confirmed, tolerance: Fr
         measure = key.removesuffix("_exact")
         within = partial(_shares_agree, case.names, measure, stated, getattr(true.shares, measure))
         if key != measure:
-            case.settle(key, "recount", partial(within, Fraction(0)))
+            case.ledger.settle(key, "recount", partial(within, Fraction(0)))
             continue
         if said.margin is not None:
-            case.settle(f"{key}-margin", "recount", partial(within, said.margin))
+            case.ledger.settle(f"{key}-margin", "recount", partial(within, said.margin))
         # The writer's margin must not stand in for the user's tolerance. But an estimate that is
         # beyond the tolerance has said nothing false.
         if said.estimate:
             try:
                 within(tolerance)
             except RefutedError as error:
-                case.leave_open(key, f"an estimate, and not within the tolerance: {error}")
+                case.ledger.leave_open(key, f"an estimate, and not within the tolerance: {error}")
                 continue
-        case.settle(key, "recount", partial(within, tolerance))
+        case.ledger.settle(key, "recount", partial(within, tolerance))
 
 
 def _necessary_agree(names: Sequence[str], said: int, true: Confirmed) -> str:
@@ -132,10 +136,10 @@ def _irrelevant_agree(names: Sequence[str], said: int, undecided: int, true: Con
 def _check_roles(case: Case, said: StatedRoles, true: Confirmed) -> None:
     if said.necessary is not None:
         check = partial(_necessary_agree, case.names, said.necessary, true)
-        case.settle("necessary", "recount", check)
+        case.ledger.settle("necessary", "recount", check)
     if said.irrelevant is not None:
         check = partial(_irrelevant_agree, case.names, said.irrelevant, said.undecided, true)
-        case.settle("irrelevant", "recount", check)
+        case.ledger.settle("irrelevant", "recount", check)
 
 
 def _policies_agree(names: Sequence[str], said: Sequence[Forbid | MaxSize], true: Confirmed) -> str:
@@ -168,4 +172,4 @@ def check_values(case: Case, claim: Stated, truth: Truth, tolerance: Fraction) -
         _check_roles(case, claim.roles, true)
     if claim.policies:
         check = partial(_policies_agree, case.names, claim.policies, true)
-        case.settle("policies", "recount", check)
+        case.ledger.settle("policies", "recount", check)

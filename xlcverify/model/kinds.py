@@ -1,0 +1,40 @@
+"""The kinds of model, and what each supports. ``docs/models.md`` has this as a table.
+
+Every kind has AXps, CXps and FFA. A task says which further ability it needs, if any, and is
+refused before any row is read.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Ability(Enum):
+    """The value is how a message names it."""
+
+    COUNTED_FFA = "the method count"
+    ESTIMATED_FFA = "the method estimate"
+    PRECISION = "a precision"
+    PAXP = "a PAXp"
+    REASONS = "a ranking of reasons"
+    INFLATION = "an inflated rule"
+    ACTION = "an actionable change"
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    """``refusal`` follows the name of an ability that it lacks, and may name the number of ``{classes}``."""
+
+    name: str
+    abilities: frozenset[Ability]
+    refusal: str = "is not offered for this model"
+
+
+BINARY = ModelKind("two classes, additive", frozenset(Ability))
+MULTICLASS = ModelKind(
+    "several classes",
+    frozenset(),
+    "needs two classes, and the model has {classes}; name the rival with --versus CLASS",
+)
+TREES = ModelKind(
+    "trees", frozenset(), "is not offered for trees; use explain, ffa or certify without it"
+)

@@ -1,0 +1,25 @@
+"""What the checks of one row's claims share."""
+
+from dataclasses import dataclass, field
+
+from xlcverify.claims.statements import Kind, Listing
+from xlcverify.oracles.checks.sets import SetChecks
+from xlcverify.oracles.findings import Findings
+from xlcverify.oracles.judges.additive import BinaryJudge
+from xlcverify.oracles.judges.judge import Judge
+
+
+@dataclass
+class Inquiry:
+    """``listings`` are the lists of explanations that have been put to the oracles so far."""
+
+    judge: Judge
+    sets: SetChecks
+    findings: Findings = field(default_factory=Findings)
+    listings: dict[Kind, Listing] = field(default_factory=dict)
+
+    @property
+    def binary_judge(self) -> BinaryJudge:
+        """For the claims that only a binary additive model can have."""
+        assert isinstance(self.judge, BinaryJudge)
+        return self.judge

@@ -1,0 +1,64 @@
+"""All that the oracles have found about one subject, and all that was left open."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from xlcverify.claims.statements import Claim
+from xlcverify.claims.subjects import RowSubject
+from xlcverify.claims.verdicts import Obligation
+from xlcverify.oracles.findings import Findings
+from xlcverify.support.budget import Budget
+
+
+class Ledger:
+    """``obligations`` decide the verdict. ``findings`` hold the claims that a record may state."""
+
+    def __init__(self, subject: RowSubject, budget: Budget, *, check: bool) -> None:
+        self._subject, self._budget, self._check = subject, budget, check
+        self.obligations: list[Obligation] = []
+        self.findings: list[Findings] = []
+
+    def _ask(self, claims: Sequence[Claim]) -> Findings:
+        from xlcverify.oracles.confirm import confirm  # An unchecked run never loads the oracles.
+
+        return confirm(self._subject, claims, self._budget)
+
+    def _enter(self, obligation: Obligation) -> None:
+        if obligation not in self.obligations:
+            self.obligations.append(obligation)
+
+    def confirm(self, claims: Sequence[Claim]) -> Findings:
+        """Put the claims to the oracles, unless the checks are off."""
+        if not self._check:
+            return Findings()
+        findings = self._ask(claims)
+        self.findings.append(findings)
+        for obligation in findings.obligations:
+            self._enter(obligation)
+        return findings
+
+    def confirm_sample(self, claims: Sequence[Claim]) -> Findings:
+        """A sample's obligations are named apart, since they speak for no other explanation."""
+        if not self._check:
+            return Findings()
+        findings = self._ask(claims)
+        for found in findings.obligations:
+            named = replace(
+                found, claim=f"sample-{found.claim}", detail=f"in a sample, {found.detail}"
+            )
+            self._enter(found if found.claim == "prediction" else named)
+        return findings
+
+    def establishes(self, claims: Sequence[Claim]) -> bool:
+        """Whether the oracles confirm facts that other claims will be compared with. Nothing is entered."""
+        return len(self._ask(claims).upheld) == len(claims)
+
+    def settle(self, claim: str, oracle: str, check: Callable[[], str]) -> None:
+        """Enter a comparison with such facts."""
+        findings = Findings()
+        findings.settle(claim, oracle, check)
+        self.obligations += findings.obligations
+
+    def leave_open(self, claim: str, why: str) -> None:
+        """Enter that something asked for was not done, which rules out ``certified``."""
+        self.obligations.append(Obligation(claim, "unknown", None, why))

@@ -77,7 +77,7 @@ def interrupted(*arguments):
 
 @pytest.mark.parametrize("name", ["stuck_in_z3", "stuck_in_pysat"])
 def test_ctrl_c_inside_a_solver_is_a_keyboard_interrupt(name):
-    program = f"import z3, test_budgets as t\nprint(flush=True)\ntry: t.{name}(t.Budget())\n"
+    program = f"import z3, tasks.test_budgets as t\nprint(flush=True)\ntry: t.{name}(t.Budget())\n"
     assert interrupted("-c", program + "except KeyboardInterrupt: exit(77)")[0] == 77
 
 

@@ -11,12 +11,13 @@ from xlcverify.fuzzing.reference import BinaryTruth
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
-from xlcverify.results.base import Result
+from xlcverify.results.base import R, Result
 from xlcverify.results.certificate import Certificate
 from xlcverify.support.bit_sets import select
 from xlcverify.support.text import literal
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.certify import Certify
+from xlcverify.tasks.job import Job
 from xlcverify.tasks.settings import Settings
 
 _T = TypeVar("_T")
@@ -66,13 +67,13 @@ class Trial:
         return self._draw.sample(probes, few) if self._draw and len(probes) > few else probes
 
     def run(
-        self, task: Callable[[Case], _T], *, check: bool = False, versus: str | None = None
-    ) -> _T:
-        return task(Case(self.model, self.raw, Settings(check, versus=versus)))
+        self, task: Callable[[Case], R], *, check: bool = False, versus: str | None = None
+    ) -> R:
+        return Job(self.model, task, Settings(check=check, versus=versus)).strictly(self.raw)
 
     @cached_property
     def case(self) -> Case:
-        return self.run(lambda case: case)
+        return Case(self.model, self.raw, Settings(check=False))
 
     def true_sets(self, kind: Kind) -> list[int]:
         if not self.truth.listable:

@@ -75,7 +75,7 @@ def twins(trial: Trial) -> None:
 def duality(trial: Trial) -> None:
     """The AXps and the CXps are each other's minimal hitting sets."""
     trial.true_sets("axp")
-    axps, cxps = (list(trial.run(lambda case: case.search).every(kind)) for kind in KIND_NAMES)
+    axps, cxps = (list(trial.fresh_case().search.every(kind)) for kind in KIND_NAMES)
     for name, sets, duals in (("AXp", axps, cxps), ("CXp", cxps, axps)):
         hitting = {s for s in reference.subsets(trial.truth.active) if all(s & d for d in duals)}
         minimal = (s for s in hitting if all(s ^ 1 << i not in hitting for i in members(s)))

@@ -71,9 +71,12 @@ class Trial:
     ) -> R:
         return Job(self.model, task, Settings(check=check, versus=versus)).strictly(self.raw)
 
+    def fresh_case(self) -> Case:
+        return Case(self.model, self.raw, Settings(check=False))
+
     @cached_property
     def case(self) -> Case:
-        return Case(self.model, self.raw, Settings(check=False))
+        return self.fresh_case()
 
     def true_sets(self, kind: Kind) -> list[int]:
         if not self.truth.listable:

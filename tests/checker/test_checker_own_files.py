@@ -221,7 +221,8 @@ def test_the_options_for_reading_are_the_bundles_or_the_auditors(tmp_path):
     model = document([real("pay", 1, -5000, 5000)], "-2")
     rows = write(tmp_path / "rows.csv", 'pay\n1.250\n"1,250"\n')
     bundle = Bundle(tmp_path, model, rows, "--decimal", ",")
-    assert both(bundle, rows) == (3, 0)
+    assert both(bundle, rows) == (3, 3)  # Without the bundle's word, 1.250 is plainly not 1250.
+    assert xv.recheck(bundle.folder, rows=rows, decimal=",").certified
     assert "read with the decimal ','" in xv.recheck(bundle.folder, rows=rows).text
     assert xv.recheck(bundle.folder, rows=rows, decimal=".").exit_code == 1
     with pytest.raises(TypeError, match="decimals"):

@@ -175,3 +175,26 @@ def test_the_command_reads_its_data_file_as_explain_will(tmp_path, monkeypatch):
         row_files.CategoryColumn, "read", lambda _, cell: cell.replace("rent", "own")
     )
     assert "failed its check on data row 3" in refusal(*command)
+
+
+def test_xgboost_takes_codes_where_a_table_shows_numbers():
+    numbers = pd.DataFrame({"grade": [1, 2, 3] * 9})
+    declared, labels = numbers.astype("category"), [0, 1, 0] * 9
+    for fitted_on, misleading in ((declared, numbers.to_numpy()), (numbers, declared)):
+        fitted = XGBClassifier(n_estimators=3, enable_categorical=True).fit(fitted_on, labels)
+        assert fitted.predict(misleading).tolist() != labels
+        model = xv.load_model(model_document(xv.from_xgboost(fitted, fitted_on)))
+        assert classes(model, fitted_on[:3]) == ["0", "1", "0"]
+        assert classes(model, misleading[:3]) == ["error"] * 3
+
+
+def test_masks_and_sparse_columns_are_refused_and_any_sparse_matrix_is_read():
+    frame = pd.DataFrame({"a": [0.0, 1, 2] * 9})
+    fitted = make_pipeline(pp.MaxAbsScaler(), XGBClassifier(n_estimators=3)).fit(
+        frame, [0, 1, 1] * 9
+    )
+    model = xv.from_sklearn(fitted, frame)
+    assert classes(model, np.ma.masked_equal(frame.to_numpy()[:2], 0)) == ["error", "1"]
+    assert classes(model, frame[:1].astype(pd.SparseDtype(float, 0))) == ["error"]
+    linear = xv.from_sklearn(LogisticRegression().fit(frame, [0, 1, 1] * 9), frame)
+    assert classes(linear, sparse.dok_matrix(frame.to_numpy()[:3])) == ["0", "1", "1"]

@@ -81,6 +81,8 @@ FRAMES = {
     "numpy": lambda frame: frame.to_numpy(),
     "sparse": lambda frame: sparse.csr_matrix(frame.to_numpy(float)),
     "sparse with zeros": with_stored_zeros,
+    "sparse columns": lambda frame: frame.astype(float).astype(pd.SparseDtype(float, 0)),
+    "masked": lambda frame: np.ma.masked_equal(frame.to_numpy(float), 0),
 }
 FILES = {
     "rows.csv": lambda frame, path: frame.to_csv(path, index=False),

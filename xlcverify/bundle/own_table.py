@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -22,6 +22,8 @@ from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.support.errors import InputError
+
+_RESPELLING = ("decimal", "missing_text")  # The options that can make a cell another value.
 
 
 @contextmanager
@@ -116,18 +118,43 @@ def _own_row(model: Model, raw: RawRow, id_column: str | None) -> OwnRow:
         return OwnRow(raw.number, ids, problem=str(error))
 
 
+def _doubted(rows: Iterable[OwnRow], plain: _Table, keys: Sequence[str]) -> Iterator[OwnRow]:
+    """A bundle's word may settle a cell that is unclear, but not overrule one that is clear.
+
+    ``plain`` is the table without the options ``keys``, which only the bundle states.
+    """
+    flags = " and ".join(f"--{key.replace('_', '-')}" for key in keys)
+    problem = f"it reads otherwise without the bundle's {flags}; give that yourself if it is right"
+    plain_rows = (_own_row(plain.model, raw, None) for raw in plain.rows(None))
+    for row, without in zip(rows, plain_rows, strict=True):
+        is_overruled = without.problem is None and without.cells != row.cells
+        yield OwnRow(row.number, row.ids, problem=problem) if is_overruled else row
+
+
 def own_rows(
-    source: Any, load_model: Callable[[], Model], bundle: Path, reading: Mapping[str, Any]
+    source: Any,
+    load_model: Callable[[], Model],
+    bundle: Path,
+    reading: Mapping[str, Any],
+    vouched: Collection[str],
 ) -> Iterator[OwnRow]:
-    """``reading`` has the fields of ``TableOptions`` that the bundle or the auditor states."""
+    """``reading`` has the fields of ``TableOptions``. The auditor gave the ``vouched``, and the bundle the rest."""
     names = [field.name for field in fields(TableOptions) if field.name in reading]
     options = TableOptions(**{name: reading[name] for name in names})
+    doubtful = [key for key in _RESPELLING if key in reading and key not in vouched]
     model = load_model()
     with rereadable(source) as rows:
         table = _Table(rows, model, options)
         try:
             id_column = _id_column(table, bundle)
-            for raw in table.rows(id_column):
-                yield _own_row(model, raw, id_column)
+            found: Iterable[OwnRow] = (
+                _own_row(model, raw, id_column) for raw in table.rows(id_column)
+            )
+            if doubtful:
+                plain = TableOptions(
+                    **{name: reading[name] for name in names if name not in doubtful}
+                )
+                found = _doubted(found, _Table(rows, model, plain), doubtful)
+            yield from found
         except InputError as error:
             raise Finding(UNCONFIRMED, str(error)) from None

@@ -41,6 +41,13 @@ class Recheck:
         return self.text
 
 
+def _hides_a_weight(folder: Path) -> bool:
+    """A bundle's weights are text. The page would take the JSON number 0 for no weight at all."""
+    features = json.loads((folder / "model.json").read_bytes())["features"]
+    weights = (feature.get(key) for feature in features for key in ("missing", "other"))
+    return any(type(weight) in (int, float) for weight in weights)
+
+
 def report_finding(folder: Path) -> tuple[int, str]:
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
@@ -49,6 +56,8 @@ def report_finding(folder: Path) -> tuple[int, str]:
                 EXIT_INCONCLUSIVE,
                 "report.html has a layout that this release cannot rebuild; upgrade xlcverify.",
             )
+        if _hides_a_weight(folder):
+            return EXIT_BAD_INPUT, "report.html may not show the model, which has been rewritten."
         expected = hashlib.sha256()
         for piece in report.pieces(folder, manifest, records(folder)):
             expected.update(piece)
@@ -92,6 +101,8 @@ def recheck(
     if (xmap is not None or bounds) and (model is None or isinstance(model, Model)):
         raise InputError("a map and bounds are for your own model's file; give that as well")
 
+    overrides = _overrides(reading, rows)
+
     @cache
     def reading_model() -> Model:
         if isinstance(model, Model):
@@ -104,12 +115,12 @@ def recheck(
         return model_text(reading_model()).encode()
 
     def read_rows(_: object, options: Mapping[str, str]) -> Iterator[OwnRow]:
-        return own_rows(rows, reading_model, folder, options)
+        return own_rows(rows, reading_model, folder, options, overrides)
 
     yours = Yours(
         read_model=None if model is None else read_model,
         read_rows=None if rows is None else read_rows,
-        overrides=_overrides(reading, rows),
+        overrides=overrides,
     )
     lines: list[str] = []
     checked = check_bundle(folder, yours, lines.append)

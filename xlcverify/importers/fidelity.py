@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.formats.tables.containers import given_rows
+from xlcverify.formats.tables.containers import Form, given_rows
 from xlcverify.formats.tables.frames import bound_rows
 from xlcverify.importers.float_scores import float_scores, values_as_read, values_in_sample
 from xlcverify.importers.probes import probes
@@ -135,6 +135,8 @@ def _rows_to_read(model: Model, sample: Sample) -> list[int]:
 def _as_explain_reads(model: Model, sample: Sample) -> Iterator[RawRow]:
     """The user's table keeps its own labels, unless the features were given other names."""
     rows = given_rows(sample.table() if sample.given is None else sample.given)
+    # The estimator is given these values in a form that it takes, whichever the table has.
+    rows = (row._replace(form=Form()) for row in rows)
     labels = [] if sample.given is None else getattr(sample.given, "columns", [])
     if sample.given is None or any(isinstance(label, str) for label in labels):
         rows = (row._replace(names=sample.names) for row in rows)

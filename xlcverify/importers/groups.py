@@ -106,4 +106,5 @@ def _grouped_rules(rules: ReadingRules, names: set[str], sample: Sample) -> Read
         sparse,
         {name: nulls for name, nulls in rules.other_nulls.items() if name in names},
         {name: margin for name, margin in rules.margins.items() if name in names},
+        rules.by_code,
     )

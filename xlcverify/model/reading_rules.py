@@ -23,8 +23,12 @@ class ReadingRules:
     ``other_nulls`` has, by feature, the nulls that the estimator does not score as missing.
     ``margins`` has the features in which the width of a float can move a value across an edge:
     how far from the edge that can happen in float32, beyond the rounding of the value itself.
+
+    ``by_code`` is None unless XGBoost gets the rows with no step before it. Then it has the features
+    whose categories are numbers that differ from their codes.
     """
 
     sparse: SparseRule | None = None
     other_nulls: Mapping[str, tuple[Null, ...]] = field(default_factory=dict)
     margins: Mapping[str, Fraction] = field(default_factory=dict)
+    by_code: tuple[str, ...] | None = None

@@ -11,9 +11,11 @@ from xlcverify.support.text import quoted, suggestion
 
 
 def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRules:
-    entry = js.record(value, (), ("sparse", "other_nulls", "margins"))
+    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code"))
+    with located("'by_code'"):
+        by_code = tuple(map(js.text, js.sequence(entry.get("by_code", []))))
     nulls, margins = (js.mapping(entry.get(key, {})) for key in ("other_nulls", "margins"))
-    for name in (nulls.keys() | margins.keys()) - set(feature_names):
+    for name in {*nulls, *margins, *by_code} - set(feature_names):
         raise InputError(
             f"unknown feature {quoted(name)}{suggestion(name, feature_names)}; correct it"
         )
@@ -28,7 +30,7 @@ def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRu
         distances = {name: js.number(margin) for name, margin in margins.items()}
         if min(distances.values(), default=0) < 0:
             raise InputError("one is negative; give distances of 0 or more")
-    return ReadingRules(sparse, other_nulls, distances)
+    return ReadingRules(sparse, other_nulls, distances, by_code if "by_code" in entry else None)
 
 
 def rules_entry(rules: ReadingRules) -> dict[str, Any]:
@@ -38,4 +40,5 @@ def rules_entry(rules: ReadingRules) -> dict[str, Any]:
         "other_nulls": {name: list(nulls) for name, nulls in rules.other_nulls.items()},
         "margins": {name: format_number(margin) for name, margin in rules.margins.items()},
     }
-    return {key: value for key, value in entry.items() if value}
+    stated: dict[str, Any] = {key: value for key, value in entry.items() if value}
+    return stated if rules.by_code is None else stated | {"by_code": list(rules.by_code)}

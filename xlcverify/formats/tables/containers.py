@@ -23,6 +23,7 @@ _NARROW_FLOATS: dict[type[np.floating[Any]], re.Pattern[str]] = {
 _NUMBER_TYPES = re.compile(
     r"u?int[0-9].*|float.*|double.*|halffloat.*|date.*|duration.*|timestamp.*"
 )
+_DECLARED = ("categor", "enum", "dictionary")
 _PLAIN_TYPES = frozenset({str, int, float, bool, type(None), np.float32, np.float16})
 
 
@@ -51,6 +52,15 @@ class Widened(float):
         return self.text
 
 
+class Form(NamedTuple):
+    """How a row is held, where estimators differ on what that means. Columns are given by place."""
+
+    is_array: bool = False
+    is_masked: bool = False
+    declared_columns: frozenset[int] = frozenset()  # Those that a frame declares to be categories.
+    sparse_columns: frozenset[int] = frozenset()
+
+
 class GivenRow(NamedTuple):
     """``names`` are the columns' labels, if it has any. It is ``typed`` if it is from a frame or an array."""
 
@@ -58,6 +68,7 @@ class GivenRow(NamedTuple):
     cells: Sequence[object]
     typed: bool
     is_sparse: bool = False
+    form: Form = Form()
 
 
 def _is_container(value: object) -> bool:
@@ -77,7 +88,9 @@ def is_one_row(data: Any) -> bool:
     """A dict of values, a pandas Series, or a flat sequence. Anything else is a table."""
     if isinstance(data, str | os.PathLike):
         return False
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping) and not hasattr(
+        data, "tocsr"
+    ):  # One kind of sparse matrix is a dict.
         return not data or not all(map(_is_container, data.values()))
     if hasattr(data, "shape"):
         return len(data.shape) == 1 and not _field_names(data)
@@ -137,10 +150,16 @@ def cell_reader(dtype: Any, *, is_numpy: bool = False) -> Callable[[Any], object
 def _frame_rows(
     names: Sequence[object], dtypes: Iterable[Any], rows: Iterable[Iterable[object]]
 ) -> Iterator[GivenRow]:
+    dtypes = list(dtypes)
     readers = [cell_reader(dtype) for dtype in dtypes]
+    kinds = [str(dtype).lower() for dtype in dtypes]
+    form = Form(
+        declared_columns=frozenset(i for i, kind in enumerate(kinds) if kind.startswith(_DECLARED)),
+        sparse_columns=frozenset(i for i, kind in enumerate(kinds) if kind.startswith("sparse")),
+    )
     for row in rows:
         cells = [read(cell) for read, cell in zip(readers, row, strict=True)]
-        yield GivenRow(names, cells, typed=True)
+        yield GivenRow(names, cells, typed=True, form=form)
 
 
 def _arrow_rows(table: Any) -> Iterator[tuple[object, ...]]:
@@ -163,7 +182,7 @@ def _sparse_row(row: Any) -> GivenRow:
     cells: list[object] = [UNSTORED] * row.shape[-1]
     for place, cell in zip(entries.col.tolist(), _array_cells(entries.data), strict=True):
         cells[place] = cell
-    return GivenRow(None, cells, typed=True, is_sparse=True)
+    return GivenRow(None, cells, typed=True, is_sparse=True, form=Form(is_array=True))
 
 
 def _one_row(row: Any) -> GivenRow:
@@ -171,7 +190,10 @@ def _one_row(row: Any) -> GivenRow:
         return _sparse_row(row)
     if hasattr(row, "dtype") and _is_container(row):
         names = list(row.keys()) if hasattr(row, "keys") else None
-        return GivenRow(names, _array_cells(row), typed=True)
+        form = Form(
+            is_array=names is None, is_masked=isinstance(row, np.ndarray) and np.ma.is_masked(row)
+        )
+        return GivenRow(names, _array_cells(row), typed=True, form=form)
     if hasattr(row, "keys"):
         return GivenRow(list(row.keys()), list(map(plain_cell, row.values())), typed=False)
     if _is_container(row):
@@ -191,7 +213,7 @@ def _column_rows(columns: Mapping[object, Any]) -> Iterator[GivenRow]:
 def given_rows(data: Any) -> Iterator[GivenRow]:
     if is_one_row(data):
         return iter([_one_row(data)])
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping) and not hasattr(data, "tocsr"):
         return _column_rows(data)
     if fields := _field_names(data):
         return _column_rows({name: data[name] for name in fields})

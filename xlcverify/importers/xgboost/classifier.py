@@ -187,7 +187,14 @@ class Boosted:
         computed = [o for o in self.outputs if o.edges or (o.form == "linear" and not o.is_raw)]
         reading = ReadingRules("missing", finder.other_nulls, margins(scores[0].features, computed))
         model = Model(labels, scores, booster.tie, error, reading=reading)
-        return self._with_sparse_rule(model, sample) if self._steps else model
+        if self._steps:
+            return self._with_sparse_rule(model, sample)
+        by_code = tuple(
+            sample.names[index]
+            for index, values in self._categories.items()
+            if values != list(range(len(values))) and not isinstance(values[0], str)
+        )
+        return replace(model, reading=replace(reading, by_code=by_code))
 
     def _with_sparse_rule(self, model: Model, sample: Sample) -> Model:
         """Steps may fill in a sparse row, leave it sparse, or take none."""

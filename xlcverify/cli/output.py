@@ -15,7 +15,7 @@ from xlcverify.claims.verdicts import Verdict, exit_code
 from xlcverify.cli.options import RowArguments
 from xlcverify.cli.streams import complain, progress, say
 from xlcverify.results.base import Result, RowError
-from xlcverify.results.collection import totals
+from xlcverify.results.collection import Tally
 from xlcverify.results.means import MeanFfa
 from xlcverify.running.runner import run
 from xlcverify.support.text import plural
@@ -128,7 +128,7 @@ class Output:
             ):
                 say(line)
         if not self.as_json:
-            say(totals(verdicts, self.noun))
+            say(Tally(verdicts).totals(self.noun))
             if has_policies:
                 failed = [
                     f"{status} on {plural(policies[status], 'row')}"

@@ -3,9 +3,10 @@
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn, TypedDict, TypeVar
+from typing import Any, ClassVar, NoReturn, TypedDict, TypeVar
 
 from xlcverify.claims.condition_text import equality
+from xlcverify.claims.policies import policy_lines, standing
 from xlcverify.claims.verdicts import Obligation, Verdict, verdict_of
 from xlcverify.support.text import escaped, literal
 
@@ -68,6 +69,7 @@ class Result(Printable):
     """``bounds`` holds the intervals that were widened to take in this row.
 
     With ``versus`` the claims are about beating that class, and say nothing of the others.
+    ``policies`` has a ruling on each policy that was given. They do not change the verdict.
     """
 
     row: int
@@ -78,6 +80,7 @@ class Result(Printable):
     bounds: Mapping[str, tuple[str, str]]
     checked: bool
     versus: str | None = None
+    policies: tuple[Mapping[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -91,6 +94,11 @@ class Result(Printable):
     @property
     def certified(self) -> bool:
         return self.verdict == "certified"
+
+    @property
+    def _standing(self) -> Verdict:
+        """What the row counts as in the exit code."""
+        return standing({"verdict": self.verdict, "policies": self.policies})
 
     @property
     def _outcome(self) -> str:
@@ -118,6 +126,8 @@ class Result(Printable):
             {key: value for key, value in vars(obligation).items() if value is not None}
             for obligation in self.obligations
         ]
+        if self.policies:
+            record["policies"] = [dict(ruling) for ruling in self.policies]
         return record
 
     def _lines(self) -> Iterator[str]:
@@ -125,6 +135,7 @@ class Result(Printable):
         yield from (f"  {line}" for line in self._body())
         yield from (f"  {line}" for line in self._findings())
         yield from (f"  Warning: {warning}" for warning in self.warnings)
+        yield from (f"  {line}" for line in policy_lines({"policies": self.policies}))
 
     def _findings(self) -> Iterator[str]:
         confirmed = [o for o in self.obligations if o.status == "confirmed"]
@@ -168,6 +179,8 @@ class RowError(Printable):
     row: int
     id: str | None
     error: str
+    policies: ClassVar[tuple[Mapping[str, str], ...]] = ()
+    _standing: ClassVar[Verdict] = "error"
 
     @property
     def verdict(self) -> Verdict:

@@ -1,19 +1,49 @@
 """The results of a whole table."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Generic, overload
 
 from xlcverify.claims.verdicts import Verdict, exit_code
-from xlcverify.results.base import Printable, R, RowError
+from xlcverify.results.base import Printable, R, Result, RowError
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import plural
 
 
-def totals(verdicts: Mapping[Verdict, int], noun: str = "row") -> str:
-    order: Iterable[Verdict] = ("certified", "unchecked", "inconclusive", "refuted", "error")
-    parts = [f"{verdicts[verdict]:,} {verdict}" for verdict in order if verdicts.get(verdict)]
-    return f"{plural(sum(verdicts.values()), noun)}: {', '.join(parts)}".removesuffix(": ")
+@dataclass
+class Tally:
+    """How a run went, in constant memory. ``policies`` counts the rows that have each status."""
+
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    policies: Counter[str] = field(default_factory=Counter)
+    standings: set[Verdict] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, results: Iterable[Result | RowError]) -> "Tally":
+        tally = cls()
+        for result in results:
+            tally.add(result)
+        return tally
+
+    def add(self, result: Result | RowError) -> None:
+        self.verdicts[result.verdict] += 1
+        self.standings.add(result._standing)
+        if result.policies:
+            self.policies.update({ruling["status"] for ruling in result.policies})
+
+    def totals(self, noun: str) -> str:
+        order: Iterable[Verdict] = ("certified", "unchecked", "inconclusive", "refuted", "error")
+        counts = self.verdicts
+        parts = [f"{counts[verdict]:,} {verdict}" for verdict in order if counts[verdict]]
+        return f"{plural(counts.total(), noun)}: {', '.join(parts)}".removesuffix(": ")
+
+    def policy_failures(self) -> list[str]:
+        statuses = [status for status in ("breached", "undecided") if self.policies[status]]
+        return [f"{status} on {plural(self.policies[status], 'row')}" for status in statuses]
+
+    def policy_totals(self) -> str:
+        return f"Policies: {', '.join(self.policy_failures()) or 'kept on every row that was read'}"
 
 
 class Results(Printable, Sequence[R | RowError], Generic[R]):
@@ -46,8 +76,8 @@ class Results(Printable, Sequence[R | RowError], Generic[R]):
 
     @property
     def exit_code(self) -> int:
-        """What the command would exit with."""
-        return exit_code(self.verdicts)
+        """What the command would exit with. A policy that is not kept counts here."""
+        return exit_code(result._standing for result in self._results)
 
     def mean_ffa(self, *, weighted: bool = False) -> dict[str, dict[str, float]]:
         """For each predicted class, each feature's mean FFA (or WFFA) over the rows that have one."""
@@ -64,4 +94,7 @@ class Results(Printable, Sequence[R | RowError], Generic[R]):
             yield f"{result}\n"
         if len(self) > 5:
             yield f"... ({len(self) - 5:,} more)\n"
-        yield totals(self.verdicts, self._noun)
+        tally = Tally.of(self._results)
+        yield tally.totals(self._noun)
+        if tally.policies:
+            yield tally.policy_totals()

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import json
 import os
 import re
 import sys
@@ -23,16 +24,14 @@ MAX_LINE = 16 << 20
 
 _MAX_WHOLE_FILE = 1 << 30
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.tmp")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are nearly always Windows text. Mending as it reads needs no look-ahead."""
+    """Read bytes that are not UTF-8 as Windows text, wherever in a stream they first appear.
+
+    A statistical detector is no substitute. It sees only a sample, and takes short tables of
+    valid UTF-8 for Windows-1252, which would turn one category into another.
+    """
     if not isinstance(error, UnicodeDecodeError):
         raise error
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
@@ -85,15 +84,15 @@ def open_binary(path: StrPath) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def decoded(stream: io.BufferedReader, encoding: str | None = None) -> Iterator[TextIO]:
-    start = stream.peek(4)[:4]
-    encoding = encoding or next(
-        (name for bom, name in _BOMS.items() if start.startswith(bom)), None
-    )
-    if encoding is None and len(start) == 4 and start.count(0) == 2:
-        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-    errors = "strict" if encoding else "xlcverify-cp1252"
+    """The stream as text, in the encoding that the user names or that its first bytes show."""
+    errors = "strict"
+    if not encoding:
+        # Tells UTF-8, -16 and -32 apart, with or without a byte order mark, in any kind of text.
+        encoding = json.detect_encoding(stream.peek(4)[:4])
+        if encoding.startswith("utf-8"):
+            errors = "xlcverify-cp1252"
     try:
-        text = io.TextIOWrapper(stream, encoding or "utf-8-sig", errors, newline="")
+        text = io.TextIOWrapper(stream, encoding, errors, newline="")
     except LookupError:
         raise InputError(
             f"unknown encoding {encoding!r}; use a name such as utf-8 or cp1251"

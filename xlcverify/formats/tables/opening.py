@@ -5,7 +5,6 @@ most of the names that the caller is looking for. That passes over titles and ``
 With no names to look for, it is the first line whose cells are filled.
 """
 
-import csv
 import io
 import math
 import re
@@ -17,6 +16,7 @@ from itertools import chain, islice
 from xlcverify.formats import files
 from xlcverify.formats.files import StrPath, display_name
 from xlcverify.formats.tables import workbooks
+from xlcverify.formats.tables.csv_parser import csv
 from xlcverify.formats.tables.parquet import parquet_records
 from xlcverify.formats.tables.workbooks import Record
 from xlcverify.model.categorical import spelling_key
@@ -131,7 +131,6 @@ def _of_cells(
 
 
 def delimited(lines: Iterator[str], name: str, wanted: Collection[str]) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), files.MAX_LINE))
     head = _first(lines)
     if any("\0" in line for line in head[:5]):
         raise InputError(f"{name}: this is binary data, not a table; save it as CSV")

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from xlcverify.api.rows import certify, require_model
-from xlcverify.api.verification import verify
-from xlcverify.claims import policies as gate
+from xlcverify.api.certification import plan_certify
+from xlcverify.api.functions import collected
+from xlcverify.api.verification import plan_verify
 from xlcverify.formats.tables.selection import as_ranges
 from xlcverify.model.classifier import Model
+from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import Results
+from xlcverify.results.verification import Verifications
 from xlcverify.support.text import plural
 
 __all__ = ["assert_certified", "assert_verified"]
@@ -16,14 +18,8 @@ __all__ = ["assert_certified", "assert_verified"]
 _SHOWN = 10
 
 
-def _failures(results: Iterable[Any], policies: gate.Gate) -> list[str]:
-    failures = []
-    for result in results:
-        record = result.to_dict()
-        record["policies"] = policies.rulings(record)
-        if gate.standing(record) != "certified":
-            failures.append("\n  ".join([str(result), *gate.policy_lines(record)]))
-    return failures
+def _failures(results: Iterable[Result | RowError]) -> list[str]:
+    return [str(result) for result in results if result._standing != "certified"]
 
 
 def _fail(failures: list[str]) -> None:
@@ -43,20 +39,21 @@ def assert_certified(
 ) -> Any:
     """Every row is certified and keeps the policies. Takes the options of ``certify``, and returns its result."""
     __tracebackhide__ = True
-    require_model(model)
-    policies, results = gate.gate_for(model, forbid, max_size), certify(model, rows, **options)
-    _fail(_failures(results if isinstance(results, Results) else [results], policies))
+    results = collected(plan_certify(model, rows, forbid=forbid, max_size=max_size, **options))
+    _fail(_failures(results if isinstance(results, Results) else [results]))
     return results
 
 
 def assert_verified(
     model: Model, rows: Any, claims: Any, *, require_all: bool = False, **options: Any
-) -> Any:
+) -> Verifications:
     """Every claim is certified. Takes the options of ``verify``, and returns its result."""
     __tracebackhide__ = True
-    results = verify(model, rows, claims, **options)
-    lacking = [
-        f"No claim for {plural(len(results.unclaimed), 'row')}: {as_ranges(results.unclaimed)}"
-    ]
-    _fail(_failures(results, gate.Gate()) + (lacking if require_all and results.unclaimed else []))
+    plan = plan_verify(model, rows, claims, **options)
+    results = (plan.requiring_all() if require_all else plan).table()
+    failures = _failures(results)
+    if require_all and results.unclaimed:
+        count = plural(len(results.unclaimed), "row")
+        failures.append(f"No claim for {count}: {as_ranges(results.unclaimed)}")
+    _fail(failures)
     return results

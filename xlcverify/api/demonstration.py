@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from xlcverify.api.certification import plan_certify
 from xlcverify.api.importing import from_sklearn
-from xlcverify.api.rows import certify
 from xlcverify.formats.files import StrPath
 from xlcverify.model.classifier import Model
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results
+from xlcverify.running.pipeline import Run
 
 INTRODUCTION = (
     "A scaler and a logistic regression, fitted on ten measurements from the Wisconsin breast\n"
@@ -31,10 +32,13 @@ def demo_model() -> tuple[Model, list[dict[str, Any]]]:
     return from_sklearn(pipeline, train, feature_names=names), rows
 
 
+def plan_demo(output: StrPath | None) -> Run[Certificate]:
+    return plan_certify(*demo_model(), output=output)
+
+
 def demo(*, output: StrPath | None = None) -> Results[Certificate]:
     """Fit a model on data that scikit-learn ships, and certify three of its decisions.
 
     ``output`` is a folder to write their bundle to.
     """
-    results: Results[Certificate] = certify(*demo_model(), output=output)
-    return results
+    return plan_demo(output).table()

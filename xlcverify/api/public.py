@@ -1,12 +1,16 @@
 """The public interface."""
 
+from xlcverify.api.attribution import ffa
+from xlcverify.api.certification import certify
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
+from xlcverify.api.description import show
+from xlcverify.api.explanations import explain, iter_explanations
 from xlcverify.api.fuzzing import fuzz
 from xlcverify.api.importing import from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.plotting import plot
+from xlcverify.api.precision import paxp, precision
 from xlcverify.api.reasons import reasons
-from xlcverify.api.rows import certify, explain, ffa, iter_explanations, paxp, precision, show
 from xlcverify.api.scorecards import from_scorecard
 from xlcverify.api.verification import verify
 from xlcverify.bundle.recheck import Recheck, recheck

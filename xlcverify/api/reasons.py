@@ -1,30 +1,53 @@
 """Short reasons, with how much they explain and what would change the outcome."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Unpack
 
-from xlcverify.api.rows import Step, require_model, settings_of
-from xlcverify.bundle.writer import Bundle
+from xlcverify.api.explanations import Step
+from xlcverify.api.functions import public_function, require_model
 from xlcverify.claims.constraints import constraints_for
-from xlcverify.claims.policies import Gate
 from xlcverify.claims.statements import Rank
 from xlcverify.claims.steps import exact_steps
 from xlcverify.formats.files import StrPath
-from xlcverify.formats.footprint import paths_among
-from xlcverify.formats.tables.frames import distribution_of, is_one_row, rows_of
 from xlcverify.formats.tables.wording import wording_from
 from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow
+from xlcverify.results.base import RowError
 from xlcverify.results.collection import Results
-from xlcverify.results.reasons import NoRows
-from xlcverify.running.runner import run
-from xlcverify.support.errors import InputError
+from xlcverify.results.flat import reasons_layout
+from xlcverify.results.reasons import NoRows, Reasons
+from xlcverify.running.pipeline import Run, run_on_rows
+from xlcverify.running.sources import marginals_of
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import literal
 from xlcverify.tasks.job import Job
 from xlcverify.tasks.reasons import ClassFilter, FindReasons, require_checked
-from xlcverify.tasks.settings import DEFAULT_TIMEOUT
+from xlcverify.tasks.settings import ReasonsKeywords, Settings
 
 
-def reasons(
+@dataclass(frozen=True)
+class ReasonsPlan:
+    """The run may have no results, since ``of_class`` leaves rows out."""
+
+    run: Run[Reasons]
+    of_class: ClassFilter
+    has_policies = False
+
+    @property
+    def is_one_row(self) -> bool:
+        return self.run.is_one_row
+
+    def table(self) -> Results[Reasons]:
+        return self.run.table() or NoRows([])
+
+    def one(self) -> Reasons | None:
+        result = next(iter(self.run.table()), None)
+        assert not isinstance(result, RowError)
+        return result
+
+
+def plan_reasons(
     model: Model,
     rows: Any,
     *,
@@ -39,48 +62,49 @@ def reasons(
     step: Step = None,
     precision: bool = True,
     distribution: Any = None,
-    output: StrPath | None = None,
-    overwrite: bool = False,
-    check: bool = True,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    strict_domain: bool = False,
-    versus: object = None,
-    jobs: int = 1,
-    id_column: str | None = None,
-) -> Any:
+    **shared: Unpack[ReasonsKeywords],
+) -> ReasonsPlan:
     """Up to ``top`` reasons a row, ranked by gap, by ffa, or by shortfall against a ``reference`` table.
 
     ``label`` keeps only the rows with that prediction. ``output`` is a folder for an audit bundle.
     Returns ``Reasons`` (None if ``label`` leaves the row out), or ``Results`` of them for a table.
     """
+    settings = Settings.of(shared, ReasonsKeywords)
     require_model(model)
-    require_checked(output, check=check)
+    require_checked(settings.output, check=settings.check)
     if distribution is not None and not precision:
         raise InputError("a distribution is for the precision; leave out one of them")
-    kept, is_one = ClassFilter(model, label), is_one_row(rows)
+    with located("--class (label in Python)"):
+        of_class = ClassFilter(model, label)
+    for_bundle = settings.output is not None
     task = FindReasons(
         top,
         rank or ("gap" if reference is None else "shortfall"),
-        distribution_of(reference, model, role="reference"),
+        marginals_of(reference, model, settings, "reference"),
         wording_from(wording, model),
-        distribution_of(distribution, model) if precision else None,
+        marginals_of(distribution, model, settings) if precision else None,
         constraints_for(model, immutable, rise_only, fall_only, exact_steps(model, step)),
-        output is not None,
-        kept.label,
+        for_bundle,
+        of_class.label,
     )
-    job = Job(model, task, settings_of(check, timeout, strict_domain, versus))
-    raws = kept(rows_of(rows, model, id_column))
-    if (first := next(raws, None)) is None:
-        if not kept.skipped or output is not None:
+
+    def keeping(raws: Iterator[RawRow]) -> Iterator[RawRow]:
+        raw = None
+        for raw in of_class(raws):
+            yield raw
+        if raw is None and for_bundle:
             raise InputError(
-                f"there are no rows{' of that class' * bool(kept.skipped)}; give at least one"
+                f"no row is {literal(str(of_class.label))}, and a bundle needs one; "
+                "leave out -o (output in Python)"
             )
-        return None if is_one else NoRows([])
-    raws = chain([first], raws)
-    if output is None:
-        return job.strictly(first) if is_one else Results(run(job, raws, jobs))
-    bundle = Bundle(output, job, Gate(), {}, {"id_column": id_column})
-    sources = paths_among(rows, reference, wording, distribution)
-    with bundle.opened(raws, sources, overwrite=overwrite) as to_do:
-        results = Results(bundle.recording(run(job.strictly if is_one else job, to_do, jobs)))
-    return results[0] if is_one else results
+
+    layout = None
+    if settings.export:
+        layout = reasons_layout(min(task.top, len(model.features)), settings.id_column)
+    job = Job(model, task, settings)
+    tables = [reference, wording, distribution]
+    run = run_on_rows(job, rows, tables=tables, keeping=keeping, layout=layout)
+    return ReasonsPlan(run, of_class)
+
+
+reasons = public_function(plan_reasons, Reasons | Results[Reasons] | None)

@@ -1,39 +1,68 @@
 """Checking another tool's explanations."""
 
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self, Unpack
 
-from xlcverify.api.rows import require_model, settings_of
+from xlcverify.api.functions import public_function, require_model
 from xlcverify.formats.claims import read_claims
-from xlcverify.formats.tables.frames import distribution_of, rows_of
+from xlcverify.formats.footprint import paths_among
 from xlcverify.model.classifier import Model
-from xlcverify.results.verification import Verifications
-from xlcverify.running.runner import run
-from xlcverify.tasks.settings import DEFAULT_TIMEOUT
+from xlcverify.results.verification import Verification, Verifications
+from xlcverify.running.pipeline import Run
+from xlcverify.running.sources import marginals_of, require_file_for_options, selected_rows
+from xlcverify.tasks.settings import JUnitKeywords, Settings
 from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
 
 
-def verify(
+@dataclass(frozen=True)
+class VerifyPlan:
+    """The run has a result for each claim, so even one row gives a table."""
+
+    run: Run[Verification]
+    unclaimed: list[int]
+    is_one_row = False
+    has_policies = False
+
+    def requiring_all(self) -> Self:
+        """With each row that has no claim as an error in the JUnit report."""
+        lacking = [{"row": row, "error": "the row has no claim"} for row in self.unclaimed]
+        return replace(self, run=replace(self.run, omissions=lacking))
+
+    def table(self) -> Verifications:
+        return Verifications(self.run.table(), self.unclaimed)
+
+    one = table
+
+
+def plan_verify(
     model: Model,
     rows: Any,
     claims: Any,
     *,
     tolerance: float | str | Fraction = DEFAULT_TOLERANCE,
     distribution: Any = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    strict_domain: bool = False,
-    versus: object = None,
-    jobs: int = 1,
-    id_column: str | None = None,
-) -> Verifications:
+    **shared: Unpack[JUnitKeywords],
+) -> VerifyPlan:
     """Put claims to the oracles: a file's path, records as dicts, or this library's own results."""
+    settings = Settings.of(shared, JUnitKeywords)
     require_model(model)
+    require_file_for_options(settings, rows, distribution)
     job = verify_job(
         model,
-        settings_of(True, timeout, strict_domain, versus),
+        settings,
         tolerance,
-        distribution_of(distribution, model),
-        has_ids=id_column is not None,
+        marginals_of(distribution, model, settings),
+        has_ids=settings.id_column is not None,
     )
-    pairs, unclaimed = paired(read_claims(claims, model), rows_of(rows, model, id_column))
-    return Verifications(run(job, pairs, jobs), unclaimed)
+    pairs, unclaimed = paired(
+        read_claims(claims, model),
+        selected_rows(rows, model, settings),
+        selected=settings.selection is not None,
+    )
+    inputs = paths_among(rows, claims, distribution)
+    run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)
+    return VerifyPlan(run, unclaimed)
+
+
+verify = public_function(plan_verify, Verifications)

@@ -1,4 +1,4 @@
-"""Taking up a bundle whose run was cut short: the same run, and the rows that it finished."""
+"""Taking up a bundle whose run was cut short: the rows that it finished."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,26 +6,11 @@ from contextlib import ExitStack
 from typing import Any
 
 from xlcverify.bundle.folder import LINE_FILES, BundleFolder
+from xlcverify.bundle.lines import row_record
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.results.base import RowError
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.job import Job
-
-
-def row_line(number: int, row_id: str | None, cells: object) -> dict[str, Any]:
-    """A row as ``rows.jsonl`` holds it."""
-    identity = {} if row_id is None else {"id": row_id}
-    return {"row": number, **identity, "cells": cells}
-
-
-def require_same_run(
-    folder: BundleFolder, earlier: Mapping[str, Any], run: Mapping[str, Any]
-) -> None:
-    for key, value in run.items():
-        if earlier.get(key) != value:
-            raise InputError(
-                f"{folder.name}: cannot resume, since the {key} changed; restore that, or give --overwrite"
-            )
 
 
 def _is_whole(lines: Sequence[bytes]) -> bool:
@@ -41,7 +26,7 @@ def _is_same_row(job: Job[Any], stored: Mapping[str, Any], raw: RawRow | None) -
     if "error" in stored:
         return raw.number == stored["row"] and isinstance(job(raw), RowError)
     try:
-        return stored == row_line(raw.number, raw.id, read_row(job.model, raw).cells())
+        return stored == row_record(raw.number, raw.id, read_row(job.model, raw).cells())
     except InputError:
         return False
 
@@ -62,7 +47,7 @@ def keep_finished_rows(folder: BundleFolder, job: Job[Any], rows: Iterator[RawRo
             if not _is_same_row(job, stored, next(rows, None)):
                 raise InputError(
                     f"{folder.name}: cannot resume, since row {stored['row']} changed; "
-                    "restore it, or give --overwrite"
+                    "restore it, or give --overwrite (overwrite=True in Python)"
                 )
             ends = [stream.tell() for stream in streams]
             kept += 1

@@ -8,15 +8,16 @@ import hashlib
 import json
 import os
 import platform
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from xlcverify._version import __version__
 from xlcverify.bundle import report
+from xlcverify.bundle.checking import BundleChecker
 from xlcverify.bundle.folder import (
     FORMAT,
     LINE_FILES,
@@ -27,22 +28,24 @@ from xlcverify.bundle.folder import (
     BundleFolder,
     Contents,
 )
+from xlcverify.bundle.identity import require_same_run, run_identity
 from xlcverify.bundle.joined_checker import checker_source
-from xlcverify.bundle.resume import keep_finished_rows, require_same_run, row_line
+from xlcverify.bundle.kept_results import result_from
+from xlcverify.bundle.lines import Lines, Storable, proofs_of, stored_lines
+from xlcverify.bundle.resume import keep_finished_rows
 from xlcverify.claims.policies import Gate
-from xlcverify.formats.files import StrPath, file_errors, replacing
-from xlcverify.formats.footprint import Footprint
+from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
 from xlcverify.formats.models.writer import file_version, model_text
 from xlcverify.model.rows import RawRow
-from xlcverify.results.base import RowError
-from xlcverify.results.certificate import Certificate
-from xlcverify.results.reasons import Reasons
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.certify import Certify
 from xlcverify.tasks.job import Job
 from xlcverify.tasks.reasons import FindReasons
+from xlcverify.tasks.settings import Settings
 
-_R = TypeVar("_R", Certificate, Reasons)
+# A setting enters the manifest only if an auditor's conclusions depend on it. It is then a claim,
+# which checker/options.py must know. These are stated if they were given.
+_STATED = ("versus", "selection", "id_column", "decimal", "encoding", "sheet", "missing_text")
 
 
 def sha256(path: Path) -> str:
@@ -60,78 +63,73 @@ def _write(path: Path, text: str) -> None:
         stream.write(text.encode())
 
 
-class Bundle(Generic[_R]):
-    """``inputs`` identifies the rows' file. ``reading`` has the options that chose and read the rows."""
+def _stated_settings(settings: Settings) -> dict[str, Any]:
+    stated = {"timeout": f"{settings.timeout:g}", "strict_domain": bool(settings.strict_domain)}
+    given = {name: getattr(settings, name) for name in _STATED}
+    return stated | {name: str(value) for name, value in given.items() if value is not None}
 
-    def __init__(
-        self,
-        folder: StrPath,
-        job: Job[_R],
-        gate: Gate,
-        inputs: Mapping[str, Any],
-        reading: Mapping[str, str | None],
-    ) -> None:
-        assert isinstance(job.task, Certify | FindReasons)
-        self.folder = Path(folder)
-        self._folder = BundleFolder(folder)
-        self._job: Job[_R] = job
+
+def _table_sha256(table: StrPath | None) -> str | None:
+    if table is None or table == STDIN or not Path(table).is_file():
+        return None
+    with file_errors(table):
+        return sha256(Path(table))
+
+
+class Bundle:
+    """The bundle in the folder that the job's settings name. ``table`` is the rows' file, if any."""
+
+    def __init__(self, job: Job[Any], gate: Gate, table: StrPath | None) -> None:
+        assert isinstance(job.task, Certify | FindReasons) and job.settings.output is not None
+        self.folder = Path(job.settings.output)
+        self.kept = 0  # How many rows an earlier run finished.
+        self._folder = BundleFolder(job.settings.output)
+        self._job = job
         self._task: Certify | FindReasons = job.task
         self._model_text = model_text(job.model)
-        self._options = job.task.options() | gate.options()
-        self._options |= {
-            "timeout": f"{job.settings.timeout:g}",
-            "strict_domain": job.settings.strict_domain,
-        }
-        self._options |= {} if job.settings.versus is None else {"versus": job.settings.versus}
-        self._options |= {key: value for key, value in reading.items() if value is not None}
-        model = hashlib.sha256(self._model_text.encode()).hexdigest()
-        self._run = json.loads(
-            json.dumps(
-                {"model": model, "rows": inputs, "options": self._options, "release": __version__}
-            )
-        )
-        self.kept = 0
+        self._options = job.task.options() | gate.options() | _stated_settings(job.settings)
+        model_sha256 = hashlib.sha256(self._model_text.encode()).hexdigest()
+        self._run = run_identity(job, model_sha256, _table_sha256(table))
+        self._added = 0
+
+    @property
+    def _version(self) -> int:
+        """The oldest that can hold it, so that a checker which knows no later one still reads it."""
+        model = self._job.model
+        is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
+        version = 1 if is_plain and isinstance(self._task, Certify) else 2
+        return max(version, file_version(model))
 
     @contextmanager
-    def opened(
-        self,
-        rows: Iterator[RawRow],
-        sources: Sequence[StrPath],
-        *,
-        overwrite: bool,
-        resume: bool = False,
-    ) -> Iterator[Iterator[RawRow]]:
-        """Hold the folder for this run, which reads ``sources``. Yields the rows that are still to do."""
-        if overwrite and resume:
-            raise InputError("--overwrite and --resume were both given; keep one")
-        model_files: list[str] = [p for p in self._job.model.source_files if Path(p).exists()]
-        Footprint([*sources, *model_files], bundle=self.folder).require_safe()
-        if (first := next(rows, None)) is None:  # Unreadable rows must not cost an existing bundle.
-            raise InputError("there are no rows; give at least one")
+    def opened(self, rows: Iterator[RawRow]) -> Iterator[Iterator[RawRow]]:
+        """Hold the folder for this run. Yields the rows that are still to do."""
+        first = next(rows)  # Unreadable rows must not cost an existing bundle.
         rows = chain([first], rows)
         with self._folder.locked():
             with file_errors(self.folder, "write"):
-                self._prepare(rows, overwrite=overwrite, resume=resume)
+                self._prepare(rows)
             yield rows
 
-    def _prepare(self, rows: Iterator[RawRow], *, overwrite: bool, resume: bool) -> None:
-        contents = self._folder.survey()
-        if resume and contents.marker is not None:
-            require_same_run(self._folder, contents.marker, self._run)
+    def _prepare(self, rows: Iterator[RawRow]) -> None:
+        contents, settings = self._folder.survey(), self._job.settings
+        if settings.resume and contents.marker is not None:
+            require_same_run(self._folder.name, contents.marker, self._run)
             if MANIFEST in contents.files:  # The lines may be those of the bundle being replaced.
                 self._begin(contents)
             self.kept = keep_finished_rows(self._folder, self._job, rows)
-        elif overwrite or not contents.files:
+        elif settings.overwrite or not contents.files:
             self._begin(contents)
         else:
             state = "a finished bundle"
             if contents.marker is not None:
-                state = "an unfinished bundle, which --resume completes"
+                state = "an unfinished bundle, which --resume completes (resume=True in Python)"
             raise InputError(
-                f"{self._folder.name} holds {state}; give --overwrite to replace it, or another folder"
+                f"{self._folder.name} holds {state}; "
+                "give --overwrite (overwrite=True in Python) to replace it, or another folder"
             )
         self._folder.remove(contents.drafts)
         self._store_model()
+        self._store_tables()
 
     def _begin(self, contents: Contents) -> None:
         # Old lines are never under a new run's marker without the manifest that disowns them.
@@ -146,71 +144,88 @@ class Bundle(Generic[_R]):
         if not (path.exists() and sha256(path) == self._run["model"]):
             _write(path, self._model_text)
 
-    def earlier(self) -> Iterator[dict[str, Any]]:
-        """The records of the rows that an earlier run finished."""
-        return islice(records(self.folder), self.kept)
-
-    def recording(self, results: Iterable[_R | RowError]) -> Generator[_R | RowError, None, None]:
-        """Pass the results on, each once it is on disk, and finish the bundle after the last."""
-        count = self.kept
-        with ExitStack() as stack:
-            with file_errors(self.folder, "write"):
-                streams = [
-                    stack.enter_context((self.folder / name).open("ab", buffering=0))
-                    for name in LINE_FILES
-                ]
-            for result in results:
-                with file_errors(self.folder, "write"):
-                    for stream, line in zip(streams, self._lines(result), strict=True):
-                        data = (json.dumps(line) + "\n").encode()
-                        while data:
-                            data = data[stream.write(data) :]
-                count += 1
-                yield result
-            with file_errors(self.folder, "write"):
-                for stream in streams:
-                    os.fsync(stream.fileno())
-                self._finish(count)
-
-    def _lines(self, result: _R | RowError) -> list[dict[str, Any]]:
-        if isinstance(result, RowError):
-            return [result.to_dict()] * 3
-        evidence = result._evidence
-        assert evidence is not None
-        for suffix, text in evidence.proofs.items():
-            (self.folder / PROOFS).mkdir(exist_ok=True)
-            (self.folder / PROOFS / f"row-{result.row}.{suffix}").write_bytes(text.encode())
-        certificate = {"row": result.row, "order": evidence.order, "tree": evidence.tree}
-        return [row_line(result.row, result.id, evidence.cells), certificate, result.to_dict()]
-
-    def _finish(self, count: int) -> None:
-        model = self._job.model
-        _write(self.folder / "check.py", checker_source())
+    def _store_tables(self) -> None:
         for name, table in self._task.tables().items():
             if not table.counts:
                 continue
-            pairs = zip(model.features, table.counts, strict=True)
+            pairs = zip(self._job.model.features, table.counts, strict=True)
             counts = [
                 [[feature.write(value), times] for value, times in seen.items()]
                 for feature, seen in pairs
             ]
             _write(self.folder / f"{name}.json", json.dumps({"counts": counts}) + "\n")
+
+    def checker(self) -> BundleChecker:
+        """The standalone checker, on what the opened bundle holds."""
+        timeout = self._job.settings.timeout
+        with file_errors(self.folder):
+            return BundleChecker.of(self.folder, self._options, self._version, timeout)
+
+    def kept_lines(self) -> Iterator[Lines]:
+        """Those of the rows that an earlier run finished."""
+        return islice(stored_lines(self.folder), self.kept)
+
+    def kept_result(self, lines: Lines) -> Storable:
+        result = result_from(lines.result, self._job.model)
+        if result is None:
+            raise InputError(
+                f"{self._folder.name}: cannot resume, since the stored result of row "
+                f"{json.loads(lines.row)['row']} is damaged; "
+                "give --overwrite (overwrite=True in Python) to start again"
+            )
+        return result
+
+    def amend(self, results: Mapping[int, bytes]) -> None:
+        """Replace these lines of the kept results, by their places from 0."""
+        with replacing(self.folder / "results.jsonl") as stream:
+            for place, lines in enumerate(self.kept_lines()):
+                stream.write(results.get(place, lines.result))
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[Storable, Lines], None]]:
+        """Yields the function that stores a row. When it returns, the row outlives this process."""
+        with ExitStack() as stack:
+            with file_errors(self.folder, "write"):
+                paths = (self.folder / name for name in LINE_FILES)
+                streams = [stack.enter_context(path.open("ab", buffering=0)) for path in paths]
+
+            def append(result: Storable, lines: Lines) -> None:
+                with file_errors(self.folder, "write"):
+                    self._store_proofs(result)
+                    for stream, data in zip(streams, lines, strict=True):
+                        while data:
+                            data = data[stream.write(data) :]
+                self._added += 1
+
+            yield append
+            with file_errors(self.folder, "write"):
+                for stream in streams:
+                    os.fsync(stream.fileno())
+
+    def _store_proofs(self, result: Storable) -> None:
+        for suffix, text in proofs_of(result).items():
+            (self.folder / PROOFS).mkdir(exist_ok=True)
+            (self.folder / PROOFS / f"row-{result.row}.{suffix}").write_bytes(text.encode())
+
+    def finish(self, checker: BundleChecker | None) -> None:
+        """The manifest is written only if the checker has nothing against it."""
         versions = {"xlcverify": __version__, "python": platform.python_version()}
         versions |= {name: metadata.version(name) for name in ("z3-solver", "python-sat", "numpy")}
-        # The oldest version that can hold it, so that a checker which knows no later one still reads it.
-        is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
-        version = 1 if is_plain and isinstance(self._task, Certify) else 2
-        version = max(version, file_version(model))
         manifest = {
             "format": FORMAT,
-            "version": version,
-            "rows": count,
+            "version": self._version,
+            "rows": self.kept + self._added,
             "versions": versions,
+            "options": self._options,
+            "report_version": min(self._version, max(report.VERSIONS)),
         }
-        manifest |= {"options": self._options, "report_version": min(version, max(report.VERSIONS))}
-        with replacing(self.folder / "report.html") as stream:
-            stream.writelines(report.pieces(self.folder, manifest, records(self.folder)))
-        names = self._folder.content_files()
-        manifest["files"] = {name: sha256(self.folder / name) for name in names}
-        _write(self.folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-        (self.folder / MARKER).unlink()
+        with file_errors(self.folder, "write"):
+            _write(self.folder / "check.py", checker_source())
+            with replacing(self.folder / "report.html") as stream:
+                stream.writelines(report.pieces(self.folder, manifest, records(self.folder)))
+            names = self._folder.content_files()
+            manifest["files"] = {name: sha256(self.folder / name) for name in names}
+            if checker is not None:
+                checker.check_whole(self.folder, manifest)
+            _write(self.folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+            (self.folder / MARKER).unlink()

@@ -2,13 +2,9 @@ from typing import Any
 
 import click
 
-from xlcverify.claims.policies import gate_for
-from xlcverify.claims.statements import Minimality
+from xlcverify.api.certification import plan_certify
 from xlcverify.cli import options
-from xlcverify.cli.bundling import run_into_bundle
-from xlcverify.cli.output import Output
-from xlcverify.tasks.certify import Certify, paxp_task
-from xlcverify.tasks.job import Job
+from xlcverify.cli.arguments import RowArguments
 
 
 @click.command("certify", epilog=options.ROWS_HELP)
@@ -27,27 +23,7 @@ from xlcverify.tasks.job import Job
 )
 @options.junit
 @options.row_arguments
-def command(
-    output: str | None,
-    overwrite: bool,
-    resume: bool,
-    export_proofs: bool,
-    delta: str | None,
-    minimal: Minimality,
-    distribution: str | None,
-    forbid: tuple[str, ...],
-    max_size: int | None,
-    junit: str | None,
-    **shared: Any,
-) -> int:
+def command(**typed: Any) -> int:
     """Find and confirm every AXp and CXp of each row, with FFA."""
-    arguments = options.RowArguments(**shared)
-    task = Certify(
-        paxp_task(delta, minimal, arguments.distribution(distribution)),
-        output is not None,
-        export_proofs,
-    )
-    job = Job(arguments.loaded, task, arguments.settings())
-    gate = gate_for(job.model, arguments.some_features("--forbid", forbid), max_size)
-    shown = Output.of(arguments, shares="ffa", gate=gate, junit=junit)
-    return run_into_bundle(job, arguments.read(), arguments, shown, output, overwrite, resume)
+    given = RowArguments(**typed)
+    return given.printer.show(plan_certify(given.model, given.rows, **given.keywords))

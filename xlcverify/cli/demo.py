@@ -3,11 +3,10 @@ from pathlib import Path
 
 import click
 
-from xlcverify.api.demonstration import INTRODUCTION, demo
+from xlcverify.api.demonstration import INTRODUCTION, plan_demo
 from xlcverify.cli import paths
-from xlcverify.cli.output import Output
+from xlcverify.cli.output import Printer
 from xlcverify.cli.streams import say
-from xlcverify.support.text import escaped
 
 
 @click.command("demo")
@@ -22,6 +21,4 @@ def command(output: str | None) -> int:
     """Fit a model on bundled data, certify a few rows and write a report."""
     folder = Path(output or tempfile.mkdtemp(prefix="xlcverify-demo-"))
     say(f"{INTRODUCTION}\n")
-    code = Output().emit(demo(output=folder))
-    say(f"Report: {escaped(str(folder / 'report.html'))}")
-    return code
+    return Printer().show(plan_demo(folder))

@@ -2,10 +2,9 @@ from typing import Any
 
 import click
 
-from xlcverify.claims.statements import Kind
+from xlcverify.api.explanations import plan_explain
 from xlcverify.cli import options
-from xlcverify.cli.output import run_task
-from xlcverify.tasks.actions import explain_task
+from xlcverify.cli.arguments import RowArguments
 
 
 @click.command("explain", epilog=options.ROWS_HELP)
@@ -28,15 +27,7 @@ from xlcverify.tasks.actions import explain_task
 @options.constraints
 @options.no_check
 @options.row_arguments
-def command(kind: Kind | None, step: tuple[str, ...], no_check: bool, **shared: Any) -> int:
+def command(**typed: Any) -> int:
     """Give one explanation of each row, or list them."""
-    limits = [shared.pop(key) for key in ("immutable", "rise_only", "fall_only")]
-    own = {
-        key: shared.pop(key)
-        for key in ("all", "limit", "summary", "smallest", "inflate", "actionable")
-    }
-    arguments = options.RowArguments(**shared)
-    task = explain_task(
-        arguments.loaded, kind, limits=arguments.limits(*limits), step=arguments.steps(step), **own
-    )
-    return run_task(task, arguments, check=not no_check)
+    given = RowArguments(**typed)
+    return given.printer.show(plan_explain(given.model, given.rows, **given.keywords))

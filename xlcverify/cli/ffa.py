@@ -1,11 +1,12 @@
+from dataclasses import replace
 from typing import Any
 
 import click
 
+from xlcverify.api.attribution import plan_ffa
 from xlcverify.cli import options
-from xlcverify.cli.output import run_task
+from xlcverify.cli.arguments import RowArguments
 from xlcverify.results.means import MeanFfa
-from xlcverify.tasks.ffa import Ffa
 
 
 @click.command("ffa", epilog=options.ROWS_HELP)
@@ -34,24 +35,9 @@ from xlcverify.tasks.ffa import Ffa
 @options.flag("--mean", help="Give the mean over the rows, by predicted class, and not each row.")
 @options.no_check
 @options.row_arguments
-def command(
-    weighted: bool,
-    method: str,
-    seed: int,
-    margin: float,
-    confidence: float,
-    limit: int | None,
-    mean: bool,
-    no_check: bool,
-    **shared: Any,
-) -> int:
+def command(mean: bool, weighted: bool, **typed: Any) -> int:
     """Give each feature's share of a row's AXps."""
-    task = Ffa(weighted, method, seed, margin, confidence, limit)
+    given = RowArguments(**typed)
+    run = plan_ffa(given.model, given.rows, weighted=weighted, **given.keywords)
     means = MeanFfa(weighted=weighted) if mean else None
-    return run_task(
-        task,
-        options.RowArguments(**shared),
-        check=not no_check,
-        means=means,
-        shares="wffa" if weighted else "ffa",
-    )
+    return replace(given.printer, means=means).show(run)

@@ -10,9 +10,9 @@ from keyword import iskeyword
 import click
 
 from xlcverify._version import __version__
-from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED
+from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_INTERRUPTED, EXIT_REFUTED
 from xlcverify.cli.streams import complain, drop_output, prepare_streams
-from xlcverify.support.errors import InputError
+from xlcverify.support.errors import InputError, RejectedBundleError
 
 _COMMANDS = (
     "demo",
@@ -64,6 +64,9 @@ class _Commands(click.Group):
         except InputError as error:
             complain(f"error: {error}")
             code = EXIT_BAD_INPUT
+        except RejectedBundleError as error:
+            complain(f"error: {error}")
+            code = EXIT_REFUTED
         except KeyboardInterrupt:
             complain("interrupted")
             code = EXIT_INTERRUPTED

@@ -1,25 +1,16 @@
-"""The arguments that commands share, declared once."""
+"""The options that commands share, declared once. Each has the name of its keyword in Python."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from xlcverify.claims.distribution import Distribution
 from xlcverify.cli import paths
-from xlcverify.formats.files import display_name
 from xlcverify.formats.models.loading import load_model
-from xlcverify.formats.tables.decimals import Mark
-from xlcverify.formats.tables.frames import distribution_of
-from xlcverify.formats.tables.row_files import TableOptions, read_rows
-from xlcverify.formats.tables.selection import Selection
 from xlcverify.model.classifier import Model
-from xlcverify.model.rows import RawRow
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
-from xlcverify.tasks.settings import DEFAULT_TIMEOUT, Settings
+from xlcverify.tasks.settings import DEFAULT_TIMEOUT
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -37,7 +28,14 @@ def flag(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, help=help)
 
 
-no_check = flag("--no-check", help="Skip the oracles. The verdict is 'unchecked'.")
+def without(keyword: str, help: str) -> Decorator:
+    """The flag ``--no-KEYWORD``, which makes the keyword false."""
+    return click.option(
+        f"--no-{keyword}", keyword, is_flag=True, callback=lambda _, __, given: not given, help=help
+    )
+
+
+no_check = without("check", help="Skip the oracles. The verdict is 'unchecked'.")
 as_json = flag("--json", help="Write JSON Lines, and nothing else, to stdout.")
 bounds = click.option(
     "--bounds",
@@ -83,6 +81,7 @@ bundle = together(
     ),
     flag("--overwrite", help="Replace the bundle that is there."),
     flag("--resume", help="Complete a bundle whose run was cut short."),
+    without("recheck", help="Do not put the bundle to the standalone checker as it is written."),
 )
 table_options = together(
     click.option("--sheet", metavar="NAME", help="The workbook's sheet, if several fit."),
@@ -112,8 +111,8 @@ model_arguments = together(
 )
 row_arguments = together(
     model_arguments,
-    click.argument("table", type=paths.INPUT, metavar="ROWS"),
-    click.option("--rows", metavar="1-10,25", help="Only these rows; the first is 1."),
+    click.argument("rows", type=paths.INPUT, metavar="ROWS"),
+    click.option("--rows", "selection", metavar="1-10,25", help="Only these rows; the first is 1."),
     click.option("--id", "id_column", metavar="COLUMN", help="Copy this column into each record."),
     click.option("--jobs", default=1, metavar="N", help="Worker processes."),
     click.option(
@@ -151,84 +150,5 @@ def parse_bounds(texts: tuple[str, ...]) -> dict[str, tuple[str, str]]:
     return given
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelArguments:
-    model: str
-    xmap: str | None
-    bounds: tuple[str, ...]
-
-    @cached_property
-    def loaded(self) -> Model:
-        return load_model(self.model, xmap=self.xmap, bounds=parse_bounds(self.bounds))
-
-    def feature_list(self, texts: Iterable[str]) -> list[str]:
-        """Names separated by commas; a text that is itself a name is taken whole."""
-        known = set(self.loaded.feature_names)
-        parts = (part for text in texts for part in ([text] if text in known else text.split(",")))
-        return [part if part in known else part.strip() for part in parts if part.strip()]
-
-    def some_features(self, option: str, texts: tuple[str, ...]) -> list[str]:
-        if not all(self.feature_list([text]) for text in texts):  # An unset variable must not pass.
-            raise InputError(f"{option} names no feature; give one, or leave it out")
-        return self.feature_list(texts)
-
-    def limits(self, *texts: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
-        flags = ("--immutable", "--rise-only", "--fall-only")
-        immutable, rise_only, fall_only = map(self.some_features, flags, texts)
-        return immutable, rise_only, fall_only
-
-    def steps(self, texts: tuple[str, ...]) -> dict[str, str] | None:
-        """A size without a name is for every numeric feature that has none of its own."""
-        given = {name: size for name, _, size in (text.rpartition("=") for text in texts)}
-        if len(given) < len(texts):
-            raise InputError("--step: give each feature once, as in income=100")
-        numeric = (f.name for f in self.loaded.features if f.kind != "categorical")
-        return (dict.fromkeys(numeric, given.pop("")) if "" in given else {}) | given or None
-
-
-@dataclass(frozen=True, kw_only=True)
-class RowArguments(ModelArguments):
-    table: str
-    rows: str | None
-    id_column: str | None
-    jobs: int
-    scheduler: str | None
-    timeout: float
-    strict_domain: bool
-    versus: str | None
-    decimal: Mark | None
-    encoding: str | None
-    sheet: str | None
-    missing_text: str | None
-    export: str | None
-    json: bool
-    quiet: bool
-
-    def __post_init__(self) -> None:
-        """A name that will be refused must not first cost the bundle that is being replaced."""
-        if self.export:
-            from xlcverify.formats.tables.export import table_suffix
-
-            table_suffix(self.export)
-
-    def settings(self, *, check: bool = True) -> Settings:
-        return Settings(check, self.timeout, self.strict_domain, self.versus)
-
-    def table_options(self) -> TableOptions:
-        return TableOptions(
-            self.id_column, self.decimal, self.encoding, self.sheet, self.missing_text
-        )
-
-    def distribution(self, path: str | None, role: str = "distribution") -> Distribution:
-        table = TableOptions(None, self.decimal, self.encoding, missing_text=self.missing_text)
-        return distribution_of(path, self.loaded, table, role)
-
-    def read(self) -> Iterator[RawRow]:
-        rows = read_rows(self.table, self.loaded, self.table_options())
-        raw = None
-        for raw in rows if self.rows is None else Selection(self.rows).apply(rows):
-            yield raw
-        if raw is None:
-            raise InputError(
-                f"{display_name(self.table)}: there are no rows under the header; add at least one"
-            )
+def load_given_model(model: str, xmap: str | None, bounds: tuple[str, ...]) -> Model:
+    return load_model(model, xmap=xmap, bounds=parse_bounds(bounds))

@@ -2,11 +2,9 @@ from typing import Any
 
 import click
 
-from xlcverify.claims.distribution import exact_delta
-from xlcverify.claims.statements import Minimality
+from xlcverify.api.precision import plan_paxp
 from xlcverify.cli import options
-from xlcverify.cli.output import run_task
-from xlcverify.tasks.precision import FindPaxp
+from xlcverify.cli.arguments import RowArguments
 
 
 @click.command("paxp", epilog=options.ROWS_HELP)
@@ -15,10 +13,7 @@ from xlcverify.tasks.precision import FindPaxp
 @options.distribution
 @options.no_check
 @options.row_arguments
-def command(
-    delta: str, minimal: Minimality, distribution: str | None, no_check: bool, **shared: Any
-) -> int:
+def command(**typed: Any) -> int:
     """Give a short explanation that holds with a stated probability."""
-    arguments = options.RowArguments(**shared)
-    task = FindPaxp(exact_delta(delta), minimal, arguments.distribution(distribution))
-    return run_task(task, arguments, check=not no_check)
+    given = RowArguments(**typed)
+    return given.printer.show(plan_paxp(given.model, given.rows, **given.keywords))

@@ -2,9 +2,9 @@ from typing import Any
 
 import click
 
+from xlcverify.api.precision import plan_precision
 from xlcverify.cli import options
-from xlcverify.cli.output import run_task
-from xlcverify.tasks.precision import precision_task
+from xlcverify.cli.arguments import RowArguments
 
 
 @click.command("precision", epilog=options.ROWS_HELP)
@@ -14,12 +14,8 @@ from xlcverify.tasks.precision import precision_task
 @options.distribution
 @options.no_check
 @options.row_arguments
-def command(
-    features: tuple[str, ...], distribution: str | None, no_check: bool, **shared: Any
-) -> int:
+def command(features: tuple[str, ...], **typed: Any) -> int:
     """Give the probability that a prediction stays with some features fixed."""
-    arguments = options.RowArguments(**shared)
-    task = precision_task(
-        arguments.loaded, arguments.feature_list(features), arguments.distribution(distribution)
-    )
-    return run_task(task, arguments, check=not no_check)
+    given = RowArguments(**typed)
+    run = plan_precision(given.model, given.rows, given.feature_list(features), **given.keywords)
+    return given.printer.show(run)

@@ -14,6 +14,6 @@ from xlcverify.results.description import Description
 @options.as_json
 def command(json: bool, **shared: Any) -> int:
     """Print the model as it was understood."""
-    model = options.ModelArguments(**shared).loaded
+    model = options.load_given_model(**shared)
     say(dumps(model_document(model)) if json else Description(model))
     return 0

@@ -1,18 +1,16 @@
-from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import click
 
+from xlcverify.api.verification import plan_verify
 from xlcverify.claims.verdicts import EXIT_INCONCLUSIVE
 from xlcverify.cli import options, paths
-from xlcverify.cli.output import Output
-from xlcverify.cli.streams import complain, say
-from xlcverify.formats.claims import read_claims
+from xlcverify.cli.arguments import RowArguments
 from xlcverify.formats.tables.selection import as_ranges
 from xlcverify.results.verification import without_repeated_notes
-from xlcverify.running.runner import run
 from xlcverify.support.text import plural
-from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
+from xlcverify.tasks.verify import DEFAULT_TOLERANCE
 
 
 @click.command(
@@ -29,34 +27,15 @@ from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
 @options.junit
 @options.row_arguments
 @click.argument("claims", type=paths.INPUT)
-def command(
-    claims: str,
-    tolerance: str,
-    require_all: bool,
-    distribution: str | None,
-    junit: str | None,
-    **shared: Any,
-) -> int:
+def command(require_all: bool, **typed: Any) -> int:
     """Check another tool's explanations."""
-    arguments = options.RowArguments(**shared)
-    job = verify_job(
-        arguments.loaded,
-        arguments.settings(),
-        tolerance,
-        arguments.distribution(distribution),
-        has_ids=arguments.id_column is not None,
-    )
-    pairs, unclaimed = paired(
-        read_claims(claims, job.model), arguments.read(), selected=arguments.rows is not None
-    )
-    with closing(run(job, pairs, arguments.jobs, arguments.scheduler)) as results:
-        lacking = [
-            {"row": row, "error": "the row has no claim"} for row in unclaimed if require_all
-        ]
-        shown = results if arguments.json else without_repeated_notes(results)
-        code = Output.of(arguments, noun="claim", junit=junit, junit_errors=lacking).emit(shown)
-    if unclaimed:
-        (complain if arguments.json else say)(
-            f"No claim for {plural(len(unclaimed), 'row')}: {as_ranges(unclaimed)}"
-        )
-    return code or (EXIT_INCONCLUSIVE if require_all and unclaimed else 0)
+    given = RowArguments(**typed)
+    plan = plan_verify(given.model, given.rows, **given.keywords)
+    if require_all:
+        plan = plan.requiring_all()
+    printer = replace(given.printer, noun="claim", for_reading=without_repeated_notes)
+    code = printer.show(plan.run)
+    if plan.unclaimed:
+        rows = plural(len(plan.unclaimed), "row")
+        printer.note(f"No claim for {rows}: {as_ranges(plan.unclaimed)}")
+    return code or (EXIT_INCONCLUSIVE if require_all and plan.unclaimed else 0)

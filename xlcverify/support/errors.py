@@ -10,6 +10,14 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the place and the mend."""
 
 
+class RejectedBundleError(RuntimeError):
+    """The checker objects to what a bundle's rows share, so the bundle was not finished."""
+
+
+class PolicyWarning(UserWarning):
+    """A policy is breached or undecided, which a result's ``certified`` does not show."""
+
+
 class ImportNotice(UserWarning):
     """Something that the user should know about a model that was imported all the same."""
 

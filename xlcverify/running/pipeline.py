@@ -1,0 +1,184 @@
+"""The one way from a question to its results, for Python and for the commands.
+
+    items -> workers -> [checker -> bundle] -> policies -> [export, JUnit] -> the caller
+
+An item is usually a row, but the pipeline only hands it to ``work``: ``verify`` has a row with a
+claim, and a question about a whole model would have one property to an item and no rows at all.
+A path that takes whole batches of rows belongs in ``Run._worked``, which alone knows that ``work``
+takes one item at a time.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic
+
+from xlcverify.claims.policies import Gate, problems
+from xlcverify.formats.files import StrPath
+from xlcverify.formats.footprint import Footprint, paths_among
+from xlcverify.formats.tables.frames import is_one_row
+from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow
+from xlcverify.results.base import R, ReadOnly, Result, RowError
+from xlcverify.results.collection import Results
+from xlcverify.running.runner import on_workers
+from xlcverify.running.sources import require_file_for_options, selected_rows
+from xlcverify.tasks.job import Job
+from xlcverify.tasks.settings import Settings
+
+if TYPE_CHECKING:
+    from xlcverify.bundle.writer import Bundle
+    from xlcverify.results.flat import Layout
+
+Sink = Callable[[Result | RowError], None]
+NO_POLICIES = Gate()
+
+
+@dataclass(kw_only=True)
+class Run(Generic[R]):
+    """A run that has not started. Nothing is written until it does.
+
+    ``inputs`` are the files that it reads, besides the model's. An export has a column for each
+    feature's ``shares``, which is ffa or wffa, unless the question has a ``layout`` of its own.
+    ``omissions`` are records of what has no result and should have one, for the JUnit report.
+    """
+
+    model: Model
+    settings: Settings
+    work: Callable[[Any], R | RowError]
+    items: Iterator[Any]
+    inputs: Sequence[StrPath] = ()
+    is_one_row: bool = False
+    gate: Gate = NO_POLICIES
+    bundle: "Bundle | None" = None
+    shares: str | None = None
+    layout: "Layout | None" = None
+    omissions: Sequence[Mapping[str, Any]] = ()
+
+    @property
+    def has_policies(self) -> bool:
+        return self.gate != NO_POLICIES
+
+    @property
+    def kept(self) -> int:
+        """Once it has started, how many of the first results are an earlier run's."""
+        return 0 if self.bundle is None else self.bundle.kept
+
+    @contextmanager
+    def started(self) -> Iterator[Iterator[R | RowError]]:
+        """Yields the results as they come. An export or report appears if the block ends well."""
+        self._require_safe_outputs()
+        with ExitStack() as stack:
+            results = stack.enter_context(self._worked())
+            if self.has_policies:
+                results = map(self._ruled_on, results)
+            if self.settings.export:
+                results = _through(stack.enter_context(self._export(self.settings.export)), results)
+            if self.settings.junit:
+                results = _through(stack.enter_context(self._junit(self.settings.junit)), results)
+            yield results
+
+    def table(self) -> Results[R]:
+        with self.started() as results:
+            return Results(results)
+
+    def one(self) -> R:
+        """The result of a run on one row, whose ``work`` raises an error and returns none."""
+        with self.started() as results:
+            (result,) = results
+        assert not isinstance(result, RowError)
+        return result
+
+    def _require_safe_outputs(self) -> None:
+        """An output that will be refused must not first cost the bundle that is being replaced."""
+        settings = self.settings
+        outputs = [path for path in (settings.export, settings.junit) if path]
+        if not outputs and settings.output is None:
+            return
+        if settings.export:
+            from xlcverify.formats.tables.export import table_suffix
+
+            table_suffix(settings.export)
+        model_files = [path for path in self.model.source_files if Path(path).exists()]
+        Footprint([*self.inputs, *model_files], outputs, settings.output).require_safe()
+
+    def _worked(self) -> AbstractContextManager[Iterator[R | RowError]]:
+        settings = self.settings
+        if self.is_one_row and settings.jobs != 1:
+            settings = replace(settings, jobs=1)
+        if self.bundle is None:
+            return closing(on_workers(self.work, self.items, settings))
+        from xlcverify.running.bundling import stored_results
+
+        return stored_results(self.bundle, self.work, self.items, settings)
+
+    def _ruled_on(self, result: R | RowError) -> R | RowError:
+        """Rulings are not stored, since the checker and the report make their own."""
+        if isinstance(result, RowError):
+            return result
+        rulings = self.gate.rulings(result.to_dict())
+        return replace(result, policies=tuple(map(ReadOnly, rulings)))
+
+    @contextmanager
+    def _export(self, path: StrPath) -> Iterator[Sink]:
+        from xlcverify.formats.tables.export import table_writer
+        from xlcverify.results.flat import plain_layout
+
+        layout = self.layout or plain_layout(self.model.feature_names, self.shares)
+        with table_writer(path) as write:
+            write(layout.header)
+            yield lambda result: write(layout.line(result))
+
+    @contextmanager
+    def _junit(self, path: StrPath) -> Iterator[Sink]:
+        from xlcverify.formats.junit import junit_writer
+
+        with junit_writer(path) as report:
+            for record in self.omissions:
+                report(record, "inconclusive", problems(record))
+
+            def add(result: Result | RowError) -> None:
+                record = result.to_dict()
+                report(record, result._standing, problems(record))
+
+            yield add
+
+
+def _through(sink: Sink, results: Iterator[R | RowError]) -> Iterator[R | RowError]:
+    for result in results:
+        sink(result)
+        yield result
+
+
+def run_on_rows(
+    job: Job[R],
+    rows: Any,
+    *,
+    tables: Sequence[object] = (),
+    keeping: Callable[[Iterator[RawRow]], Iterator[RawRow]] = iter,
+    gate: Gate = NO_POLICIES,
+    shares: str | None = None,
+    layout: "Layout | None" = None,
+) -> Run[R]:
+    """A job on each of the rows that ``keeping`` lets through. It has also read ``tables``."""
+    model, settings = job.model, job.settings
+    require_file_for_options(settings, rows, *tables)
+    bundle = None
+    if settings.output is not None:
+        from xlcverify.bundle.writer import Bundle
+
+        bundle = Bundle(job, gate, next(iter(paths_among(rows)), None))
+    is_one = is_one_row(rows)
+    return Run(
+        model=model,
+        settings=settings,
+        work=job.strictly if is_one else job,
+        items=keeping(selected_rows(rows, model, settings)),
+        inputs=paths_among(rows, *tables),
+        is_one_row=is_one,
+        gate=gate,
+        bundle=bundle,
+        shares=shares,
+        layout=layout,
+    )

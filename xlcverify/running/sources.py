@@ -1,0 +1,61 @@
+"""The tables that a run reads, as its settings say."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from xlcverify.claims.distribution import UNIFORM, Distribution
+from xlcverify.formats.files import display_name
+from xlcverify.formats.footprint import paths_among
+from xlcverify.formats.tables.frames import distribution_of, rows_of
+from xlcverify.formats.tables.row_files import TableOptions, read_rows
+from xlcverify.formats.tables.selection import Selection
+from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow
+from xlcverify.support.errors import InputError
+from xlcverify.tasks.settings import Settings
+
+
+def selected_rows(rows: Any, model: Model, settings: Settings) -> Iterator[RawRow]:
+    """At least one, from a file's path or from a Python object."""
+    if isinstance(rows, str | os.PathLike):
+        options = TableOptions(
+            settings.id_column,
+            settings.decimal,
+            settings.encoding,
+            settings.sheet,
+            settings.missing_text,
+        )
+        raws = read_rows(rows, model, options)
+        if_none = f"{display_name(rows)}: there are no rows under the header; add at least one"
+    else:
+        raws = rows_of(rows, model, settings.id_column)
+        if_none = "there are no rows; give at least one"
+    if settings.selection is not None:
+        raws = Selection(settings.selection).apply(raws)
+    raw = None
+    for raw in raws:
+        yield raw
+    if raw is None:
+        raise InputError(if_none)
+
+
+def marginals_of(
+    table: Any, model: Model, settings: Settings, role: str = "distribution"
+) -> Distribution:
+    """A file is read like the rows' own, but has no ids, and its own sheets."""
+    if table is None:
+        return UNIFORM
+    options = TableOptions(
+        decimal=settings.decimal, encoding=settings.encoding, missing_text=settings.missing_text
+    )
+    return distribution_of(table, model, options, role)
+
+
+def require_file_for_options(settings: Settings, *tables: object) -> None:
+    """A frame's cells are already read, and an option that does nothing would mislead."""
+    for name in ("decimal", "encoding", "sheet", "missing_text"):
+        if getattr(settings, name) is not None and not paths_among(*tables):
+            raise InputError(
+                f"{name} says how a table's file is read; give a path, or leave it out"
+            )

@@ -116,8 +116,8 @@ class BundleChecker:
     def __call__(self, lines: Lines) -> Opinion:
         try:
             row, certificate, record = (typed(parse_json(line), dict) for line in lines)
-        except Finding as finding:
-            return Opinion(objection=_objection(finding))
+        except Finding as error:
+            return Opinion(objection=_objection(error))
         verdict = record.get("verdict")
         if "error" in record or verdict == "refuted":  # The run already fails for these.
             return Opinion()

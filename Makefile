@@ -11,8 +11,9 @@ demo: .venv/.installed
 test: lint
 	$(BIN)/pytest -n auto --dist worksteal
 
+# The slow tests, and the Hypothesis tests again with more examples.
 test-long: .venv/.installed
-	$(BIN)/pytest -n auto --dist worksteal -m long
+	XLCVERIFY_EXAMPLES=$${XLCVERIFY_EXAMPLES:-150} $(BIN)/pytest -n auto --dist worksteal -m 'long or hypothesis'
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

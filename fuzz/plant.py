@@ -15,43 +15,78 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 PACKAGE = HERE.parent / "xlcverify"
-BUGS: dict[str, dict[str, str]] = tomllib.loads((HERE / "planted.toml").read_text("utf-8"))
+BUGS: dict[str, dict[str, Any]] = tomllib.loads((HERE / "planted.toml").read_text("utf-8"))
+_CAMPAIGN_FILE = "fuzzing/campaign.py"
+
+Record = dict[str, Any]
+
+
+def edited(file: str, old: str, new: str) -> str:
+    source = (PACKAGE / file).read_text("utf-8")
+    if source.count(old) != 1:
+        raise ValueError(f"{old!r} is not in {file} exactly once; update the edit")
+    return source.replace(old, new)
 
 
 def with_fault(name: str) -> str:
     bug = BUGS[name]
-    source = (PACKAGE / bug["file"]).read_text("utf-8")
-    if source.count(bug["old"]) != 1:
-        raise ValueError(f"{name}: its old text is not in {bug['file']} exactly once; update it")
-    return source.replace(bug["old"], bug["new"])
+    return edited(bug["file"], bug["old"], bug["new"])
+
+
+def without_shrinking() -> str:
+    return edited(_CAMPAIGN_FILE, "_SHRINKING_SECONDS = 30", "_SHRINKING_SECONDS = 0")
 
 
 @contextmanager
-def planted(name: str) -> Iterator[Path]:
-    """A folder in which ``python -m xlcverify`` runs the faulty copy."""
+def planted(name: str, *, shrinks: bool = True) -> Iterator[Path]:
+    """A folder in which ``python -m xlcverify`` runs the faulty copy.
+
+    Shrinking a failure can take far longer than finding it, so the copy can be made to skip that.
+    """
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(PACKAGE, Path(folder, "xlcverify"))
+        if not shrinks:
+            (copy / _CAMPAIGN_FILE).write_text(without_shrinking(), "utf-8")
         (copy / BUGS[name]["file"]).write_text(with_fault(name), "utf-8")
         yield Path(folder)
 
 
-def fuzz(folder: Path, *arguments: object) -> dict[str, Any]:
+def fuzz(folder: Path, *arguments: object) -> Record:
     command = [sys.executable, "-m", "xlcverify", "fuzz", "--json", *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
-    record: dict[str, Any] = json.loads(done.stdout)
+    record: Record = json.loads(done.stdout)
     return record
 
 
-def hunt(name: str, seed: int, keep: bool) -> dict[str, Any] | None:
-    with planted(name) as folder:
-        campaign = fuzz(folder, "--campaign", HERE / "campaigns" / "planted.toml", "--seed", seed)
-        for failure in campaign["failures"]:
-            if keep:
-                (kept := HERE / "corpus" / name).mkdir(exist_ok=True)
-                (kept / "model.json").write_text(failure["model"], "utf-8")
-                (kept / "rows.csv").write_text(failure["rows"], "utf-8")
+def caught(name: str, folder: Path, *arguments: object) -> Record | None:
+    """The failure that shows this fault. A case that is merely slow does not count as one."""
+    hangs = BUGS[name].get("hangs", False)
+    timeout = 10 if hangs else 600
+    for failure in fuzz(folder, *arguments, "--timeout", timeout)["failures"]:
+        if (failure["kind"] == "hang") == hangs:
             return dict(failure)
     return None
+
+
+def replay(name: str, folder: Path) -> Record | None:
+    return caught(name, folder, "--replay", HERE / "corpus" / name)
+
+
+def hunt(name: str, folder: Path, seed: int = 0) -> Record | None:
+    return caught(name, folder, "--campaign", HERE / "campaigns" / "planted.toml", "--seed", seed)
+
+
+def keep_in_corpus(name: str, failure: Record) -> None:
+    kept = HERE / "corpus" / name
+    kept.mkdir(exist_ok=True)
+    (kept / "model.json").write_text(failure["model"], "utf-8")
+    (kept / "rows.csv").write_text(failure["rows"], "utf-8")
+
+
+def outcome(failure: Record | None) -> str:
+    if failure is None:
+        return "MISSED"
+    return f"caught by {failure['property']} ({failure['kind']}) at case {failure['case']}"
 
 
 def main() -> int:
@@ -61,20 +96,22 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=1, help="campaigns at a time")
     parser.add_argument("--keep", action="store_true", help="save the shrunk cases in corpus/")
     given = parser.parse_args()
-    names, missed = given.names or list(BUGS), 0
+    names = given.names or list(BUGS)
     if unknown := set(names) - set(BUGS):
         parser.error(f"planted.toml has no {', '.join(sorted(unknown))}")
-    print("| Fault | In | Caught by | Case | Seconds | Features |\n|---|---|---|---|---|---|")
+
+    def plant_and_hunt(name: str) -> Record | None:
+        with planted(name, shrinks=given.keep) as folder:
+            return hunt(name, folder, given.seed)
+
+    missed = False
     with ThreadPoolExecutor(given.jobs) as threads:
-        failures = threads.map(lambda name: hunt(name, given.seed, given.keep), names)
-        for name, found in zip(names, failures, strict=True):
-            cells = [BUGS[name]["what"], BUGS[name]["file"].split("/")[0], "**missed**", "", "", ""]
-            if found:
-                kind = "" if found["kind"] == "wrong" else f" ({found['kind']})"
-                cells[2:] = found["property"] + kind, found["case"], "", found["features"]
-                cells[4] = f"{found['seconds']:.1f}"
-            missed += not found
-            print(f"| {' | '.join(map(str, cells))} |", flush=True)
+        for name, failure in zip(names, threads.map(plant_and_hunt, names), strict=True):
+            print(f"{name}: {outcome(failure)}", flush=True)
+            if failure is None:
+                missed = True
+            elif given.keep:
+                keep_in_corpus(name, failure)
     return 1 if missed else 0
 
 

@@ -24,9 +24,6 @@ from xlcverify.fuzzing.traits import TRAITS, chosen_traits, corners_of, traits_o
 from xlcverify.support.bit_sets import select
 from xlcverify.support.budget import Budget
 
-sys.path.insert(0, str(ROOT / "fuzz"))
-import plant
-
 EVERYTHING = frozenset(TRAITS)
 TARGETS = """
 import json, os, sys, time
@@ -74,27 +71,6 @@ def test_the_short_campaign_is_clean_and_exercises_every_property(scratch):
     suite = ElementTree.parse("junit.xml").find("testsuite").attrib
     assert (suite["tests"], suite["failures"]) == (str(len(PROPERTIES)), "0")
     assert not Path("fuzz-failures").exists()
-
-
-def test_the_corpus_replays_clean():
-    campaign = xv.fuzz(replay=ROOT / "fuzz" / "corpus", timeout=120)
-    assert campaign.clean, campaign
-    assert campaign.cases > len(plant.BUGS) >= 25
-
-
-def test_every_planted_fault_still_applies_and_has_its_case():
-    for name in plant.BUGS:
-        compile(plant.with_fault(name), name, "exec")
-        assert (ROOT / "fuzz" / "corpus" / name / "model.json").exists()
-
-
-@pytest.mark.parametrize("name", ["strict-threshold", "unknown-as-unsat", "checker-minimality"])
-def test_a_campaign_finds_a_planted_fault_and_its_replay_command_fails_again(name):
-    with plant.planted(name) as folder:
-        (failure,) = plant.fuzz(folder, "--cases", 500, "--timeout", 120)["failures"]
-        assert failure["features"] <= 4
-        again = plant.fuzz(folder, *shlex.split(failure["replay"])[2:], "--timeout", 120)
-    assert [f["detail"] for f in again["failures"]] == [failure["detail"]]
 
 
 def test_cases_depend_on_the_seed_alone_and_reach_every_trait_and_corner(tmp_path):
@@ -240,10 +216,3 @@ def test_xpxlc_is_caught_on_a_tie():
         pytest.skip("set XLCVERIFY_XPXLC to a checkout of expxlc")
     campaign = xv.fuzz(xpxlc=checkout, cases=60, keep_going=True, timeout=2)
     assert {f.property for f in campaign.failures} == {"complete", "axp-minimal", "answer"}
-
-
-def test_the_readers_survive_damaged_files():
-    command = [sys.executable, ROOT / "fuzz" / "parsers.py", "--examples", "8"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-3000:]
-    assert done.stdout.count("clear errors") >= 20

@@ -2,7 +2,8 @@
 
 A page's ``pycon`` and ``console`` blocks run in order, in one scratch folder that holds a copy
 of ``tests/cases``. A ``json`` block after a line ``<!-- file: NAME -->`` is written there first.
-``...`` in the expected output matches anything.
+``...`` in the expected output matches anything. A command must exit with 0, unless it ends in
+``; echo "exit $?"`` and the page shows the code.
 """
 
 import doctest
@@ -21,25 +22,49 @@ import xlcverify as xv
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("encodings/*.md"))]
 BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+SHOW_CODE = '; echo "exit $?"'
 
 
-def run_console(block):
+def run_command(command, expected):
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     }
+    shows_its_code = command.endswith(SHOW_CODE)
+    if shows_its_code:
+        assert re.search(r"^exit \d+\n\Z", expected, re.MULTILINE), f"show the code of: {command}"
+    stop_at_a_failure = [] if shows_its_code else ["-e"]
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", *stop_at_a_failure, "-c", command],
+        env=environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    transcript = f"$ {command}\n{done.stdout}"
+    assert done.returncode == 0, f"it exited with {done.returncode}:\n{transcript}"
+    assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), transcript
+
+
+def run_console(block):
     for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, _, expected = example.partition("\n")
-        done = subprocess.run(
-            command,
-            shell=True,
-            env=environment,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
-            f"$ {command}\n{done.stdout}"
-        )
+        run_command(command, expected)
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "$ false\n",
+        "$ false; true\n",
+        "$ false | cat\n",
+        f"$ false{SHOW_CODE}\n...\n",
+        f"$ false{SHOW_CODE}\nexit 0\n",
+    ],
+)
+def test_an_example_cannot_hide_its_exit_code(block):
+    run_console(f"$ false{SHOW_CODE}\nexit 1\n")
+    with pytest.raises(AssertionError):
+        run_console(block)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

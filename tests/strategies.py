@@ -1,5 +1,6 @@
 """Models built to break explainers: ties, equal and zero weights, and extreme magnitudes."""
 
+import os
 from fractions import Fraction
 
 import reference
@@ -15,6 +16,12 @@ nearly_equal = st.builds(
 )
 thirds = st.fractions(-3, 3, max_denominator=7)
 palettes = st.sampled_from([small, extreme, nearly_equal, thirds, st.one_of(small, extreme)])
+
+
+def examples(usual):
+    """How many examples to draw: more under ``make test-long``, or as the environment says."""
+    return int(os.environ.get("XLCVERIFY_EXAMPLES", usual))
+
 
 KINDS = ("categorical", "real", "binned", "piecewise")
 

@@ -10,11 +10,11 @@ from itertools import combinations, product
 
 import pytest
 import reference
+from forging import Bundle, false_certificates, ranking, reasons, run, verdict_with, write
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
+from small_models import ABC, AGE, HOME, LINES, LOAN, stump, trees
 from support import case, document, real
-from test_checker import Bundle, false_certificates, run, write
-from test_checker_reasons import ranking, reasons, verdict_with
 
 import xlcverify as xv
 from xlcverify.checker import contests, tree_search
@@ -23,18 +23,9 @@ from xlcverify.checker.findings import FALSE
 from xlcverify.checker.model_file import read_model_file
 from xlcverify.checker.row_checker import RowChecker
 
-ABC = ("a", "b", "c")
 # A cell for every part of the domains of the drawn models.
 NUMBERS, LABELS = ["-1", "0", "1", "2", "9", None], ["p", "q", "r", "unlisted", None]
 DOMAINS = {"x": NUMBERS, "y": NUMBERS[:4], "c": LABELS, "d": LABELS[:2]}
-
-
-def trees(features, forest, bias="0", classes=("no", "yes"), **keys):
-    return document(features, bias, classes, **keys) | {"version": 2, "trees": forest}
-
-
-def stump(feature, yes, no, **test):
-    return {"nodes": [{"feature": feature, "yes": 1, "no": 2, **test}, str(yes), str(no)]}
 
 
 def drawn_trees(draw, classes):
@@ -257,24 +248,6 @@ def test_false_claims_are_rejected(tmp_path):
     assert tried.total() >= 500
     assert len(tried) == 14
     print(f"tamperings: {tried.total()}")
-
-
-AGE = {"name": "age", "kind": "number", "missing": True, "missing_codes": ["-9", "99"]}
-HOME = {"name": "home", "kind": "category", "categories": ["own", "rent"], "other": True}
-LOAN = trees(
-    [AGE, HOME],
-    [stump("age", -1, 1, below="30", missing="yes"), stump("home", 1, 0, among=["own"])],
-    "-1",
-)
-LINES = document(
-    [
-        real("x", 0, -3, 3) | {"weight": ["0", "1", "2"]},
-        real("y", 0, 0, 1) | {"weight": ["1", "0", "0"]},
-    ],
-    ["0", "0", "-2"],
-    ABC,
-    rounding_error="0.05",
-)
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ import zipfile
 from fractions import Fraction
 
 import pytest
+from forging import STORED, write
+from small_models import LINES, LOAN
 from support import ROOT, cli
-from test_checker import STORED, write
-from test_checker_classes import LINES, LOAN
 
 import xlcverify as xv
 from xlcverify.bundle import report

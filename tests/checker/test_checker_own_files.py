@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from forging import STREAMS, Bundle, run, write
 from support import ROOT, case, cli, document, real, switch
-from test_checker import STREAMS, Bundle, run, write
 
 import xlcverify as xv
 from xlcverify.checker.options import READING_OPTIONS

@@ -11,11 +11,22 @@ from pathlib import Path
 
 import pytest
 import reference
+from forging import (
+    NAMES,
+    STORED,
+    STORED_ROWS,
+    Bundle,
+    false_certificates,
+    ranking,
+    reasons,
+    run,
+    verdict_with,
+    write,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import models_and_rows
+from strategies import examples, models_and_rows
 from support import case, document, real, switch
-from test_checker import NAMES, STORED, STORED_ROWS, Bundle, false_certificates, run, write
 
 from xlcverify.checker.row_checker import RowChecker
 
@@ -23,16 +34,8 @@ LIMITS = ("immutable", "rise_only", "fall_only")
 HAIR = Fraction(1, 10**40)
 
 
-def reasons(folder, model, rows, *options):
-    return Bundle(folder, model, rows, *options, command="reasons")
-
-
 def ratio(x):
     return f"{x.numerator}/{x.denominator}"
-
-
-def ranking(rank, rows):
-    return ["--reference", rows] if rank == "shortfall" else ["--rank", rank]
 
 
 @pytest.fixture
@@ -66,7 +69,7 @@ def test_every_kind_of_feature_is_accepted(tmp_path, monkeypatch, options):
     assert run(bundle.folder, "--model", STORED, "--rows", "own.csv") == 0
 
 
-@settings(max_examples=30)
+@settings(max_examples=examples(30))
 @given(models_and_rows(most=5), st.data())
 def test_drawn_models_are_accepted(drawn, data):
     def pick(*choices):
@@ -215,14 +218,6 @@ def small_bundle(folder, seed):
     limits = ["--immutable", "c0,x1", "--rise-only", "x0"] if seed > 2 else ["--fall-only", "x1"]
     rank = ranking(["gap", "ffa", "shortfall"][seed % 3], rows)
     return model, reasons(folder, model, rows, "--top", 1 + seed % 2, "--step", 1, *rank, *limits)
-
-
-def verdict_with(bundle, name, record):
-    """Quicker than `Bundle.verdict`, for one record of a bundle with one row."""
-    write(bundle.folder / f"{name}.jsonl", json.dumps(record) + "\n")
-    bundle.fit_options([record] if name == "results" else [])
-    bundle.rehash(f"{name}.jsonl")
-    return run(bundle.folder)
 
 
 def test_a_thousand_false_claims_are_rejected(tmp_path):

@@ -11,8 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from forging import Bundle, run
 from support import ROOT, case
-from test_checker import Bundle, run
 
 from xlcverify import checker
 from xlcverify.bundle.joined_checker import CONTENTS, checker_source

@@ -1,18 +1,16 @@
-"""Scorecards: optbinning's objects, and the command. See also test_points_tables.py."""
+"""optbinning's scorecards, and the tables that they write."""
 
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from estimators import GOOD, X, assert_the_estimator_obeys
 from sklearn.linear_model import LogisticRegression
-from support import cli, records, refusal
-from test_importing import X, Y, assert_the_estimator_obeys
 
 import xlcverify as xv
 from xlcverify.formats.models.writer import model_document
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-GOOD = (Y == "good").astype(int)
 
 
 @pytest.mark.parametrize("codes", [[-999], {"never": [-999], "new": 0}])
@@ -30,67 +28,6 @@ def test_optbinning_with_missing_and_special_bins(codes):
         predict=lambda table: np.where(card.score(table) >= 600, "approved", "declined")
     )
     assert_the_estimator_obeys(decide, model, frame[:15])
-
-
-POINTS = """Credit card, version 3
-Variable;Bin;Points
-Base points;;100
-income;(-inf, 20000);0
-;[20000, 50000);15,5
-;>= 50000;40
-;Missing;5
-;special -999|-998;-10
-cards;0;3
-CARDS ;1-2;12
-cards;3+;1
-home;own|mortgage;20
-home;['rent' 'None'];5
-home;Other;0
-"""
-
-
-def test_a_points_table(tmp_path):
-    (tmp_path / "card.csv").write_text(POINTS)
-    assert (
-        cli(
-            "import", tmp_path / "card.csv", "--cutoff", "132.5", "-o", tmp_path / "m.json"
-        ).exit_code
-        == 0
-    )
-    rows = (
-        "income,cards,home\n20000,2,None\n19999.99,2,mortgage\n,0,boat\n-998,1,own\n50000,9,rent\n"
-    )
-    found = records("certify", tmp_path / "m.json", "-", stdin=rows)
-    assert [r["prediction"] for r in found] == [
-        "approved",
-        "declined",
-        "declined",
-        "declined",
-        "approved",
-    ]
-    assert found[0]["conditions"] == {
-        "income": "20000 <= income < 50000",
-        "cards": "1 <= cards <= 2",
-        "home": "home = None",
-    }
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        (">= 50000", ">= 60000", "feature 'income': line 6: .* overlap, leave a gap"),
-        (";>= 50000", "income.;>= 50000", "feature 'income.': line 6: it has only one bin"),
-        ("3+", "2+", "overlap"),
-        ("special -999|-998", "Special", "no codes"),
-        ("'rent'", "'own'", "duplicate category 'own'"),
-        (";40", ";lots", "line 6: 'lots' is not a finite number"),
-        (";Points", ";Pts", "missing column 'points'"),
-    ],
-)
-def test_bad_points_tables(tmp_path, old, new, message):
-    (tmp_path / "card.csv").write_text(POINTS.replace(old, new))
-    with pytest.raises(xv.InputError, match=message):
-        xv.from_scorecard(tmp_path / "card.csv", 100)
 
 
 def fitted(columns, kind=None, **settings):
@@ -161,21 +98,3 @@ def test_any_object_gives_a_model_or_its_true_cause():
     for stranger in (None, 5, [], Scorecard, type("Scorecard", (), {})(), card.binning_process_):
         with pytest.raises(xv.InputError, match=r"cannot import \w+ as a scorecard"):
             xv.from_scorecard(stranger, 600)
-
-
-def test_the_command_prints_what_a_table_leaves_in_doubt(tmp_path):
-    (tmp_path / "card.csv").write_text("feature,bin,points\na,<5,1\na,5+,2\na,student,3\n")
-    result = cli("import", tmp_path / "card.csv", "--cutoff", "2", "-o", tmp_path / "m.json")
-    assert result.exit_code == 0
-    assert "line 2: '<5' was read as a category" in result.output
-
-
-def test_the_command_takes_toads_json_and_checks_the_data_against_a_table(tmp_path):
-    card, rows, model = (tmp_path / name for name in ("card.json", "rows.csv", "model.json"))
-    card.write_text('{"pay": {"[-inf ~ 29.0)": -5, "[29.0 ~ inf)": 5}}')
-    rows.write_text("pay\n10\n30\n")
-    command = "import", card, "--cutoff", 0, "--data", rows, "-o", model
-    assert "it scores the data" in cli(*command).stdout
-    assert [r["prediction"] for r in records("explain", model, rows)] == ["declined", "approved"]
-    rows.write_text("pay\nlow\n")
-    assert "'low'" in refusal(*command)

@@ -1,54 +1,19 @@
-"""statsmodels, and the import command."""
+"""The import command, on saved estimators and points tables."""
 
 import joblib
-import numpy as np  # noqa: F401 - a formula names it
 import pandas as pd
 import pytest
 import skops.io
+from estimators import LINEAR, STEPS, X, Y
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from support import cli, records, refusal
-from test_importing import LINEAR, STEPS, X, Y, assert_the_estimator_obeys
 
 import xlcverify as xv
 from xlcverify.formats.models.writer import model_document
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-GOOD = (Y == "good").astype(int)
-
-
-class Deciding:
-    def __init__(self, decide):
-        self.predict = decide
-
-
-def test_statsmodels_with_arrays_frames_and_formulas():
-    import statsmodels.api as sm
-    import statsmodels.formula.api as smf
-
-    frame = X[["income", "age"]]
-    for exog in (sm.add_constant(frame), sm.add_constant(frame.to_numpy(), prepend=False), frame):
-        results = sm.Logit(GOOD, exog).fit(disp=0)
-        found = xv.certify(xv.from_statsmodels(results, threshold=0.3), frame.to_numpy()[:30])
-        assert [r.prediction == "1" for r in found] == list(results.predict(exog)[:30] >= 0.3)
-    data = X.assign(good=GOOD).rename(columns={"age": "years old"})[lambda d: d.home != "boat"]
-    results = smf.logit(
-        "good ~ income + Q('years old') + home + C(cards) + phone + debt", data
-    ).fit(disp=0)
-    model = xv.from_statsmodels(results)
-    decide = Deciding(lambda table: (results.predict(table) > 0.5).astype(int))
-    assert_the_estimator_obeys(decide, model, data.dropna()[list(model.feature_names)][:10])
-    for formula in (
-        "good ~ income:cards",
-        "good ~ np.log(income)",
-        "good ~ home:phone",
-        "good ~ C(home, Sum)",
-    ):
-        with pytest.raises(xv.InputError, match="is not a plain column"):
-            xv.from_statsmodels(smf.logit(formula, data).fit(disp=0))
-    with pytest.raises(xv.InputError, match="cannot import Probit"):
-        xv.from_statsmodels(sm.Probit(GOOD, frame).fit(disp=0))
 
 
 @pytest.mark.parametrize(
@@ -86,6 +51,24 @@ def test_files_that_can_run_code_need_the_users_word(tmp_path, monkeypatch):
     assert xv.load_model("m.json").feature_names == ("a", "b")
     assert "also an input" in refusal(*command[:-1], "d.csv")
     skops.io.dump(make_pipeline(FunctionTransformer(shout), LogisticRegression()), "e.skops")
-    assert "--trust test_other_sources.shout" in refusal("import", "e.skops", *command[2:])
+    assert "--trust test_import_command.shout" in refusal("import", "e.skops", *command[2:])
     (tmp_path / "e.joblib").write_bytes(b"\x80\x04broken")
     assert "cannot load it" in refusal(*command, "--allow-pickle")
+
+
+def test_the_command_prints_what_a_table_leaves_in_doubt(tmp_path):
+    (tmp_path / "card.csv").write_text("feature,bin,points\na,<5,1\na,5+,2\na,student,3\n")
+    result = cli("import", tmp_path / "card.csv", "--cutoff", "2", "-o", tmp_path / "m.json")
+    assert result.exit_code == 0
+    assert "line 2: '<5' was read as a category" in result.output
+
+
+def test_the_command_takes_toads_json_and_checks_the_data_against_a_table(tmp_path):
+    card, rows, model = (tmp_path / name for name in ("card.json", "rows.csv", "model.json"))
+    card.write_text('{"pay": {"[-inf ~ 29.0)": -5, "[29.0 ~ inf)": 5}}')
+    rows.write_text("pay\n10\n30\n")
+    command = "import", card, "--cutoff", 0, "--data", rows, "-o", model
+    assert "it scores the data" in cli(*command).stdout
+    assert [r["prediction"] for r in records("explain", model, rows)] == ["declined", "approved"]
+    rows.write_text("pay\nlow\n")
+    assert "'low'" in refusal(*command)

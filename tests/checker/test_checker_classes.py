@@ -17,7 +17,7 @@ from small_models import ABC, AGE, HOME, LINES, LOAN, stump, trees
 from support import case, document, real
 
 import xlcverify as xv
-from xlcverify.checker import contests, tree_search
+from xlcverify.checker import rivals, tree_search
 from xlcverify.checker.explanations import Listed
 from xlcverify.checker.findings import FALSE
 from xlcverify.checker.model_file import read_model_file
@@ -328,11 +328,11 @@ def test_completeness_does_not_read_the_lists_at_each_leaf(tmp_path, monkeypatch
 
     looked_up = []
 
-    def covers(row, listed, fixed, released, real=contests.leaf_holds_a_listed_set):
+    def covers(row, listed, fixed, released, real=rivals.leaf_holds_a_listed_set):
         looked_up.append(fixed)
         return real(row, Listed(*map(LookUpOnly, listed)), fixed, released)
 
-    monkeypatch.setattr(contests, "leaf_holds_a_listed_set", covers)
+    monkeypatch.setattr(rivals, "leaf_holds_a_listed_set", covers)
     for seed in 0, 3, 6:
         _, bundle = drawn_bundle(tmp_path / str(seed), seed)
         for certificate in bundle.certificates:

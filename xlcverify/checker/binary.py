@@ -41,7 +41,7 @@ class BinaryModel(Model):
     def score(self, label: str, cells: Cells) -> Fraction | int:
         return additive_score(self.bias, self.features, cells) if label == self.classes[1] else 0
 
-    def duel(self, cells: Cells, own: str, rival: str) -> Row:
+    def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
         return BinaryRow(self, cells)
 
 

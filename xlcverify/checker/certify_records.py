@@ -10,7 +10,6 @@ from __future__ import annotations
 from xlcverify.checker.attribution import check_attribution
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.completeness import check_complete
-from xlcverify.checker.contests import ContestRow, check_contest
 from xlcverify.checker.explanations import check_binary_changes, check_explanations
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, typed
 from xlcverify.checker.marginals import Marginals
@@ -23,6 +22,7 @@ from xlcverify.checker.records import (
     check_verdict,
     confirmed_claims,
 )
+from xlcverify.checker.rivals import RowWithRivals, check_against_rivals
 
 CERTIFY_KEYS = (
     COMMON_KEYS
@@ -34,14 +34,14 @@ POLICY_OBLIGATIONS = {"axp-sufficient", "axp-minimal", "complete"}
 
 
 def check_certify_record(
-    row: BinaryRow | ContestRow, entry: Entry, distribution: Marginals | None
+    row: BinaryRow | RowWithRivals, entry: Entry, distribution: Marginals | None
 ) -> frozenset[str]:
     """Returns the keys that it has dealt with."""
     if isinstance(row, BinaryRow):
         check_binary_record(row, entry, distribution)
         keys = CERTIFY_KEYS | PAXP_KEYS
     else:
-        check_contest(row, entry)
+        check_against_rivals(row, entry)
         keys = CERTIFY_KEYS | {"witnesses"}
     check_obligations(entry.result)
     reason = "complete: false, so count and FFA were not recounted"

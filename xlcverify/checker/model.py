@@ -40,7 +40,7 @@ class Model:
     def score(self, label: str, cells: Cells) -> Fraction | int:
         raise NotImplementedError
 
-    def duel(self, cells: Cells, own: str, rival: str) -> Row:
+    def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
         """The row, whose class is `own`, in the model that has only these two classes."""
         raise NotImplementedError
 

@@ -10,7 +10,6 @@ from collections.abc import Mapping
 
 from xlcverify.checker.binary import BinaryModel, BinaryRow
 from xlcverify.checker.certify_records import check_certify_record
-from xlcverify.checker.contests import ContestRow
 from xlcverify.checker.findings import (
     MALFORMED,
     Finding,
@@ -25,6 +24,7 @@ from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import Options, read_options
 from xlcverify.checker.reasons import check_reasons_record
 from xlcverify.checker.records import Entry, check_nothing_is_left, check_prediction, check_warnings
+from xlcverify.checker.rivals import RowWithRivals
 
 TABLE_FILES = ("distribution.json", "reference.json")
 
@@ -96,10 +96,10 @@ class RowChecker:
             self.options.check_record(row, entry.result)
         check_nothing_is_left(entry, known_keys)
 
-    def placed(self, cells: Cells) -> BinaryRow | ContestRow:
+    def placed(self, cells: Cells) -> BinaryRow | RowWithRivals:
         if isinstance(self.model, BinaryModel):
             return BinaryRow(self.model, cells)
-        return ContestRow(self.model, cells, self.model.classes)
+        return RowWithRivals(self.model, cells, self.model.classes)
 
 
 def check_lines_agree(entry: Entry) -> None:
@@ -107,12 +107,12 @@ def check_lines_agree(entry: Entry) -> None:
     need(len(heads) == 1, "files disagree")
 
 
-def against_one_class(row: BinaryRow | ContestRow, rival: str) -> BinaryRow | ContestRow:
+def against_one_class(row: BinaryRow | RowWithRivals, rival: str) -> BinaryRow | RowWithRivals:
     """The row in the model that a record with `versus` is about."""
     need(rival in row.model.classes and rival != row.prediction, "versus: not another class")
     if isinstance(row, BinaryRow):
         return row
-    duel = row.duels[rival]
-    if isinstance(duel, BinaryRow):
-        return duel
-    return ContestRow(row.model, row.cells, [row.prediction, rival])
+    versus = row.versus_rows[rival]
+    if isinstance(versus, BinaryRow):
+        return versus
+    return RowWithRivals(row.model, row.cells, [row.prediction, rival])

@@ -35,7 +35,7 @@ class SeveralClassModel(Model):
     def score(self, label: str, cells: Cells) -> Fraction | int:
         return additive_score(self.biases[label], self.terms[label], cells)
 
-    def duel(self, cells: Cells, own: str, rival: str) -> Row:
+    def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
         if (own, rival) not in self.differences:
             self.differences[own, rival] = self.difference(own, rival)
         return BinaryRow(self.differences[own, rival], cells)

@@ -1,4 +1,4 @@
-"""Sufficiency in a duel between two classes of a model with trees, by exhaustive search.
+"""Sufficiency for one class against a rival in a model with trees, by exhaustive search.
 
 A *box* gives each feature a set of regions (see "trees"). Over a box, the sum of the trees is at
 least the sum of their least reachable leaves, and at most that of their greatest. If the least sum
@@ -32,7 +32,7 @@ class Leaf(NamedTuple):
 Tree = Sequence[Leaf]  # With the least leaf first.
 
 
-class Duel(NamedTuple):
+class VersusTrees(NamedTuple):
     """A class beats its rival where these trees sum to the goal or more."""
 
     trees: Sequence[Tree]
@@ -49,10 +49,10 @@ def is_reached(leaf: Leaf, box: Box) -> bool:
 
 
 class TreeRow(Row):
-    def __init__(self, model: Model, cells: Cells, prediction: str, duel: Duel) -> None:
+    def __init__(self, model: Model, cells: Cells, prediction: str, versus: VersusTrees) -> None:
         super().__init__(model, cells)
         self.prediction = prediction
-        self.duel = duel
+        self.versus = versus
         self.point = point_of(model, cells)
         self.budget = MOST_LEAVES_SEEN // (len(model.classes) - 1)
 
@@ -61,16 +61,16 @@ class TreeRow(Row):
         return all(holds_for_sign(self.readings[name], condition, sign) for sign in (1, -1))
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
-        start: Box = {**self.duel.whole_domain, **{name: self.point[name] for name in fixed}}
-        reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.duel.trees]
+        start: Box = {**self.versus.whole_domain, **{name: self.point[name] for name in fixed}}
+        reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.versus.trees]
         unsettled = [(start, reached)]
         while unsettled:
             box, trees = unsettled.pop()
             self.budget -= sum(map(len, trees))
             need(self.budget >= 0, "axps, cxps: the trees are too large to search", UNCONFIRMED)
-            if sum([tree[-1].value for tree in trees]) < self.duel.goal:
+            if sum([tree[-1].value for tree in trees]) < self.versus.goal:
                 return False
-            if sum([tree[0].value for tree in trees]) >= self.duel.goal:
+            if sum([tree[0].value for tree in trees]) >= self.versus.goal:
                 continue
 
             # The cut is by a test on the way to the least leaf of the tree with the widest range.

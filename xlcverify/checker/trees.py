@@ -28,10 +28,10 @@ from xlcverify.checker.model import Cells, Model, Outcomes, Row
 from xlcverify.checker.tree_search import (
     ANY_REGION,
     Box,
-    Duel,
     Leaf,
     Tree,
     TreeRow,
+    VersusTrees,
     is_reached,
     point_of,
 )
@@ -195,7 +195,7 @@ class TreeModel(Model):
             for tree in self.added[label]
         )
 
-    def duel(self, cells: Cells, own: str, rival: str) -> Row:
+    def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
         goal = 0 if self.wins_ties(own, rival) else 1
-        duel = Duel(self.added[own] + self.subtracted[rival], goal, self.whole_domain)
-        return TreeRow(self, cells, own, duel)
+        versus = VersusTrees(self.added[own] + self.subtracted[rival], goal, self.whole_domain)
+        return TreeRow(self, cells, own, versus)

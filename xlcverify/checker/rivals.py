@@ -1,9 +1,12 @@
 """AXps and CXps in a model with several classes, or with trees.
 
-The prediction is kept exactly if it wins its duel with every other class. So a set is sufficient
-exactly if it is so in every duel. A superset of a sufficient set is sufficient, so a set has no
-feature to spare if it fails without each single one; and likewise for a set whose release allows
-another class. The proofs in "completeness" and "attribution" then apply unchanged.
+Each class other than the prediction is a *rival*. A *versus row* is the row in the model that has
+only the predicted class and one rival. The prediction is kept exactly if it beats every rival, so a
+set is sufficient exactly if it is so in every versus row.
+
+A superset of a sufficient set is sufficient, so a set has no feature to spare if it fails without
+each single one; and likewise for a set whose release allows another class. The proofs in
+"completeness" and "attribution" then apply unchanged.
 """
 
 from __future__ import annotations
@@ -31,25 +34,29 @@ from xlcverify.checker.records import Entry, check_conditions, check_verdict
 SetTest = Callable[[FeatureSet], bool]
 
 
-class ContestRow(Row):
-    """A row in the contest among some of a model's classes."""
+class RowWithRivals(Row):
+    """A row whose prediction must beat each of the other classes in `among`."""
 
     def __init__(self, model: Model, cells: Cells, among: Collection[str]) -> None:
         super().__init__(model, cells)
         self.among = among
         self.prediction = model.predict(cells, among)
         rivals = [label for label in among if label != self.prediction]
-        self.duels = {rival: model.duel(cells, self.prediction, rival) for rival in rivals}
-        self.is_additive = all(isinstance(duel, BinaryRow) for duel in self.duels.values())
+        self.versus_rows = {
+            rival: model.versus_row(cells, self.prediction, rival) for rival in rivals
+        }
+        self.is_additive = all(
+            isinstance(versus, BinaryRow) for versus in self.versus_rows.values()
+        )
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
-        return all(duel.is_sufficient(fixed) for duel in self.duels.values())
+        return all(versus.is_sufficient(fixed) for versus in self.versus_rows.values())
 
     def allows_another_class(self, released: FeatureSet) -> bool:
         return not self.is_sufficient(self.cells.keys() - released)
 
     def condition_holds(self, name: str, condition: str) -> bool:
-        return all(duel.condition_holds(name, condition) for duel in self.duels.values())
+        return all(versus.condition_holds(name, condition) for versus in self.versus_rows.values())
 
     def check_in_domain(self, changes: Record) -> None:
         for name, cell in changes.items():
@@ -60,14 +67,14 @@ class ContestRow(Row):
         return self.model.predict({**self.cells, **changes}, self.among)
 
 
-def check_contest(row: ContestRow, entry: Entry) -> None:
+def check_against_rivals(row: RowWithRivals, entry: Entry) -> None:
     """The searches come late, because with trees they may end unconfirmed."""
     result = entry.result
     axps = [row.model.feature_set("axps", names) for names in typed(result["axps"], list)]
     cxps = [row.model.feature_set("cxps", names) for names in typed(result["cxps"], list)]
     check_conditions(row, result, frozenset().union(*axps))
     check_verdict(result, ("complete", "exact"))
-    check_contest_changes(row, typed(result["changes"], dict), cxps)
+    check_changes_against_rivals(row, typed(result["changes"], dict), cxps)
     witnesses = typed_list(result.get("witnesses", []), dict)
     if "witnesses" in result:
         check_witnesses(row, witnesses, cxps)
@@ -100,7 +107,7 @@ def check_each_is_minimal(key: str, sets: Sequence[FeatureSet], is_enough: SetTe
             raise Finding(FALSE, f"{key}: {sorted(names)} is not one")
 
 
-def leaf_holds_a_listed_set(row: ContestRow, listed: Listed, fixed: int, released: int) -> bool:
+def leaf_holds_a_listed_set(row: RowWithRivals, listed: Listed, fixed: int, released: int) -> bool:
     """Whether a listed AXp is among the fixed features, or a listed CXp among the released ones.
 
     Without trees, one subset is found by dropping features, and complete lists must have it. So the
@@ -124,7 +131,9 @@ def shrunk(names: Sequence[str], is_enough: SetTest) -> FeatureSet:
     return kept
 
 
-def check_contest_changes(row: ContestRow, changes: Record, cxps: Sequence[FeatureSet]) -> None:
+def check_changes_against_rivals(
+    row: RowWithRivals, changes: Record, cxps: Sequence[FeatureSet]
+) -> None:
     if not changes:
         return
     row.check_in_domain(changes)
@@ -134,7 +143,9 @@ def check_contest_changes(row: ContestRow, changes: Record, cxps: Sequence[Featu
         need(found != row.prediction, "changes: a CXp's do not change the prediction")
 
 
-def check_witnesses(row: ContestRow, witnesses: Sequence[Record], cxps: list[FeatureSet]) -> None:
+def check_witnesses(
+    row: RowWithRivals, witnesses: Sequence[Record], cxps: list[FeatureSet]
+) -> None:
     changed = [frozenset(typed(witness["changes"], dict)) for witness in witnesses]
     need(changed == cxps, "witnesses: not one for each CXp, with its features")
     for witness in witnesses:

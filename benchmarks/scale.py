@@ -48,6 +48,33 @@ def memory(setup: Setup) -> None:
     table(["rows", "seconds", "peak MB", "check.py's peak MB", "exit"], lines)
 
 
+def several_classes(setup: Setup) -> None:
+    """certify -o on a row of three classes that any 8 of its 16 features decide, and check.py"""
+    weights = {"off": [0, 0, 0], "on": [2, 0, 0]}
+    names = [f"f{index}" for index in range(16)]
+    document = {
+        "format": "xlcverify-model",
+        "version": 1,
+        "classes": ["a", "b", "c"],
+        "bias": [0, 15, 13],
+        "features": [{"name": name, "kind": "categorical", "weights": weights} for name in names],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        model, rows, bundle = (Path(folder, name) for name in ("model.json", "rows.csv", "bundle"))
+        model.write_text(json.dumps(document))
+        rows.write_text(",".join(names) + "\n" + ",".join(["on"] * len(names)))
+        run = xlcverify("certify", model, rows, "-o", bundle, "--timeout", "inf", "--json")
+        check = child(sys.executable, "-I", bundle / "check.py", bundle)
+    count = int(json.loads(run.output)["count"])
+    table(
+        [f"{count:,} AXps", "seconds", "times as fast", "peak MB", "exit"],
+        [
+            [name, timed.seconds, run.seconds / timed.seconds, timed.megabytes, timed.code]
+            for name, timed in {"certify": run, "check.py": check}.items()
+        ],
+    )
+
+
 def classifiers(setup: Setup) -> None:
     """certify at 5 s a row, on 20 seeded rows of each classifier"""
     lines = []
@@ -79,4 +106,4 @@ def classifiers(setup: Setup) -> None:
 
 
 if __name__ == "__main__":
-    main(jobs, memory, classifiers)
+    main(jobs, memory, several_classes, classifiers)

@@ -157,3 +157,10 @@ def test_no_output_costs_another_file(tmp_path, monkeypatch, call):
     with pytest.raises(xv.InputError, match=r"also an input|another output|bundle's folder"):
         call()
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_compare_takes_the_options_of_a_file(tmp_path):
+    table = tmp_path / "shares.csv"
+    table.write_text("key;income;debt;arrears\na;1,000;0,500;0,500\n")
+    reference = xv.ffa(MODEL, MIXED[1], selection="1")
+    assert xv.compare(reference, table, id_column="key", decimal=",").error == 0

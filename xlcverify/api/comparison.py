@@ -6,6 +6,7 @@ from typing import Any
 from xlcverify.engine import agreement
 from xlcverify.formats.tables.attributions import Entry, read_attributions
 from xlcverify.formats.tables.columns import Header
+from xlcverify.formats.tables.decimals import Mark
 from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.model.classifier import require_distinct
 from xlcverify.results.comparison import Comparison
@@ -90,9 +91,23 @@ def _measures(reference: Entry, other: Entry) -> dict[str, float | None]:
     }
 
 
-def compare_with(
-    reference: Any, attributions: Any, weighted: bool, options: TableOptions
+def compare(
+    reference: Any,
+    attributions: Any,
+    *,
+    weighted: bool = False,
+    id_column: str | None = None,
+    decimal: Mark | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Comparison:
+    """Error, Kendall's tau, rank-biased overlap and hit share of ``attributions`` against ``reference``.
+
+    Each may be results of ``ffa``, a file of them, a CSV file, a frame, an array, a list of dicts
+    or a ``shap.Explanation``. ``attributions`` may also be one set of feature names per row.
+    ``weighted`` takes WFFA from results of ``ffa``. The other options say how a file is read.
+    """
+    options = TableOptions(id_column, decimal, encoding, sheet)
     references = read_attributions(reference, "the reference", weighted=weighted, options=options)
     names = references[0].names or ()
     others = read_attributions(
@@ -106,13 +121,3 @@ def compare_with(
     return Comparison(
         rows, (f"the reference is not exact on {plural(inexact, 'row')}",) if inexact else ()
     )
-
-
-def compare(reference: Any, attributions: Any, *, weighted: bool = False) -> Comparison:
-    """Error, Kendall's tau, rank-biased overlap and hit share of ``attributions`` against ``reference``.
-
-    Each may be results of ``ffa``, a file of them, a CSV file, a frame, an array, a list of dicts
-    or a ``shap.Explanation``. ``attributions`` may also be one set of feature names per row.
-    ``weighted`` takes WFFA from results of ``ffa``.
-    """
-    return compare_with(reference, attributions, weighted, TableOptions())

@@ -1,12 +1,11 @@
 from json import dumps
+from typing import Any
 
 import click
 
-from xlcverify.api.comparison import compare_with
+from xlcverify.api.comparison import compare
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import say
-from xlcverify.formats.tables.decimals import Mark
-from xlcverify.formats.tables.row_files import TableOptions
 
 
 @click.command(
@@ -21,19 +20,8 @@ from xlcverify.formats.tables.row_files import TableOptions
 )
 @options.table_options
 @options.as_json
-def command(
-    reference: str,
-    attributions: str,
-    weighted: bool,
-    id_column: str | None,
-    decimal: Mark | None,
-    encoding: str | None,
-    sheet: str | None,
-    json: bool,
-) -> int:
+def command(json: bool, **keywords: Any) -> int:
     """Score another explainer's attributions or feature sets against a reference."""
-    comparison = compare_with(
-        reference, attributions, weighted, TableOptions(id_column, decimal, encoding, sheet)
-    )
+    comparison = compare(**keywords)
     say("\n".join(map(dumps, (*comparison.rows, comparison.to_dict()))) if json else comparison)
     return 0

@@ -69,7 +69,8 @@ class CategoryColumn:
             if (word != "none" or self._model.has_estimator) and self._is_missing_not_unlisted:
                 raise InputError(
                     f"{quoted(cell)} could be a missing value or an unlisted category, which the model "
-                    f"scores differently; give --missing-text {cell.strip()}, or empty or rename the cell"
+                    f"scores differently; give --missing-text {cell.strip()} (missing_text in Python), "
+                    "or empty or rename the cell"
                 )
         return spelt_category(self._feature, cell, self._style)
 

@@ -70,5 +70,5 @@ class DecimalStyle:
             return readings["."]
         raise InputError(
             f"{quoted(cell)} could be {readings['.']} or {readings[',']}; "
-            "say which mark is the decimal one with --decimal . or --decimal ,"
+            "say which mark is the decimal one with --decimal . or --decimal , (decimal in Python)"
         )

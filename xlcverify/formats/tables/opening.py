@@ -120,7 +120,8 @@ def _of_cells(
     (score, place), title, head, rest = ranked[0]
     if len(ranked) > 1 and ranked[1][0][0][0] == score[0] > 0:
         raise InputError(
-            f"{name}: several sheets could be the table; name one with --sheet, or keep one"
+            f"{name}: several sheets could be the table; "
+            "name one with --sheet (sheet in Python), or keep one"
         )
     header = head[place][1]
     records = (

@@ -42,7 +42,9 @@ def read_rows(
     """By default a text file's row of empty cells is kept only if the model can score it."""
     if format_suffix(path) == ".inst":
         if options.id_column is not None:
-            raise InputError("an instance file has no id column; leave out --id")
+            raise InputError(
+                "an instance file has no id column; leave out --id (id_column in Python)"
+            )
         yield read_instance(path, model)
         return
     if keep_empty is None:

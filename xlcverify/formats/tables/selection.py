@@ -19,7 +19,8 @@ class Selection:
             last = (int(match[3]) if match[3] else math.inf) if match and match[2] else first
             if not 1 <= first <= last:
                 raise InputError(
-                    f"--rows: cannot read {quoted(part)}; rows count from 1, as in 1-10,25 or 100-"
+                    f"--rows (selection in Python): cannot read {quoted(part)}; "
+                    "rows count from 1, as in 1-10,25 or 100-"
                 )
             self._spans.append((first, last))
 
@@ -34,7 +35,8 @@ class Selection:
                 return
         if beyond := [first for first, _ in self._spans if first > seen]:
             raise InputError(
-                f"--rows asks for row {min(beyond)}, and the table has {plural(seen, 'row')}; lower it"
+                f"--rows (selection in Python) asks for row {min(beyond)}, "
+                f"and the table has {plural(seen, 'row')}; lower it"
             )
 
 

@@ -25,7 +25,8 @@ def paired(
     for raw in rows:
         if None in wanted and kept:
             raise InputError(
-                "Expl: lines name no row; give one instance, or choose one row with --rows"
+                "Expl: lines name no row; give one instance, "
+                "or choose one row with --rows (selection in Python)"
             )
         if raw.number in wanted or None in wanted:
             kept[None if None in wanted else raw.number] = raw

@@ -16,8 +16,8 @@ from oracles.test_encodings import cvc5_answers
 from support import ROOT, case, cli, crowded, on_disk, refusal
 
 import xlcverify as xv
+from xlcverify.bundle.folder import sha256
 from xlcverify.bundle.joined_checker import checker_sha256
-from xlcverify.bundle.writer import sha256
 
 MIXED = case("mixed")
 COMMAND = [sys.executable, "-m", "xlcverify", "certify"]

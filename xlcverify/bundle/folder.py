@@ -4,6 +4,7 @@ A file is ours if it has a name that we write, and the manifest lists it or the 
 unfinished run is beside it. Nothing else is ever removed.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -31,6 +32,16 @@ _MARKER_KEYS = frozenset({"model", "rows", "options", "release"})
 _LOCK = ".xlcverify.lock"
 _CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini"})
 _LARGEST_MANIFEST = 1 << 30
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def records(folder: Path) -> Iterator[dict[str, Any]]:
+    with (folder / "results.jsonl").open("rb") as stream:
+        yield from map(json.loads, stream)
 
 
 def _is_content(name: str) -> bool:

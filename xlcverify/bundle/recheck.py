@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify.bundle import report
+from xlcverify.bundle.folder import records, sha256
 from xlcverify.bundle.joined_checker import checker_sha256
 from xlcverify.bundle.own_table import own_rows
-from xlcverify.bundle.writer import records, sha256
 from xlcverify.checker.bundle import Yours, check_bundle
 from xlcverify.checker.own_rows import OwnRow
 from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED

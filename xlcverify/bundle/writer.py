@@ -27,6 +27,8 @@ from xlcverify.bundle.folder import (
     PROOFS,
     BundleFolder,
     Contents,
+    records,
+    sha256,
 )
 from xlcverify.bundle.identity import require_same_run, run_identity
 from xlcverify.bundle.joined_checker import checker_source
@@ -46,16 +48,6 @@ from xlcverify.tasks.settings import Settings
 # A setting enters the manifest only if an auditor's conclusions depend on it. It is then a claim,
 # which checker/options.py must know. These are stated if they were given.
 _STATED = ("versus", "selection", "id_column", "decimal", "encoding", "sheet", "missing_text")
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def records(folder: Path) -> Iterator[dict[str, Any]]:
-    with (folder / "results.jsonl").open("rb") as stream:
-        yield from map(json.loads, stream)
 
 
 def _write(path: Path, text: str) -> None:

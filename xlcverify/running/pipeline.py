@@ -65,10 +65,15 @@ class Run(Generic[R]):
         """Once it has started, how many of the first results are an earlier run's."""
         return 0 if self.bundle is None else self.bundle.kept
 
+    @property
+    def _writes(self) -> bool:
+        return bool(self.settings.export or self.settings.junit or self.bundle)
+
     @contextmanager
     def started(self) -> Iterator[Iterator[R | RowError]]:
         """Yields the results as they come. An export or report appears if the block ends well."""
-        self._require_safe_outputs()
+        if self._writes:
+            self._require_safe_outputs()
         with ExitStack() as stack:
             results = stack.enter_context(self._worked())
             if self.has_policies:
@@ -85,8 +90,10 @@ class Run(Generic[R]):
 
     def one(self) -> R:
         """The result of a run on one row, whose ``work`` raises an error and returns none."""
-        with self.started() as results:
-            (result,) = results
+        if self._writes or self.has_policies:
+            (result,) = self.table()
+        else:  # Setting up would cost a tenth of a small row's time.
+            result = self.work(next(self.items))
         assert not isinstance(result, RowError)
         return result
 
@@ -94,8 +101,6 @@ class Run(Generic[R]):
         """An output that will be refused must not first cost the bundle that is being replaced."""
         settings = self.settings
         outputs = [path for path in (settings.export, settings.junit) if path]
-        if not outputs and settings.output is None:
-            return
         if settings.export:
             from xlcverify.formats.tables.export import table_suffix
 
@@ -105,8 +110,8 @@ class Run(Generic[R]):
 
     def _worked(self) -> AbstractContextManager[Iterator[R | RowError]]:
         settings = self.settings
-        if self.is_one_row and settings.jobs != 1:
-            settings = replace(settings, jobs=1)
+        if self.is_one_row:
+            settings = replace(settings, jobs=1, scheduler=None)
         if self.bundle is None:
             return closing(on_workers(self.work, self.items, settings))
         from xlcverify.running.bundling import stored_results

@@ -18,6 +18,7 @@ from support import ROOT, case, cli, crowded, on_disk, refusal
 import xlcverify as xv
 from xlcverify.bundle.folder import sha256
 from xlcverify.bundle.joined_checker import checker_sha256
+from xlcverify.tasks.certify import Certify
 
 MIXED = case("mixed")
 COMMAND = [sys.executable, "-m", "xlcverify", "certify"]
@@ -269,8 +270,17 @@ def test_a_dask_run_survives_a_killed_worker(long_run, tmp_path):
     assert contents(tmp_path / "b") == expected
 
 
+def test_python_runs_on_a_scheduler_too(tmp_path, monkeypatch):
+    model = xv.load_model(MIXED[0])
+    expected = xv.certify(model, MIXED[1]).to_dicts()
+    monkeypatch.delattr(Certify, "_evidence")  # Only another process can do the work.
+    with cluster(tmp_path) as (_, address, worker), dask(*worker):
+        results = xv.certify(model, MIXED[1], scheduler=address, output=tmp_path / "b")
+    assert results.to_dicts() == expected
+
+
 IMPATIENT = """
-from xlcverify.audit import cluster
+from xlcverify.running import cluster
 from xlcverify.cli.main import main
 cluster.WORKER_WAIT_SECONDS = cluster.SCHEDULER_WAIT_SECONDS = 4
 main()

@@ -9,12 +9,14 @@ import z3
 from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
+from xlcverify.claims.subjects import RowSubject
 from xlcverify.engine.threshold.enumeration import minimal_sets
 from xlcverify.engine.threshold.reduction import reduce
 from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import Row, read_row
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.meaning.stored import row_of
 from xlcverify.support.budget import Budget
 
 MILLION = 10**6
@@ -69,7 +71,10 @@ def entailment(setup: Setup) -> None:
     agreed: list[bool] = []
     ours = timed(
         lambda: agreed.extend(
-            Prover(Witnesses(row), Budget()).first_insufficient(axps) is None
+            Prover(Witnesses(row_of(RowSubject(model, row.values))), Budget()).first_insufficient(
+                axps
+            )
+            is None
             for row, _, axps in work
         )
     )

@@ -9,10 +9,10 @@ from common import Setup, main, model_of, table, timed, xlcverify
 
 import xlcverify as xv
 from xlcverify.claims.distribution import UNIFORM
-from xlcverify.formats.tables.frames import rows_of
-from xlcverify.model.rows import read_row
+from xlcverify.claims.subjects import RowSubject
 from xlcverify.oracles.judges.precision_space import Space
 from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.meaning.stored import row_of
 from xlcverify.oracles.solvers import counting
 from xlcverify.support.budget import Budget
 
@@ -59,7 +59,7 @@ def brute_force(setup: Setup) -> None:
         for i in range(8)
     ]
     model = model_of(features)
-    witnesses = Witnesses(read_row(model, next(rows_of(["0"] * 8, model))))
+    witnesses = Witnesses(row_of(RowSubject(model, ("0",) * 8)))
     question = Space(witnesses, UNIFORM, Budget()).question(0)
     answers: set[Fraction] = set()
     plain = timed(

@@ -14,6 +14,7 @@ from xlcverify.cli.main import group
 from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.rows import read_row
 from xlcverify.oracles.confirm import confirm
+from xlcverify.oracles.meaning import stored
 from xlcverify.support.budget import Budget
 
 ROOT = Path(__file__).parents[1]
@@ -49,6 +50,10 @@ def crowded(width, seed=0):
 
 def row_of(model, cells):
     return read_row(model, next(rows_of(cells, model)))
+
+
+def oracles_row(model, cells):
+    return stored.row_of(RowSubject(model, row_of(model, cells).values))
 
 
 def obligations_of(row, label, *claims, seconds=math.inf):

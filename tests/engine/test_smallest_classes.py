@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import scipy.optimize
-from support import document, row_of
+from support import document, oracles_row, row_of
 
 import xlcverify as xv
 from xlcverify.engine.multiclass.covering import smaller_cover
@@ -36,7 +36,7 @@ def switches(points, biases):
 
 
 def problem(seed):
-    """The row's versus_each, and which sets suffice. A third have differences that no float can see."""
+    """A model, and which sets suffice. A third have differences that no float can see."""
     draw, unit = random.Random(seed), 10**330 if seed % 3 == 0 else 1
     points = [
         [draw.randrange(7) * unit + draw.randrange(2) for _ in range(WIDTH)]
@@ -51,7 +51,12 @@ def problem(seed):
             for own, bias in zip(points, biases, strict=True)
         )
     }
-    return versus_each(row_of(switches(points, biases), ["on"] * WIDTH)), enough
+    return switches(points, biases), enough
+
+
+def witnesses_against_each(model):
+    row = oracles_row(model, ["on"] * len(model.features))
+    return [Witnesses(row.versus(rival)) for rival in row.rivals()]
 
 
 def _garbage(costs, rows, limits, **options):
@@ -70,13 +75,14 @@ def test_both_are_exact_whatever_the_floats_say(programme, seeds, monkeypatch):
         monkeypatch.setattr(scipy.optimize, "linprog", programme)
     beyond_one_rival = 0
     for seed in range(seeds):
-        rows, enough = problem(seed)
+        model, enough = problem(seed)
+        rows = versus_each(row_of(model, ["on"] * WIDTH))
         least, thresholds = min(map(int.bit_count, enough)), [reduce(row).axp for row in rows]
         beyond_one_rival += least > max(threshold.smallest_size() for threshold in thresholds)
         found = smaller_cover(thresholds, WIDTH + 1, Budget())
         assert found in enough and found.bit_count() == least
         assert smaller_cover(thresholds, least, Budget()) is None
-        rivals = [Witnesses(row) for row in rows]
+        rivals = witnesses_against_each(model)
         found = sufficient_within(rivals, least, Budget())
         assert found in enough and found.bit_count() == least
         assert sufficient_within(rivals, least - 1, Budget()) is None
@@ -99,7 +105,7 @@ def test_a_claim_that_only_both_rivals_together_refute():
 
 def test_no_case_is_closed_without_z3(monkeypatch):
     model = switches([[1, 0], [0, 1]], [1, 1])
-    rivals = [Witnesses(row) for row in versus_each(row_of(model, ["on", "on"]))]
+    rivals = witnesses_against_each(model)
     assert sufficient_within(rivals, 1, Budget()) is None
     monkeypatch.setattr(z3_runner, "_evaluate", lambda context, script: "unknown")
     with pytest.raises(OutOfBudgetError):

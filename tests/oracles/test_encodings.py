@@ -11,17 +11,17 @@ import pytest
 import z3
 from pysat.formula import CNF
 from pysat.solvers import Cadical195
-from support import CASES, ROOT, row_of
+from support import CASES, ROOT, oracles_row
 
 import xlcverify as xv
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.forest import ForestJudge
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.rules import parse_rule
-from xlcverify.oracles.solvers import marco, smtlib
+from xlcverify.oracles.solvers import lemmas, marco
 from xlcverify.support.budget import Budget
 
-W = Witnesses(row_of(xv.load_model(CASES / "mixed" / "model.json"), ["90000", "0.2", "None"]))
+W = Witnesses(oracles_row(xv.load_model(CASES / "mixed" / "model.json"), ["90000", "0.2", "None"]))
 PROVER = Prover(W, Budget())
 ENTAILMENT = PROVER.encoding
 
@@ -29,7 +29,7 @@ ENTAILMENT = PROVER.encoding
 def lemma(index, text=None):
     feature = W.features[index]
     bound = W.terms[index] if text else W.worst[index].term
-    return "".join(smtlib.lemma(feature, text and parse_rule(feature, text), bound, positive=True))
+    return "".join(lemmas.lemma(feature, text and parse_rule(feature, text), bound, positive=True))
 
 
 def dimacs(axps, cxps):
@@ -40,7 +40,7 @@ def dimacs(axps, cxps):
 def trees():
     page = (ROOT / "docs" / "model-file.md").read_text()
     model = xv.load_model(json.loads(page.split("trees.json -->\n```json")[1].split("```")[0]))
-    return ForestJudge(row_of(model, [40, "own"]), Budget(), ()).script([0b01, 0b10, 0b00], {})
+    return ForestJudge(oracles_row(model, [40, "own"]), Budget(), ()).script([0b01, 0b10, 0b00], {})
 
 
 EXAMPLES = {

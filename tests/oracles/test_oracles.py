@@ -8,7 +8,17 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import models_and_rows
-from support import as_sets, crowded, document, obligations_of, real, row_of, switch, switches
+from support import (
+    as_sets,
+    crowded,
+    document,
+    obligations_of,
+    oracles_row,
+    real,
+    row_of,
+    switch,
+    switches,
+)
 
 import xlcverify as xv
 from xlcverify.claims.statements import Count, Explanations, Listing, Shares, Sizes
@@ -16,6 +26,7 @@ from xlcverify.claims.verdicts import Obligation, exit_code, verdict_of
 from xlcverify.engine.threshold import enumeration
 from xlcverify.engine.threshold.reduction import reduce
 from xlcverify.oracles.judges import witnesses
+from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.solvers import marco, z3_runner
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import Budget
@@ -132,7 +143,7 @@ def test_the_rule_is_confirmed_as_printed(text, status):
 def test_splitting_into_cases_notices_any_missing_set():
     row = row_of(*crowded(17))
     axps, cxps = (list(enumeration.minimal_sets(reduce(row).problem(k))) for k in ("axp", "cxp"))
-    order = witnesses.Witnesses(row).heaviest_first
+    order = witnesses.Witnesses(oracles_row(*crowded(17))).heaviest_first
     assert len(axps) + len(cxps) > 3 * marco._CUBE_CLAUSES
     assert marco.covers(order, axps, cxps, Budget())
     for place in (0, len(axps) // 2, len(axps) - 1):
@@ -142,7 +153,7 @@ def test_splitting_into_cases_notices_any_missing_set():
 
 
 def test_z3_catches_a_wrong_worst_case(monkeypatch):
-    monkeypatch.setattr(witnesses, "candidates", lambda feature: ["on"])
+    monkeypatch.setattr(Categorical, "candidates", lambda feature: ["on"])
     row = row_of(xv.load_model(document([switch("a", 2)], "-1")), ["on"])
     with pytest.raises(RuntimeError, match="disagree on the range"):
         obligations_of(row, "yes", Explanations({"axp": Listing([0])}))

@@ -10,14 +10,13 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import document, real, row_of
+from support import document, oracles_row, real, row_of
 
 import xlcverify as xv
 from xlcverify.engine.hitting_sets.search import general_search
-from xlcverify.model.numeric import Interval
-from xlcverify.oracles.lookup import Cover
-from xlcverify.oracles.rules import Rule
-from xlcverify.oracles.solvers import smtlib
+from xlcverify.oracles.meaning.intervals import Cover, Interval
+from xlcverify.oracles.meaning.values import Rule
+from xlcverify.oracles.solvers.lemmas import lemma
 from xlcverify.oracles.solvers.z3_runner import first_satisfiable
 from xlcverify.support import budget
 from xlcverify.support.budget import Budget
@@ -96,9 +95,9 @@ def test_four_times_the_model_is_far_from_sixteen_times_the_work(shape, options)
 
 def test_a_lemma_on_many_categories_does_not_repeat_them_in_every_part():
     def length(size):
-        (feature,) = categories(size)[0].features
+        (feature,) = oracles_row(*categories(size)).model.features
         rule = Rule(listed=tuple(feature.weights))
-        return sum(map(len, smtlib.lemma(feature, rule, Fraction(0), positive=True)))
+        return sum(map(len, lemma(feature, rule, Fraction(0), positive=True)))
 
     assert length(4000) < 5 * length(1000)
 
@@ -106,14 +105,14 @@ def test_a_lemma_on_many_categories_does_not_repeat_them_in_every_part():
 @pytest.mark.parametrize("place", [0, 198, 200, 398, 400, 448])
 @pytest.mark.parametrize("shape", [bins, categories])
 def test_a_lemma_in_parts_still_finds_the_one_bad_value(shape, place):
-    (feature,) = shape(450)[0].features
+    (feature,) = oracles_row(*shape(450)).model.features
 
     def holds(places):
         rules = [
-            Rule(interval=feature.pieces[at].interval) if shape is bins else Rule((f"c{at}",))
+            Rule(interval=feature.intervals[at]) if shape is bins else Rule((f"c{at}",))
             for at in places
         ]
-        queries = list(smtlib.lemma(feature, tuple(rules), Fraction(0), positive=True))
+        queries = list(lemma(feature, tuple(rules), Fraction(0), positive=True))
         return first_satisfiable("".join(queries), len(queries), Budget()) is None
 
     good = list(range(1, 450, 10))
@@ -128,7 +127,7 @@ ends = st.none() | st.integers(0, 6).map(Fraction)
 def test_a_cover_holds_what_one_of_its_intervals_holds(intervals):
     cover = Cover(intervals)
     for value in (Fraction(halves, 2) for halves in range(-1, 14)):
-        assert (value in cover) == any(value in interval for interval in intervals)
+        assert cover.holds(value) == any(interval.holds(value) for interval in intervals)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from support import (
     crowded,
     document,
     obligations_of,
+    oracles_row,
     real,
     records,
     refusal,
@@ -58,7 +59,7 @@ def test_every_method_agrees_with_brute_force(drawn, data):
     fixed = data.draw(st.sets(st.sampled_from(model.feature_names)))
     true = reference.precision(*drawn, fixed)
     assert_the_programme_holds(model, cells, fixed, true)
-    witnesses = Witnesses(row_of(model, cells))
+    witnesses = Witnesses(oracles_row(model, cells))
     question = Space(witnesses, UNIFORM, Budget()).question(model.set_of(fixed))
     assert counting.every_point(*question, wins_ties=witnesses.wins_ties) == true
     for method in (counting.two_halves, counting.volume):
@@ -73,7 +74,9 @@ def test_every_method_agrees_with_brute_force(drawn, data):
 def test_mixed_features_agree_with_the_exact_volume(drawn, data):
     model, cells = xv.load_model(drawn[0]), drawn[1]
     fixed = data.draw(st.sets(st.sampled_from(model.feature_names), max_size=2))
-    true = Space(Witnesses(row_of(model, cells)), UNIFORM, Budget()).precision(model.set_of(fixed))
+    true = Space(Witnesses(oracles_row(model, cells)), UNIFORM, Budget()).precision(
+        model.set_of(fixed)
+    )
     assert_the_programme_holds(model, cells, fixed, true)
     assert xv.precision(model, cells, fixed).verdict == "certified"
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import reference
 from hypothesis import given
 from strategies import models_and_rows
-from support import as_sets, row_of
+from support import as_sets, oracles_row, row_of
 
 import xlcverify as xv
 from xlcverify.engine.threshold import numpy_enumerator, plain_enumerator
@@ -43,7 +43,7 @@ def test_engine_twin_and_marco_over_z3_agree(drawn):
     document, cells = drawn
     model = xv.load_model(document)
     row = row_of(model, cells)
-    prover = Prover(Witnesses(row), Budget())
+    prover = Prover(Witnesses(oracles_row(model, cells)), Budget())
     found = list(
         marco.explanations(len(cells), lambda s: prover.first_insufficient([s]) is None, Budget())
     )

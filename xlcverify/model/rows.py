@@ -108,17 +108,6 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
 
 
-def row_at(model: Model, values: tuple[Value, ...]) -> Row:
-    """The row of values that have been read already."""
-    covering = _covering(model.features, values)
-    widened = tuple(i for i, feature in enumerate(covering) if feature is not model.features[i])
-    terms = tuple(f.term(value) for f, value in zip(covering, values, strict=True))
-    if widened:  # The bridge to judges that still take a Row.
-        scores = [replace(s, features=_covering(s.features, values)) for s in model.scores]
-        model = with_scores(model, tuple(scores))
-    return Row(model, values, terms, (), widened)
-
-
 def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Feature, ...]:
     return tuple(
         f.covering(value) if isinstance(f, Numeric) and isinstance(value, Fraction) else f

@@ -16,9 +16,11 @@ def _dimacs(clauses: Iterable[Iterable[int]]) -> list[str]:
 
 def proof_files(subject: RowSubject, claim: Explanations, budget: Budget) -> dict[str, str]:
     """By suffix: the lemmas and entailment queries; and for complete lists, the map formula and its refutation."""
-    axps, cxps, features = claim.listings["axp"], claim.listings["cxp"], subject.model.features
+    axps, cxps = claim.listings["axp"], claim.listings["cxp"]
+    judge = judge_for(subject, budget, cxps.sets)
+    features = judge.row.model.features
     rules = {i: parse_rule(features[i], text) for i, text in (claim.conditions or {}).items()}
-    script = judge_for(subject, budget, cxps.sets).script(axps.sets, rules)
+    script = judge.script(axps.sets, rules)
     files = {"smt2": f"; Every query is unsat.\n(set-logic QF_LRA)\n{script}"}
     if axps.complete:
         formula = list(marco.clauses(len(features), axps.sets, cxps.sets))

@@ -1,116 +1,135 @@
 """The checks on a suggested change, as printed. Each returns what it confirmed, or raises."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 
 from xlcverify.claims.condition_text import equality
-from xlcverify.claims.constraints import origin_of
 from xlcverify.claims.statements import Action
-from xlcverify.claims.steps import Steps
-from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Value
-from xlcverify.model.numeric import ZERO, Interval, Numeric
 from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
-from xlcverify.oracles.judges.entailment import Prover
+from xlcverify.oracles.judges.entailment import Lemma, Prover
 from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, worst_allowed
-from xlcverify.oracles.lookup import piece_holding
-from xlcverify.oracles.rules import Rule
+from xlcverify.oracles.meaning.changes import NO_CHANGE, Multiples, allowed_changes, origin_of
+from xlcverify.oracles.meaning.grids import DOWN, UP
+from xlcverify.oracles.meaning.numeric import Numeric
+from xlcverify.oracles.meaning.rows import Cells
+from xlcverify.oracles.meaning.values import Cell, Rule, Value
 from xlcverify.support.errors import InputError
 from xlcverify.support.polling import polled
 from xlcverify.support.text import plural
 
+_NO_MARGIN = Fraction(0)
+
 
 class ActionChecks:
+    """A score *clears* a margin if it gives the other class, and is further than that from 0."""
+
     def __init__(self, witnesses: Witnesses, prover: Prover, claim: Action) -> None:
-        self._w, self._prover, self._claim = witnesses, prover, claim
+        self._witnesses, self._prover, self._claim = witnesses, prover, claim
+        self._row, self._features = witnesses.row, witnesses.features
         self._budget = prover.budget
-        self._margin = witnesses.row.model.rounding_error or ZERO
+        self._margin = self._row.model.rounding_error
 
     def _allowed(self, index: int) -> Rule:
-        feature, value = self._w.features[index], self._w.row.values[index]
-        if (way := self._claim.constraints.way(feature, value)) is None:
-            return Rule()
-        if isinstance(feature, Categorical):
-            return Rule(listed=tuple(label for label in feature.weights if label.strip()))
-        origin = origin_of(feature, value)
-        side = Interval(origin if way > 0 else None, origin if way < 0 else None)
-        return Rule(interval=side, excluded=tuple(feature.special))
+        value = self._row.values[index]
+        return allowed_changes(self._features[index], value, self._claim.constraints)
 
-    def _flips(self, score: Fraction, margin: Fraction) -> bool:
-        other = self._w.row.model.is_positive(score) != self._w.positive
-        return other and (not margin or abs(score) > margin)
+    def _clears(self, score: Fraction, margin: Fraction) -> bool:
+        if self._witnesses.keeps(score):
+            return False
+        return not margin or abs(score) > margin
 
-    def _point(self, cells: dict[int, str | None]) -> dict[str, str | None]:
-        return self._w.point(0) | {self._w.features[i].name: cell for i, cell in cells.items()}
+    def _point(self, changes: Mapping[int, Cell]) -> Cells:
+        named = {self._features[index].name: cell for index, cell in changes.items()}
+        return self._row.cells() | named
+
+    def _readings(self, index: int, cell: Cell) -> Iterator[Value]:
+        """The cell as a record spells it, and failing that, as another tool may have."""
+        with suppress(InputError):
+            yield self._features[index].read(cell)
+        with suppress(InputError):
+            yield self._row.model.read_respelt(index, cell)
+
+    def _new_value(self, index: int, cell: str) -> Value:
+        feature, allowed = self._features[index], self._allowed(index)
+        for value in self._readings(index, cell):
+            if feature.holds(value) and allowed.allows(value):
+                return value
+        raise RefutedError(f"{equality(feature.name, cell)} is not an allowed change")
 
     @cached_property
-    def _values(self) -> list[Value]:
+    def _changed_values(self) -> list[Value]:
         """The row with the printed changes read into it."""
-        values = list(self._w.row.values)
+        values = list(self._row.values)
         for index, cell in self._claim.before.items():
-            with suppress(InputError):
-                if self._w.features[index].read(cell) == values[index]:
-                    continue
-            raise RefutedError(
-                f"the row does not have {equality(self._w.features[index].name, cell)}"
-            )
+            if values[index] not in self._readings(index, cell):
+                name = self._features[index].name
+                raise RefutedError(f"the row does not have {equality(name, cell)}")
         for index, cell in polled(self._claim.changes.items(), self._budget):
-            feature = self._w.features[index]
-            try:
-                feature.term(value := feature.read(cell))
-                inside = not isinstance(value, Fraction) or (
-                    isinstance(feature, Numeric) and feature.covering(value) is feature
-                )
-            except InputError:
-                inside = False
-            if not inside or not self._allowed(index).allows(value):
-                raise RefutedError(f"{equality(feature.name, cell)} is not an allowed change")
-            values[index] = value
+            values[index] = self._new_value(index, cell)
         return values
 
+    @cached_property
+    def _changed_score(self) -> Fraction:
+        return self._row.model.scores[0].at(self._changed_values)
+
     def flips(self) -> str:
-        if not self._flips(self._w.row.model.score.at(self._values), self._margin):
-            raise RefutedError(
-                f"the changes do not {'clear the rounding band' if self._margin else 'alter the decision'}",
-                point=self._point(dict(self._claim.changes)),
-            )
+        if not self._clears(self._changed_score, self._margin):
+            goal = "clear the rounding band" if self._margin else "alter the decision"
+            raise RefutedError(f"the changes do not {goal}", point=self._point(self._claim.changes))
         return "the changes are allowed, and as printed they give the other class"
 
+    def _nearer_categories(self, index: int) -> Iterator[Value]:
+        """The allowed ones that move the term less than the suggested one does."""
+        feature, own_term = self._features[index], self._row.terms[index]
+        moved = abs(feature.term(self._changed_values[index]) - own_term)
+        for label in polled(self._allowed(index).listed, self._budget):
+            if abs(feature.term(label) - own_term) < moved:
+                yield label
+
+    def _nearer_numbers(self, index: int, feature: Numeric) -> Iterator[Value]:
+        """Of the allowed multiples that are nearer the row's value, those where the term can be extreme.
+
+        The term is linear on each interval, so they are beside an end of one, or of the stretch
+        that is nearer, or beside the row's value, where a constraint cuts that stretch short.
+        """
+        origin, new = origin_of(feature, self._row.values[index]), self._changed_values[index]
+        if origin is None or not isinstance(new, Fraction):
+            return
+        distance, allowed = abs(new - origin), self._allowed(index)
+        multiples = Multiples(feature, self._claim.steps[index])
+        ends = [end for interval in feature.intervals for end in interval.ends()]
+        for mark in polled([origin - distance, origin, origin + distance, *ends], self._budget):
+            if abs(mark - origin) > distance:
+                continue
+            for direction, strictly in product((UP, DOWN), (True, False)):
+                number = multiples.first_from(mark, direction, strictly=strictly)
+                is_nearer = abs(number - origin) < distance
+                if is_nearer and allowed.allows(number) and feature.place_of(number) is not None:
+                    yield number
+
     def _nearer(self, index: int) -> Iterator[Value]:
-        """Among the allowed values that are nearer the row's, those at which the term can be extreme."""
-        feature, own, new = self._w.features[index], self._w.terms[index], self._values[index]
-        origin, rule = origin_of(feature, self._w.row.values[index]), self._allowed(index)
-        if isinstance(feature, Categorical):
-            moved = abs(feature.term(new) - own)
-            labels = polled(rule.listed, self._budget)
-            yield from (label for label in labels if abs(feature.term(label) - own) < moved)
-        elif origin is not None and isinstance(new, Fraction) and index in self._claim.steps:
-            steps, distance = Steps(feature, self._claim.steps[index]), abs(new - origin)
-            ends = [e for p in feature.pieces for e in (p.interval.lower, p.interval.upper)]
-            for mark in polled((origin - distance, origin, origin + distance, *ends), self._budget):
-                if mark is not None and abs(mark - origin) <= distance:
-                    for way, strictly in ((1, True), (1, False), (-1, True), (-1, False)):
-                        value = steps.beside(mark, way, strictly=strictly)
-                        inside = piece_holding(feature, value) is not None
-                        if inside and abs(value - origin) < distance and rule.allows(value):
-                            yield value
+        feature = self._features[index]
+        if isinstance(feature, Numeric):
+            return self._nearer_numbers(index, feature)
+        return self._nearer_categories(index)
 
     @property
     def claims_least(self) -> bool:
-        features, claim = self._w.features, self._claim
-        return all(i in claim.steps or isinstance(features[i], Categorical) for i in claim.changes)
+        """It does if every number that changes has a step."""
+        numbers = (i for i in self._claim.changes if isinstance(self._features[i], Numeric))
+        return all(index in self._claim.steps for index in numbers)
 
     def least(self) -> str:
-        score = self._w.row.model.score.at(self._values)
         for index in self._claim.changes:
             self._budget.check()
-            feature = self._w.features[index]
-            rest = score - feature.term(self._values[index])
+            feature = self._features[index]
+            rest = self._changed_score - feature.term(self._changed_values[index])
             for value in self._nearer(index):
-                if self._flips(rest + feature.term(value), self._margin):
+                if self._clears(rest + feature.term(value), self._margin):
                     cell = feature.write(value)
                     raise RefutedError(
                         f"{equality(feature.name, cell)} is a smaller change that is enough",
@@ -119,31 +138,33 @@ class ActionChecks:
         return "no change can be a step smaller"
 
     @cached_property
-    def _reach(self) -> list[Extreme]:
+    def _farthest(self) -> list[Extreme]:
         """Each feature's worst allowed value, which Z3 proves to be so."""
-        w, rules = self._w, [self._allowed(index) for index in range(len(self._w.features))]
-        worst = [
-            worst_allowed(
-                w.features[index], rule, w.row.values[index], self._budget, positive=w.positive
+        farthest, lemmas = [], []
+        for index, feature in polled(enumerate(self._features), self._budget):
+            allowed, own = self._allowed(index), self._row.values[index]
+            worst = worst_allowed(
+                feature, allowed, own, self._budget, positive=self._witnesses.positive
             )
-            for index, rule in polled(enumerate(rules), self._budget)
-        ]
-        lemmas = ((i, rule, worst[i].term) for i, rule in enumerate(rules) if rule != Rule())
+            farthest.append(worst)
+            if allowed != NO_CHANGE:
+                lemmas.append(Lemma(index, allowed, worst.term))
         if self._prover.first_false_lemma(lemmas) is not None:
             raise RuntimeError("Z3 and the witnesses disagree on how far a feature can move")
-        return worst
+        return farthest
 
-    def _enough(self, most: int, margin: Fraction) -> dict[str, str | None] | None:
-        """A point with at most so many allowed changes that flips; None if Z3 proves that there is none."""
-        w = self._w
-        gains = [abs(own - far.term) for own, far in zip(w.terms, self._reach, strict=True)]
-        strictly = w.wins_ties or bool(margin)
-        if not self._prover.can_reach(abs(w.score) + margin, gains, most, strictly=strictly):
+    def _enough(self, most: int, margin: Fraction) -> Cells | None:
+        """A point with at most so many allowed changes that clears; None if Z3 proves that there is none."""
+        score = self._witnesses.score
+        moves = [far.term - own for far, own in zip(self._farthest, self._row.terms, strict=True)]
+        gains = [abs(move) for move in moves]
+        strictly = self._witnesses.wins_ties or bool(margin)
+        if not self._prover.can_reach(abs(score) + margin, gains, most, strictly=strictly):
             return None
         best = sorted(range(len(gains)), key=gains.__getitem__, reverse=True)[:most]
-        if not self._flips(w.score + sum(self._reach[i].term - w.terms[i] for i in best), margin):
+        if not self._clears(score + sum(moves[index] for index in best), margin):
             raise RuntimeError("Z3 and the witnesses disagree on what changes can do")
-        return self._point({index: self._reach[index].cell for index in best})
+        return self._point({index: self._farthest[index].cell for index in best})
 
     def smallest(self) -> str:
         size = len(self._claim.changes)
@@ -152,12 +173,14 @@ class ActionChecks:
         return f"fewer than {plural(size, 'allowed change')} cannot do it"
 
     def impossible(self) -> str:
-        width, borderline = len(self._w.features), self._claim.outcome == "borderline"
-        if point := self._enough(width, self._margin if borderline else ZERO):
+        width, borderline = len(self._features), self._claim.outcome == "borderline"
+        if point := self._enough(width, self._margin if borderline else _NO_MARGIN):
             raise RefutedError("allowed changes do alter the decision", point=point)
-        if borderline and not self._enough(width, ZERO):
+        if not borderline:
+            return "no allowed change alters the decision"
+        if not self._enough(width, _NO_MARGIN):
             raise RefutedError("no allowed change even reaches the rounding band")
-        return f"no allowed change {'clears the rounding band' if borderline else 'alters the decision'}"
+        return "no allowed change clears the rounding band"
 
 
 def check_action(inquiry: Inquiry, claim: Action) -> None:

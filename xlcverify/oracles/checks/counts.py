@@ -55,7 +55,5 @@ def _shares(names: Sequence[str], axps: Listing, claimed: Shares, budget: Budget
 
 def check_shares(inquiry: Inquiry, claim: Shares) -> None:
     judge = inquiry.judge
-    check = partial(
-        _shares, judge.row.model.feature_names, inquiry.listings["axp"], claim, judge.budget
-    )
+    check = partial(_shares, judge.row.model.names, inquiry.listings["axp"], claim, judge.budget)
     inquiry.findings.settle("ffa", "recount", check, ("complete", "axp-distinct"))

@@ -1,168 +1,211 @@
 """The checks on inflated rules, as printed. Each returns what it confirmed, or raises."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from xlcverify.claims.statements import Inflated, InflatedRules
-from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import ZERO, Interval, Numeric
 from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
-from xlcverify.oracles.judges.entailment import Prover
-from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, candidates, worst_allowed
-from xlcverify.oracles.lookup import Cover, codes_in, piece_holding, pieces_meeting
-from xlcverify.oracles.rules import Rule, parse_union
+from xlcverify.oracles.judges.entailment import Lemma, Prover
+from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, worst_allowed
+from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.grids import DOWN, UP
+from xlcverify.oracles.meaning.intervals import Cover, Interval, just, places_meeting
+from xlcverify.oracles.meaning.numeric import Numeric
+from xlcverify.oracles.meaning.rows import Cells
+from xlcverify.oracles.meaning.values import Rule, Value
+from xlcverify.oracles.rules import parse_union
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.polling import polled
 from xlcverify.support.text import escaped, plural
 
 
-def _admits(feature: Feature, rules: Sequence[Rule], value: Value) -> bool:
-    if isinstance(feature, Categorical) and value is not None and value not in feature.weights:
-        return any(rule.allows(value) or rule.allows(feature.unlisted_label) for rule in rules)
-    return any(rule.allows(value) for rule in rules)
+class _Condition(NamedTuple):
+    """A printed condition's alternatives, and the worst value that it admits."""
+
+    alternatives: tuple[Rule, ...]
+    worst: Extreme
+
+
+class _End(NamedTuple):
+    """An end of an interval, and the direction that leads out of it."""
+
+    number: Fraction
+    outward: int
+    is_open: bool
+
+
+def _ends_of(interval: Interval) -> Iterator[_End]:
+    if interval.lower is not None:
+        yield _End(interval.lower, DOWN, interval.lower_open)
+    if interval.upper is not None:
+        yield _End(interval.upper, UP, interval.upper_open)
 
 
 def _stretched(interval: Interval, by: Fraction) -> Interval:
-    lower, upper = interval.lower, interval.upper
-    return replace(
-        interval,
-        lower=None if lower is None else lower - by,
-        upper=None if upper is None else upper + by,
-    )
+    lower = None if interval.lower is None else interval.lower - by
+    upper = None if interval.upper is None else interval.upper + by
+    return replace(interval, lower=lower, upper=upper)
 
 
-def _just_past(feature: Numeric, end: Fraction, way: int, is_open: bool) -> Fraction:
+def _room_around(feature: Numeric, number: Fraction) -> Fraction:
+    """The distance to the nearest other end of an interval, or code. It is 1 if there is none."""
+    # The nearest end on either side belongs to an interval at the number, or to a neighbour of one.
+    here = places_meeting(feature.intervals, just(number))
+    near = feature.intervals[max(0, here.start - 1) : here.stop + 1]
+    to_ends = [abs(end - number) for interval in near for end in interval.ends() if end != number]
+    window = Interval(number - min(to_ends), number + min(to_ends)) if to_ends else Interval()
+    to_codes = [abs(code - number) for code in feature.codes_in(window) if code != number]
+    return min([*to_ends, *to_codes], default=Fraction(1))
+
+
+def _just_past(feature: Numeric, end: _End) -> Fraction:
     """The first ordinary value outside an interval's end; among all the rationals, a very near one."""
     if feature.grid.discrete:
-        value = feature.grid.beside(end, way, strictly=not is_open)
-        while value in feature.special:
-            value = feature.grid.beside(value, way, strictly=True)
-        return value
-    # The nearest mark on either side belongs to a piece at the end, or to a neighbour of one.
-    here = pieces_meeting(feature, Interval(end, end))
-    near = feature.pieces[max(0, here.start - 1) : here.stop + 1]
-    marks = [e for piece in near for e in (piece.interval.lower, piece.interval.upper)]
-    nearest = min((abs(m - end) for m in marks if m is not None and m != end), default=None)
-    window = Interval() if nearest is None else Interval(end - nearest, end + nearest)
-    distances = (abs(code - end) for code in codes_in(feature, window) if code != end)
-    nearest = min(distances, default=nearest or Fraction(1))
-    return end if is_open and end not in feature.special else end + way * nearest / 2
+        number = feature.grid.first_from(end.number, end.outward, strictly=not end.is_open)
+        while feature.is_code(number):
+            number = feature.grid.first_from(number, end.outward, strictly=True)
+        return number
+    if end.is_open and not feature.is_code(end.number):
+        return end.number
+    return end.number + end.outward * _room_around(feature, end.number) / 2
+
+
+def _numbers_past(feature: Numeric, end: _End, rest: Fraction) -> list[Fraction]:
+    """Values that stand for those just outside an end. ``rest`` is the score without this term."""
+    number = _just_past(feature, end)
+    if (place := feature.place_of(number)) is None:
+        return []
+    line = feature.line(place)
+    if feature.grid.discrete or not line.weight:
+        return [number]
+    # No rational is first. Halfway to where the score is 0 stands for all that are nearer.
+    root = -(rest + line.offset) / line.weight
+    if 0 < end.outward * (root - end.number) <= end.outward * (number - end.number):
+        return [number, (end.number + root) / 2]
+    return [number]
 
 
 class InflationChecks:
     def __init__(self, witnesses: Witnesses, prover: Prover, claims: Sequence[Inflated]) -> None:
-        self._w, self._prover, self._claims = witnesses, prover, claims
+        self._witnesses, self._prover, self._claims = witnesses, prover, claims
+        self._row, self._features = witnesses.row, witnesses.features
         self._budget = prover.budget
 
-    def _read(self, claim: Inflated) -> tuple[dict[int, list[Rule]], dict[int, Extreme]]:
-        """Each condition's alternatives, and the worst value that it admits."""
-        w, unions, worst = self._w, {}, {}
-        for index, text in claim.conditions.items():
-            self._budget.check()
-            feature, value = w.features[index], w.row.values[index]
-            unions[index] = parse_union(feature, text)
-            if not _admits(feature, unions[index], value):
-                raise RefutedError(
-                    f"the row itself does not meet {escaped(text)}",
-                    condition=text,
-                    point=w.point(0),
-                )
-            found = (
-                worst_allowed(feature, rule, value, self._budget, positive=w.positive)
-                for rule in polled(unions[index], self._budget)
+    def _condition(self, index: int, text: str) -> _Condition:
+        self._budget.check()
+        feature, own = self._features[index], self._row.values[index]
+        alternatives = tuple(parse_union(feature, text))
+        if not feature.meets(own, alternatives):
+            raise RefutedError(
+                f"the row itself does not meet {escaped(text)}",
+                condition=text,
+                point=self._row.cells(),
             )
-            worst[index] = (min if w.positive else max)(found, key=lambda extreme: extreme.term)
-        return unions, worst
+        positive = self._witnesses.positive
+        extremes = (
+            worst_allowed(feature, rule, own, self._budget, positive=positive)
+            for rule in polled(alternatives, self._budget)
+        )
+        worst_of = min if positive else max
+        return _Condition(alternatives, worst_of(extremes, key=lambda extreme: extreme.term))
 
-    def _worst_point(self, worst: dict[int, Extreme]) -> dict[str, str | None]:
-        cells = {self._w.features[index].name: extreme.cell for index, extreme in worst.items()}
-        return self._w.point(self._w.everything ^ mask_of(worst)) | cells
+    def _read(self, claim: Inflated) -> dict[int, _Condition]:
+        return {index: self._condition(index, text) for index, text in claim.conditions.items()}
+
+    def _worst_point(self, conditions: Mapping[int, _Condition]) -> Cells:
+        cells = {
+            self._features[i].name: condition.worst.cell for i, condition in conditions.items()
+        }
+        free = self._witnesses.everything ^ mask_of(conditions)
+        return self._witnesses.point(free) | cells
+
+    def _require_sufficient(self, claim: Inflated) -> None:
+        conditions = self._read(claim)
+        lemmas = [
+            Lemma(index, condition.alternatives, condition.worst.term)
+            for index, condition in conditions.items()
+        ]
+        unproved = self._prover.first_false_lemma(lemmas)
+        point = self._worst_point(conditions)
+        if self._witnesses.point_flips(point):
+            raise RefutedError("the widened rule admits a point of the other class", point=point)
+        if unproved is not None:
+            text = escaped(claim.conditions[unproved])
+            raise OutOfBudgetError(f"{text} has no worst value; close its ends")
+        if not self._prover.keeps_within({lemma.feature: lemma.bound for lemma in lemmas}):
+            raise RuntimeError("Z3 and the witnesses disagree on a widened rule")
 
     def sufficient(self) -> str:
         for claim in self._claims:
-            unions, worst = self._read(claim)
-            lemmas = ((i, tuple(rules), worst[i].term) for i, rules in unions.items())
-            unproved = self._prover.first_false_lemma(lemmas)
-            if self._w.point_flips(point := self._worst_point(worst)):
-                raise RefutedError(
-                    "the widened rule admits a point of the other class", point=point
-                )
-            if unproved is not None:
-                text = escaped(claim.conditions[unproved])
-                raise OutOfBudgetError(f"{text} has no worst value; close its ends")
-            if not self._prover.keeps_within({i: extreme.term for i, extreme in worst.items()}):
-                raise RuntimeError("Z3 and the witnesses disagree on a widened rule")
-        return (
-            f"{plural(len(self._claims), 'widened rule')} shown to keep the prediction as printed"
-        )
+            self._require_sufficient(claim)
+        rules = plural(len(self._claims), "widened rule")
+        return f"{rules} shown to keep the prediction as printed"
+
+    def _numbers_left_out(
+        self, feature: Numeric, alternatives: Sequence[Rule], narrowed: Fraction, rest: Fraction
+    ) -> list[Value]:
+        """Values that a condition may leave out by more than it was ``narrowed``.
+
+        The term is linear between them, so if all of these flip, all that are left out do.
+        """
+        intervals = (rule.interval for rule in alternatives if rule.interval is not None)
+        stretched = [_stretched(interval, narrowed) for interval in intervals]
+        tried = list(polled(feature.candidates(), self._budget))
+        for interval in polled(stretched, self._budget):
+            for end in _ends_of(interval):
+                tried += _numbers_past(feature, end, rest)
+
+        excluded = (number for rule in alternatives for number in rule.excluded)
+        left_out: list[Value] = [number for number in excluded if feature.has_place_for(number)]
+        cover = Cover(stretched)
+        for value in polled(tried, self._budget):
+            if not isinstance(value, Fraction) or feature.is_code(value) or not cover.holds(value):
+                left_out.append(value)
+        return left_out
 
     def _spared(
-        self, feature: Feature, rules: list[Rule], by: Fraction, rest: Fraction
+        self, feature: Feature, alternatives: Sequence[Rule], narrowed: Fraction, rest: Fraction
     ) -> Iterator[Value]:
-        """Values that a condition leaves out, by more than it says, although they keep the prediction.
-
-        A term is linear between the values that are tried here, so if all of these flip, all do.
-        """
-        model = self._w.row.model
-        tried = list(polled(candidates(feature), self._budget))
+        """Values that a condition leaves out, by more than it says, although they keep the prediction."""
         if isinstance(feature, Numeric):
-            ranges = [_stretched(rule.interval, by) for rule in rules if rule.interval is not None]
-            cover = Cover(ranges)
-            for r in polled(ranges, self._budget):
-                for way, end, is_open in ((-1, r.lower, r.lower_open), (1, r.upper, r.upper_open)):
-                    if end is not None:
-                        tried += self._past(feature, end, way, is_open, rest)
-            holes: list[Value] = [
-                code
-                for rule in rules
-                for code in rule.excluded
-                if feature.grid.holds(code) and piece_holding(feature, code)
-            ]
-            tried = holes + [
-                v
-                for v in polled(tried, self._budget)
-                if not isinstance(v, Fraction) or v in feature.special or v not in cover
-            ]
+            tried = self._numbers_left_out(feature, alternatives, narrowed, rest)
+        else:
+            tried = list(polled(feature.candidates(), self._budget))
         for value in polled(tried, self._budget, 16):
-            keeps = model.is_positive(rest + feature.term(value)) == self._w.positive
-            if keeps and not _admits(feature, rules, value):
+            keeps = self._witnesses.keeps(rest + feature.term(value))
+            if keeps and not feature.meets(value, alternatives):
                 yield value
 
-    @staticmethod
-    def _past(
-        feature: Numeric, end: Fraction, way: int, is_open: bool, rest: Fraction
-    ) -> list[Fraction]:
-        value = _just_past(feature, end, way, is_open)
-        if (piece := piece_holding(feature, value)) is None:
-            return []
-        # No rational is first. Halfway to where the score is 0 stands for all that are nearer.
-        root = -(rest + piece.offset) / piece.weight if piece.weight else end
-        if not feature.grid.discrete and ZERO < way * (root - end) <= way * (value - end):
-            return [value, (end + root) / 2]
-        return [value]
+    def _require_maximal(self, claim: Inflated) -> None:
+        conditions = self._read(claim)
+        terms = [floor.term for floor in self._witnesses.worst]
+        for index, condition in conditions.items():
+            terms[index] = condition.worst.term
+        worst_score = self._row.model.scores[0].bias + sum(terms)
+
+        for index, condition in conditions.items():
+            self._budget.check()
+            feature, narrowed = self._features[index], claim.narrowed.get(index, Fraction(0))
+            rest = worst_score - terms[index]
+            for value in self._spared(feature, condition.alternatives, narrowed, rest):
+                raise RefutedError(
+                    f"{escaped(claim.conditions[index])} could be wider",
+                    condition=claim.conditions[index],
+                    point=self._worst_point(conditions) | {feature.name: feature.write(value)},
+                )
 
     def maximal(self) -> str:
-        w = self._w
         for claim in self._claims:
             self._budget.check()
-            unions, worst = self._read(claim)
-            terms = [worst.get(index, floor).term for index, floor in enumerate(w.worst)]
-            score = w.row.model.score.bias + sum(terms)
-            for index, rules in unions.items():
-                self._budget.check()
-                feature, by = w.features[index], claim.narrowed.get(index, ZERO)
-                for value in self._spared(feature, rules, by, score - terms[index]):
-                    raise RefutedError(
-                        f"{escaped(claim.conditions[index])} could be wider",
-                        condition=claim.conditions[index],
-                        point=self._worst_point(worst) | {feature.name: feature.write(value)},
-                    )
-        stated = ", beyond the narrowing that is stated" * any(c.narrowed for c in self._claims)
-        return f"witnesses show that no condition can be wider{stated}"
+            self._require_maximal(claim)
+        detail = "witnesses show that no condition can be wider"
+        if any(claim.narrowed for claim in self._claims):
+            detail += ", beyond the narrowing that is stated"
+        return detail
 
 
 def check_inflated(inquiry: Inquiry, claim: InflatedRules) -> None:

@@ -49,47 +49,47 @@ class PrecisionChecks:
             )
         return f"counting gives a precision of {approximate(value, 8)}"
 
-    def _rivals(self) -> tuple[Sequence[int], range]:
-        """The features that a rival set is drawn from, and its sizes."""
+    def _pool(self) -> tuple[Sequence[int], range]:
+        """The features that a smaller set is drawn from, and its sizes."""
         claim, space = self._claim, self._space
         chosen = members(claim.fixed)
         if claim.minimal == "local":
             return chosen, range(max(0, len(chosen) - 1), len(chosen))
-        # Freeing a feature that is at its least cannot lower a precision, so rivals need none.
+        # Freeing a feature that is at its least cannot lower a precision, so a smaller set needs none.
         among = chosen if claim.minimal == "subset" else range(len(space.own))
         return [i for i in among if space.own[i] > space.least[i]], range(len(chosen))
 
     def minimal(self) -> str:
         claim, space = self._claim, self._space
         delta = claim.delta or Fraction(1)
-        among, sizes = self._rivals()
-        if delta == 1 and sizes:  # If the rival with the highest least sum can lose, they all can.
+        among, sizes = self._pool()
+        if delta == 1 and sizes:  # If the set with the highest least sum can lose, they all can.
             strongest = sorted(among, key=lambda i: space.least[i] - space.own[i])[: sizes[-1]]
             if space.can_lose(mask_of(strongest)):
                 return f"{claim.minimal}: no smaller set is certain"
         count = sum(math.comb(len(among), size) for size in sizes)
         what = f"the space of {plural(count, 'smaller set')}"
 
-        def rivals() -> Iterator[int]:
+        def smaller_sets() -> Iterator[int]:
             return (
                 mask_of(chosen) for size in reversed(sizes) for chosen in combinations(among, size)
             )
 
         self._require_reach(min(count, 1 << 200) * 2e-5, what)
         to_count, seconds = [], 0.0
-        for rival in rivals():
+        for smaller in smaller_sets():
             self._sets.budget.check()
-            if not (delta == 1 and space.can_lose(rival)):
-                to_count.append(rival)
-                seconds += space.seconds(rival)
+            if not (delta == 1 and space.can_lose(smaller)):
+                to_count.append(smaller)
+                seconds += space.seconds(smaller)
                 if seconds > self._sets.budget.seconds:
                     self._require_reach(seconds * count / len(to_count), what)
-        for rival in to_count:
-            if (value := space.precision(rival)) >= delta:
+        for smaller in to_count:
+            if (value := space.precision(smaller)) >= delta:
                 raise RefutedError(
-                    f"the smaller set {self._sets.shown(rival)} has precision {approximate(value, 12)}",
+                    f"the smaller set {self._sets.shown(smaller)} has precision {approximate(value, 12)}",
                     explanation=self._sets.names(claim.fixed),
-                    repaired=self._sets.names(rival),
+                    repaired=self._sets.names(smaller),
                     precision=format_ratio(value),
                 )
         return f"{claim.minimal}: each of {plural(count, 'smaller set')} is below {format_number(delta)}"

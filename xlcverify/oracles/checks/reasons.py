@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.claims.distribution import Distribution
 from xlcverify.claims.statements import Ranking
-from xlcverify.model.classifier import Feature
 from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.meaning.features import Feature
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.numbers import approximate, format_ratio
 from xlcverify.support.text import literal, plural

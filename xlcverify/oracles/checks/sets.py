@@ -8,8 +8,10 @@ from itertools import islice, product
 
 from xlcverify.claims.statements import KIND_NAMES, Kind, Listing
 from xlcverify.oracles.findings import RefutedError
-from xlcverify.oracles.judges.judge import Cells, Judge
-from xlcverify.oracles.rules import Rule, parse_rule
+from xlcverify.oracles.judges.judge import Judge, LooseRule
+from xlcverify.oracles.meaning.rows import Cells
+from xlcverify.oracles.meaning.values import Rule
+from xlcverify.oracles.rules import parse_rule
 from xlcverify.oracles.solvers import marco
 from xlcverify.support.bit_sets import members, select
 from xlcverify.support.budget import OutOfBudgetError
@@ -23,7 +25,7 @@ class SetChecks:
     def __init__(self, judge: Judge) -> None:
         self.judge, self.budget = judge, judge.budget
         self.witnesses: list[tuple[Cells, str]] = []
-        self._names = judge.row.model.feature_names
+        self._names = judge.row.model.names
         self._other = "the other class" if len(judge.row.model.classes) == 2 else "another class"
         self._sufficient: set[int] = set()
 
@@ -103,21 +105,26 @@ class SetChecks:
                     condition=text,
                     point=judge.point(0),
                 )
-        if (found := judge.loose_rule(rules)) is None:
+        if (loose := judge.loose_rule(rules)) is None:
             return f"{plural(len(rules), 'condition')} confirmed as printed"
-        (loose, cells), label = found, judge.label
-        text = conditions[loose]
-        for mask, cell in product((mask for mask in sets if mask >> loose & 1), cells):
+        text = conditions[loose.feature]
+        self._seek_counterexample(loose, text, sets)
+        raise OutOfBudgetError(f"{escaped(text)} admits values that are worse than the row's")
+
+    def _seek_counterexample(self, loose: LooseRule, text: str, sets: Sequence[int]) -> None:
+        """Raise one if a set with the loose rule's feature is not sufficient at one of its cells."""
+        judge, bit = self.judge, 1 << loose.feature
+        for mask, cell in product((mask for mask in sets if mask & bit), loose.cells):
             self.budget.check()
-            point = judge.point(judge.everything ^ mask | 1 << loose) | {features[loose].name: cell}
-            if judge.label_of(point) != label:
+            released = (judge.everything ^ mask) | bit
+            point = judge.point(released) | {self._names[loose.feature]: cell}
+            if judge.label_of(point) != judge.row.label:
                 raise RefutedError(
                     f"{escaped(text)} admits a point of {self._other}",
                     explanation=self.names(mask),
                     condition=text,
                     point=point,
                 )
-        raise OutOfBudgetError(f"{escaped(text)} admits values that are worse than the row's")
 
     def flips(self, sets: Sequence[int]) -> str:
         for mask in sets:
@@ -133,7 +140,7 @@ class SetChecks:
             if not self.judge.shares_witnesses:
                 changes = self.judge.changes(mask)
                 self.witnesses.append((changes, self.judge.label_of(changes)))
-        if self.witnesses and self.judge.label in (label for _, label in self.witnesses):
+        if self.witnesses and self.judge.row.label in (label for _, label in self.witnesses):
             raise RuntimeError("a witness keeps the prediction when the whole model scores it")
         return f"a witness for each of {plural(len(sets), 'CXp')} gets {self._other}"
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from xlcverify.claims.statements import Kind
-from xlcverify.model.rows import Row
-from xlcverify.model.versus import versus_each
 from xlcverify.oracles.judges import duality
 from xlcverify.oracles.judges.entailment import Prover
-from xlcverify.oracles.judges.judge import Cells, Judge
+from xlcverify.oracles.judges.judge import Judge, LooseRule
 from xlcverify.oracles.judges.multiclass_sizes import sufficient_within
 from xlcverify.oracles.judges.witnesses import Witnesses, worst_allowed
-from xlcverify.oracles.rules import Rule
-from xlcverify.oracles.solvers import smtlib
+from xlcverify.oracles.meaning.rows import Cells, Row
+from xlcverify.oracles.meaning.values import Rule
+from xlcverify.oracles.solvers.lemmas import lemma
 from xlcverify.support.bit_sets import mask_of, members
 from xlcverify.support.budget import Budget
 from xlcverify.support.polling import polled
@@ -26,7 +25,6 @@ class BinaryJudge(Judge):
         self.witnesses = Witnesses(row, budget)
         self.prover = Prover(self.witnesses, budget)
         self.order = self.witnesses.heaviest_first
-        self.label = row.model.classes[self.witnesses.positive]
 
     def flips(self, released: int) -> bool:
         return self.witnesses.flips(released)
@@ -43,23 +41,22 @@ class BinaryJudge(Judge):
     def prove_basis(self) -> None:
         self.prover.prove_floors()
 
-    def loose_rule(self, rules: Mapping[int, Rule]) -> tuple[int, list[str | None]] | None:
+    def loose_rule(self, rules: Mapping[int, Rule]) -> LooseRule | None:
         if (index := self.prover.first_loose_rule(rules)) is None:
             return None
-        w, own = self.witnesses, self.row.values[index]
-        return index, [
-            worst_allowed(
-                w.features[index], rules[index], own, self.budget, positive=w.positive
-            ).cell
-        ]
+        feature, own = self.row.model.features[index], self.row.values[index]
+        positive = self.witnesses.positive
+        worst = worst_allowed(feature, rules[index], own, self.budget, positive=positive)
+        return LooseRule(index, [worst.cell])
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
-        w, encoding, parts = self.witnesses, self.prover.encoding, []
-        for index, feature in enumerate(w.features):
-            parts += [f"; feature {index}\n"]
-            parts += smtlib.lemma(feature, None, w.worst[index].term, positive=w.positive)
+        positive, encoding = self.witnesses.positive, self.prover.encoding
+        parts = []
+        for index, feature in enumerate(self.row.model.features):
+            parts.append(f"; feature {index}\n")
+            parts += lemma(feature, None, self.witnesses.worst[index].term, positive=positive)
             if index in rules:
-                parts += smtlib.lemma(feature, rules[index], w.terms[index], positive=w.positive)
+                parts += lemma(feature, rules[index], self.row.terms[index], positive=positive)
         return "".join([*parts, "; the AXps\n", encoding.setup, *map(encoding.query, axps)])
 
     def without_witness(self, fixed: int) -> int | None:
@@ -76,17 +73,16 @@ class BinaryJudge(Judge):
         return heaviest
 
 
-class RivalsJudge(Judge):
-    """The prediction stays exactly when it beats every rival, so each lemma is on a difference of scores."""
+class MulticlassJudge(Judge):
+    """The prediction stays exactly when it beats every rival, so it has a judge for each versus row."""
 
     size_oracle = "z3"
 
     def __init__(self, row: Row, budget: Budget) -> None:
         super().__init__(row, budget)
-        self._judges = [
-            BinaryJudge(versus, budget) for versus in polled(versus_each(row), budget, 16)
-        ]
-        self._judges.sort(key=lambda judge: judge.witnesses.score)
+        rivals = polled(row.rivals(), budget, 16)
+        self._judges = [BinaryJudge(row.versus(rival), budget) for rival in rivals]
+        self._judges.sort(key=lambda judge: judge.witnesses.score)  # The nearest rival is first.
         self.order = self._judges[0].order
 
     def flips(self, released: int) -> bool:
@@ -104,7 +100,7 @@ class RivalsJudge(Judge):
         for judge in self._judges:
             judge.prove_basis()
 
-    def loose_rule(self, rules: Mapping[int, Rule]) -> tuple[int, list[str | None]] | None:
+    def loose_rule(self, rules: Mapping[int, Rule]) -> LooseRule | None:
         return next(filter(None, (judge.loose_rule(rules) for judge in self._judges)), None)
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
@@ -112,9 +108,10 @@ class RivalsJudge(Judge):
 
     def without_witness(self, fixed: int) -> int | None:
         lacking = members(fixed)
-        for w in (judge.witnesses for judge in self._judges):
-            score = w.score_with(fixed)
-            lacking = [index for index in lacking if not w.flipped(score - w.swings[index])]
+        for judge in self._judges:
+            witnesses = judge.witnesses
+            lead = witnesses.score_with(fixed)
+            lacking = [i for i in lacking if not witnesses.flipped(lead - witnesses.swings[i])]
         return lacking[0] if lacking else None
 
     def smaller(self, kind: Kind, size: int) -> int | None:

@@ -8,13 +8,15 @@ queries over all features then use those bounds alone.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.statements import Kind
-from xlcverify.model.classifier import Feature
 from xlcverify.oracles.judges.witnesses import Witnesses
-from xlcverify.oracles.rules import Rule
+from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.values import Rule
 from xlcverify.oracles.solvers import smtlib
+from xlcverify.oracles.solvers.lemmas import Allowed, lemma
 from xlcverify.oracles.solvers.z3_runner import first_satisfiable
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import Budget
@@ -24,8 +26,16 @@ from xlcverify.support.polling import polled
 _SCRIPT_CHARACTERS = 200_000
 _LEMMAS_PER_FEATURE = 512
 
-_Lemma = tuple[smtlib.Allowed, Fraction, bool]
-_proved: WeakKeyDictionary[Feature, set[_Lemma]] = WeakKeyDictionary()
+# Each feature's lemmas so far: the allowed values, the bound, and whether it is a lower one.
+_proved: WeakKeyDictionary[Feature, set[tuple[Allowed, Fraction, bool]]] = WeakKeyDictionary()
+
+
+class Lemma(NamedTuple):
+    """At the allowed values, this feature's term is no worse for the prediction than the bound."""
+
+    feature: int
+    allowed: Allowed
+    bound: Fraction
 
 
 def _scripts(queries: Iterable[str], characters: int) -> Iterator[list[str]]:
@@ -61,9 +71,8 @@ class Prover:
                 self.answered = done
         return None
 
-    def first_false_lemma(
-        self, lemmas: Iterable[tuple[int, smtlib.Allowed, Fraction]]
-    ) -> int | None:
+    def first_false_lemma(self, lemmas: Iterable[Lemma]) -> int | None:
+        """The feature of the first lemma that Z3 does not prove."""
         features, positive = self._witnesses.features, self._witnesses.positive
         todo = [
             (index, rule, bound)
@@ -74,7 +83,7 @@ class Prover:
 
         def queries() -> Iterator[str]:
             for index, rule, bound in todo:
-                for query in smtlib.lemma(features[index], rule, bound, positive=positive):
+                for query in lemma(features[index], rule, bound, positive=positive):
                     self.budget.check()
                     owners.append(index)
                     yield query
@@ -89,16 +98,16 @@ class Prover:
 
     def prove_floors(self) -> None:
         if not self._floors_proved:
-            floors = ((i, None, extreme.term) for i, extreme in enumerate(self._witnesses.worst))
+            worst = self._witnesses.worst
+            floors = (Lemma(index, None, extreme.term) for index, extreme in enumerate(worst))
             if (index := self.first_false_lemma(floors)) is not None:
                 raise RuntimeError(f"Z3 and the witnesses disagree on the range of term {index}")
             self._floors_proved = True
 
     def first_loose_rule(self, rules: Mapping[int, Rule]) -> int | None:
         """A feature whose rule allows a term worse than the row's own."""
-        return self.first_false_lemma(
-            (i, rule, self._witnesses.terms[i]) for i, rule in rules.items()
-        )
+        terms = self._witnesses.terms
+        return self.first_false_lemma(Lemma(i, rule, terms[i]) for i, rule in rules.items())
 
     @cached_property
     def encoding(self) -> smtlib.Entailment:
@@ -110,9 +119,10 @@ class Prover:
         self.answered = 0
         self.prove_floors()
         failure = self._first_failure(self.encoding.setup, map(self.encoding.query, sets))
-        if failure is not None and not self._witnesses.flips(
-            self._witnesses.everything ^ sets[failure]
-        ):
+        if failure is None:
+            return None
+        released = self._witnesses.everything ^ sets[failure]
+        if not self._witnesses.flips(released):
             raise RuntimeError("Z3 and the witnesses disagree on whether a set is sufficient")
         return failure
 
@@ -132,13 +142,10 @@ class Prover:
     def keeps_within(self, bounds: Mapping[int, Fraction]) -> bool:
         """Does the prediction stay while these terms are no worse than their bounds?"""
         self.prove_floors()
-        w, width = self._witnesses, len(self._witnesses.worst)
-        floors = [extreme.term for extreme in w.worst]
-        exact = [*floors, *(bounds.get(i, floor) for i, floor in enumerate(floors))]
-        *terms, bias = (
-            n if w.positive else -n for n in common_integers([*exact, w.row.model.score.bias])[0]
-        )
-        encoding = smtlib.Entailment(bias, terms[:width], terms[width:], wins_ties=w.wins_ties)
+        witnesses = self._witnesses
+        terms = [bounds.get(index, floor.term) for index, floor in enumerate(witnesses.worst)]
+        bias, bounded, floors = witnesses.scaled(terms)
+        encoding = smtlib.Entailment(bias, floors, bounded, wins_ties=witnesses.wins_ties)
         return self._first_failure(encoding.setup, [encoding.query(mask_of(bounds))]) is None
 
     def can_reach(

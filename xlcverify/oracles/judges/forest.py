@@ -1,58 +1,32 @@
-"""The judge of trees. Z3 answers every question, and each point that it offers is scored by the model."""
+"""The judge of trees. Z3 answers every question, and each point that it offers is scored exactly."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from weakref import WeakKeyDictionary
 
-from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.numeric import Interval
-from xlcverify.model.rows import Row
-from xlcverify.oracles.judges.judge import Cells, Judge
-from xlcverify.oracles.judges.witnesses import candidates
-from xlcverify.oracles.rules import Rule
-from xlcverify.oracles.solvers import smtlib
+from xlcverify.oracles.judges.judge import Judge, LooseRule
+from xlcverify.oracles.meaning.classifier import Model
+from xlcverify.oracles.meaning.rows import Cells, Row
+from xlcverify.oracles.meaning.trees import values_like
+from xlcverify.oracles.meaning.values import Rule, Value
 from xlcverify.oracles.solvers.forest_smtlib import ForestEncoding, query
+from xlcverify.oracles.solvers.lemmas import strays
 from xlcverify.oracles.solvers.z3_runner import Session, first_satisfiable
 from xlcverify.support.bit_sets import mask_of, members, select
 from xlcverify.support.budget import Budget
 
 _TRUE = re.compile(r"\(c([0-9]+)_[0-9]+ true\)")
-_encodings: WeakKeyDictionary[Model, dict[str, ForestEncoding]] = WeakKeyDictionary()
+_encodings: WeakKeyDictionary[Model, dict[int, ForestEncoding]] = WeakKeyDictionary()
 
 
-def _cell_of(feature: Feature, value: Value) -> Rule:
-    """The values that no tree can tell from this one."""
-    if isinstance(feature, Categorical):
-        listed = value is None or value in feature.weights
-        return Rule(listed=(value if listed else feature.unlisted_label,))
-    if not isinstance(value, Fraction):
-        return Rule(listed=(None,))
-    if value in feature.special:
-        return Rule(interval=Interval(value, value))
-    return Rule(interval=feature.piece_at(value).interval, excluded=tuple(feature.special))
-
-
-def _closed(feature: Feature, rule: Rule) -> Rule:
-    """With its ends on the feature's grid, since Z3 reasons over the reals: for integers, < 5 is <= 4."""
-    if (
-        isinstance(feature, Categorical)
-        or not feature.grid.discrete
-        or (span := rule.interval) is None
-    ):
-        return rule
-    lower, upper = (
-        None if end is None else feature.grid.beside(end, way, strictly=is_open)
-        for end, way, is_open in (
-            (span.lower, 1, span.lower_open),
-            (span.upper, -1, span.upper_open),
-        )
-    )
-    return replace(rule, interval=Interval(lower, upper))
+def _encoding_for(row: Row, budget: Budget) -> ForestEncoding:
+    by_winner = _encodings.setdefault(row.model, {})
+    if row.winner not in by_winner:
+        by_winner[row.winner] = ForestEncoding(row.model, row.winner, budget)
+    return by_winner[row.winner]
 
 
 class ForestJudge(Judge):
@@ -60,19 +34,17 @@ class ForestJudge(Judge):
 
     def __init__(self, row: Row, budget: Budget, hints: Sequence[int]) -> None:
         super().__init__(row, budget)
-        model = row.model
-        if self.label not in (known := _encodings.setdefault(model, {})):
-            known[self.label] = ForestEncoding(model, model.classes.index(self.label), budget)
-        self._encoding = known[self.label]
-        self._cells = [_cell_of(f, v) for f, v in zip(model.features, row.values, strict=True)]
-        self._own: dict[int, int] = {
-            index: [*map(self._cells[index].allows, values)].index(True)
-            for index, values in self._encoding.cells.items()
-        }
-        self._fixing = [
-            self._encoding.within(i, self._own[i], self._own[i]) if i in self._own else []
-            for i in range(len(row.values))
-        ]
+        self._features = row.model.features
+        self._encoding = _encoding_for(row, budget)
+        self._own_cells = list(map(values_like, self._features, row.values))
+        # For each feature that a split tests: the place of the row's cell, and the literals for it.
+        self._own_places: dict[int, int] = {}
+        self._fixing: list[list[str]] = [[] for _ in self._features]
+        for index, cells in self._encoding.cells.items():
+            is_own = self._own_cells[index].allows
+            place = next(place for place, value in enumerate(cells) if is_own(value))
+            self._own_places[index] = place
+            self._fixing[index] = self._encoding.within(index, place, place)
         self.order = range(len(row.values))
         self._hints = list(hints)
         self._witnesses: dict[int, Cells] = {}
@@ -86,21 +58,29 @@ class ForestJudge(Judge):
     def _query(self, fixed: int) -> str:
         return query(chain.from_iterable(select(self._fixing, fixed)))
 
+    def _moves(self, released: int) -> dict[int, Value]:
+        """The features that the last solution puts in another cell than the row's, and a value there."""
+        free = [index for index in members(released) if index in self._own_places]
+        names = [name for index in free for name in self._encoding.variables[index]]
+        # The number of a feature's variables that are true is the place of its cell.
+        true = _TRUE.findall(self._session.values(names)) if names else []
+        places = Counter(map(int, true))
+        return {
+            index: self._encoding.cells[index][places[index]]
+            for index in free
+            if places[index] != self._own_places[index]
+        }
+
     def _ask(self, released: int) -> bool:
+        """Whether the set flips, by asking Z3. The answer is kept, and with it any witness."""
         if not self._session.is_satisfiable(self._query(self.everything ^ released)):
             self._safe.add(released)
             return False
-        free = [index for index in members(released) if index in self._own]
-        names = [name for index in free for name in self._encoding.variables[index]]
-        passed = _TRUE.findall(self._session.values(names)) if names else []
-        cells, features = {}, self.row.model.features
-        for index in free:
-            if (place := passed.count(str(index))) != self._own[index]:
-                cells[index] = features[index].write(self._encoding.cells[index][place])
-        changes = {features[index].name: cell for index, cell in cells.items()}
-        if self.label_of(changes) == self.label:
+        moves, features = self._moves(released), self._features
+        changes = {features[i].name: features[i].write(value) for i, value in moves.items()}
+        if self.label_of(changes) == self.row.label:
             raise RuntimeError("Z3's point keeps the prediction when the model scores it")
-        self._witnesses.setdefault(mask_of(cells), changes)
+        self._witnesses.setdefault(mask_of(moves), changes)
         return True
 
     def _witness(self, released: int) -> Cells | None:
@@ -119,32 +99,30 @@ class ForestJudge(Judge):
         return any(map(self._ask, hints)) or self._ask(released)
 
     def changes(self, released: int) -> Cells:
-        own = zip(self.row.model.feature_names, self.row.cells(), strict=True)
-        return dict(select(own, released)) | (
-            (self.flips(released) and self._witness(released)) or {}
-        )
+        cells = dict(select(self.row.cells().items(), released))
+        if self.flips(released):
+            cells |= self._witness(released) or {}
+        return cells
 
     def first_insufficient(self, sets: Sequence[int]) -> int | None:
-        for self.answered, fixed in enumerate(sets):
-            if self.everything ^ fixed not in self._safe and self._ask(self.everything ^ fixed):
-                return self.answered
+        for place, fixed in enumerate(sets):
+            self.answered = place
+            released = self.everything ^ fixed
+            if released not in self._safe and self._ask(released):
+                return place
         return None
 
     def _rule_queries(self, rules: Mapping[int, Rule]) -> list[str]:
-        features = self.row.model.features
-        return [
-            smtlib.strays(
-                features[i], _closed(features[i], rule), _closed(features[i], self._cells[i])
-            )
-            for i, rule in rules.items()
-        ]
+        return [strays(self._features[i], rule, self._own_cells[i]) for i, rule in rules.items()]
 
-    def loose_rule(self, rules: Mapping[int, Rule]) -> tuple[int, list[str | None]] | None:
+    def loose_rule(self, rules: Mapping[int, Rule]) -> LooseRule | None:
         place = first_satisfiable("".join(self._rule_queries(rules)), len(rules), self.budget)
         if place is None:
             return None
-        feature = self.row.model.features[index := list(rules)[place]]
-        return index, [feature.write(v) for v in candidates(feature) if rules[index].allows(v)]
+        index = list(rules)[place]
+        feature = self._features[index]
+        admitted = filter(rules[index].allows, feature.candidates())
+        return LooseRule(index, [feature.write(value) for value in admitted])
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
         return "".join([*self._rule_queries(rules), self._encoding.setup, *map(self._query, axps)])

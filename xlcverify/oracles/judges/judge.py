@@ -5,17 +5,22 @@ The rest follows from those, and a judge that knows a faster way overrides it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from typing import NamedTuple
 
 from xlcverify.claims.statements import Kind
-from xlcverify.model.rows import Row
 from xlcverify.oracles.judges import duality
-from xlcverify.oracles.rules import Rule
+from xlcverify.oracles.meaning.rows import Cells, Row
+from xlcverify.oracles.meaning.values import Cell, Rule
 from xlcverify.oracles.solvers import marco
 from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
 
-Cells = dict[str, str | None]
+
+class LooseRule(NamedTuple):
+    """A feature whose rule may admit a worse value than the row's, and cells to try for it."""
+
+    feature: int
+    cells: list[Cell]
 
 
 class Judge:
@@ -34,12 +39,8 @@ class Judge:
         self.row, self.budget = row, budget
         self.everything = (1 << len(row.values)) - 1
 
-    @cached_property
-    def label(self) -> str:
-        return self.label_of({})
-
     def flips(self, released: int) -> bool:
-        """True only with a witness, scored by the model. False holds once ``prove_basis`` has returned."""
+        """True only with a witness, scored exactly. False holds once ``prove_basis`` has returned."""
         raise NotImplementedError
 
     def changes(self, released: int) -> Cells:
@@ -50,8 +51,8 @@ class Judge:
         """The place of the first set that Z3 does not prove to keep the prediction."""
         raise NotImplementedError
 
-    def loose_rule(self, rules: Mapping[int, Rule]) -> tuple[int, list[str | None]] | None:
-        """A feature whose rule Z3 does not prove to be as good as the row's value, and cells to try for it."""
+    def loose_rule(self, rules: Mapping[int, Rule]) -> LooseRule | None:
+        """The first rule that Z3 does not prove to be as good as the row's value."""
         raise NotImplementedError
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
@@ -62,14 +63,11 @@ class Judge:
         """Have Z3 prove whatever a False from ``flips`` rests on."""
 
     def point(self, released: int) -> Cells:
-        cells = dict(zip(self.row.model.feature_names, self.row.cells(), strict=True))
-        return cells | (self.changes(released) if released else {})
+        return self.row.cells() | (self.changes(released) if released else {})
 
-    def label_of(self, cells: Mapping[str, str | None]) -> str:
+    def label_of(self, cells: Mapping[str, Cell]) -> str:
         """The class of the row with these cells read into it."""
-        model = self.row.model
-        pairs = zip(model.features, self.row.values, strict=True)
-        return model.label_at([f.read(cells[f.name]) if f.name in cells else v for f, v in pairs])
+        return self.row.model.label_at(self.row.values_with(cells))
 
     def without_witness(self, fixed: int) -> int | None:
         """A member of the set whose release, with the rest still fixed, has no witness."""

@@ -1,25 +1,13 @@
-"""The SMT-LIB encodings, specified in ``encodings/``. Every query is meant to be ``unsat``.
+"""The SMT-LIB queries on sums of terms, specified in ``encodings/``. Each is meant to be ``unsat``.
 
 Features and categories appear by number only, so no text of the user's reaches a solver.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import islice
-from typing import NamedTuple
 
-from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature
-from xlcverify.model.numeric import Interval, Numeric
-from xlcverify.oracles.lookup import Cover, codes_in
-from xlcverify.oracles.rules import Rule
 from xlcverify.support.bit_sets import select
 from xlcverify.support.numbers import digits
-
-_CASES = 200
-
-Allowed = Rule | tuple[Rule, ...] | None
-"""The values that a lemma is about: those of a rule, of any of several rules, or all."""
 
 
 def numeral(value: Fraction | int) -> str:
@@ -35,129 +23,6 @@ def applied(operator: str, operands: Iterable[str], empty: str) -> str:
     if len(operands) < 2:
         return operands[0] if operands else empty
     return f"({operator} {' '.join(operands)})"
-
-
-def _within(interval: Interval, excluded: Iterable[Fraction]) -> list[str]:
-    parts = ["(not missing)"]
-    if interval.lower is not None:
-        parts.append(f"({'>' if interval.lower_open else '>='} x {numeral(interval.lower)})")
-    if interval.upper is not None:
-        parts.append(f"({'<' if interval.upper_open else '<='} x {numeral(interval.upper)})")
-    return parts + [f"(distinct x {numeral(code)})" for code in excluded]
-
-
-def _category(code: int) -> list[str]:
-    return ["(not missing)", f"(= x {code})"]
-
-
-class _Case(NamedTuple):
-    """A part of a feature's domain. ``span`` holds its values of x, unless it is the missing value."""
-
-    when: list[str]
-    term: str
-    span: Interval | None
-
-
-def _numeric_cases(feature: Numeric) -> Iterator[_Case]:
-    for code, weight in feature.special.items():
-        yield _Case(_within(Interval(code, code), ()), numeral(weight), Interval(code, code))
-    for piece in feature.pieces:
-        term = numeral(piece.offset)
-        if piece.weight:
-            term = f"(+ (* {numeral(piece.weight)} x) {term})"
-        yield _Case(
-            _within(piece.interval, codes_in(feature, piece.interval)), term, piece.interval
-        )
-
-
-def _domain(feature: Feature) -> Iterator[_Case]:
-    if isinstance(feature, Categorical):
-        for code, weight in enumerate([*feature.weights.values(), feature.other]):
-            if weight is not None:
-                yield _Case(
-                    _category(code), numeral(weight), Interval(Fraction(code), Fraction(code))
-                )
-    else:
-        yield from _numeric_cases(feature)
-    if feature.missing is not None:
-        yield _Case(["missing"], numeral(feature.missing), None)
-
-
-def _codes(feature: Categorical, rules: Sequence[Rule]) -> set[int]:
-    """The numbers of the categories that the rules list. Any unlisted one has the next number."""
-    codes = {label: code for code, label in enumerate(feature.weights)}
-    labels = (label for rule in rules for label in rule.listed if label is not None)
-    return {codes.get(str(label), len(codes)) for label in labels}
-
-
-def _any_of(alternatives: Iterable[list[str]]) -> str:
-    return applied("or", (applied("and", parts, "true") for parts in alternatives), "false")
-
-
-def _if_missing(rules: Sequence[Rule]) -> list[list[str]]:
-    return [["missing"]] if any(rule.allows(None) for rule in rules) else []
-
-
-def _allowed(feature: Feature, rule: Rule) -> str:
-    cases = _if_missing([rule])
-    if isinstance(feature, Categorical):
-        cases += map(_category, sorted(_codes(feature, [rule])))
-    elif rule.interval is not None:
-        cases.append(_within(rule.interval, rule.excluded))
-    return _any_of(cases)
-
-
-class _Allowance:
-    """What any of some rules allow, stated for one part of the domain at a time.
-
-    An alternative that shares no value with the part cannot hold there, and is left out.
-    """
-
-    def __init__(self, feature: Feature, rules: Sequence[Rule]) -> None:
-        self._missing = _if_missing(rules)
-        self._codes = _codes(feature, rules) if isinstance(feature, Categorical) else set()
-        self._rules = rules
-
-    def in_part(self, part: Sequence[_Case]) -> str:
-        spans = [case.span for case in part if case.span is not None]
-        alternatives = list(self._missing)
-        if self._codes:
-            codes = (int(span.lower or 0) for span in spans)
-            alternatives += [_category(code) for code in codes if code in self._codes]
-        else:
-            cover = Cover(spans)
-            for rule in self._rules:
-                if rule.interval is not None and cover.meets(rule.interval):
-                    alternatives.append(_within(rule.interval, rule.excluded))
-        return _any_of(alternatives)
-
-
-def lemma(feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool) -> Iterator[str]:
-    """Can the term be worse than ``bound`` somewhere in the domain, where the rule allows?
-
-    A large domain is asked about in parts, since one huge disjunction cannot be interrupted.
-    """
-    allowance = None
-    if rule is not None:
-        allowance = _Allowance(feature, [rule] if isinstance(rule, Rule) else rule)
-    domain = _domain(feature)
-    while part := list(islice(domain, _CASES)):
-        cases = (f"\n  (and {' '.join(case.when)} (= term {case.term}))" for case in part)
-        allowed = "" if allowance is None else f"(assert {allowance.in_part(part)})\n"
-        yield (
-            "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"
-            f"(assert {applied('or', cases, 'false')})\n{allowed}"
-            f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
-        )
-
-
-def strays(feature: Feature, rule: Rule, cell: Rule) -> str:
-    """Does the rule allow a value outside the cell?"""
-    return (
-        "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n"
-        f"(assert {_allowed(feature, rule)})\n(assert (not {_allowed(feature, cell)}))\n"
-        "(check-sat)\n(pop 1)\n"
-    )
 
 
 class Entailment:

@@ -15,8 +15,9 @@ from xlcverify.claims.statements import (
     Prediction,
 )
 from xlcverify.formats.claims.stated import Stated, StatedLists, StatedWitness
-from xlcverify.model.classifier import Feature
 from xlcverify.model.rows import RawRow, read_row
+from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.stored import model_of
 from xlcverify.oracles.rules import parse_rule, parse_union
 from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import OutOfBudgetError
@@ -32,7 +33,7 @@ def _require_readable(
 ) -> None:
     for index, text in conditions.items():
         try:
-            parse(case.row.model.features[index], text)
+            parse(model_of(case.subject).features[index], text)
         except ValueError:
             raise InputError(
                 f"cannot read the condition {quoted(text)}; write it as explain does"

@@ -1,0 +1,115 @@
+"""Scores, the class that they give, and the model of one class versus a rival."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.trees import Tree, as_trees_see, leaf_at, negated
+from xlcverify.oracles.meaning.values import Cell, Value
+from xlcverify.support.numbers import common_integers
+
+NEGATIVE, POSITIVE = 0, 1
+"""The places of a binary model's classes."""
+
+
+class Score(NamedTuple):
+    """A bias, plus one term of each feature, plus one leaf of each tree."""
+
+    bias: Fraction
+    features: Sequence[Feature]
+    trees: Sequence[Tree]
+
+    def terms(self, point: Sequence[Value]) -> list[Fraction]:
+        return [feature.term(value) for feature, value in zip(self.features, point, strict=True)]
+
+    def total(self, point: Sequence[Value], terms: Sequence[Fraction]) -> Fraction:
+        """The score of a point whose terms are known."""
+        seen = list(map(as_trees_see, self.features, point)) if self.trees else []
+        leaves = [leaf_at(tree, seen) for tree in self.trees]
+        numerators, denominator = common_integers([self.bias, *terms, *leaves])
+        return Fraction(sum(numerators), denominator)
+
+    def at(self, point: Sequence[Value]) -> Fraction:
+        return self.total(point, self.terms(point))
+
+
+def _growth(before: Feature, after: Feature) -> Fraction:
+    """How many times as far from 0 a widened feature reaches."""
+    old_reach = max(map(abs, before.bounds() or ()))
+    new_reach = max(map(abs, after.bounds() or ()))
+    return new_reach / old_reach if old_reach else new_reach + 1
+
+
+class Model:
+    """Two classes share one score, and ``tie_winner`` gets a score of 0. More have a score each.
+
+    ``rounding_error`` is 0 if the model file has none. ``read_respelt`` gives the value of a
+    feature's cell that another tool spelt in its own way, such as ``OWN`` or ``TRUE``.
+    """
+
+    def __init__(
+        self,
+        classes: Sequence[str],
+        scores: Sequence[Score],
+        tie_winner: int,
+        rounding_error: Fraction,
+        read_respelt: Callable[[int, Cell], Value],
+    ) -> None:
+        self.classes, self.scores = classes, scores
+        self.tie_winner, self.rounding_error = tie_winner, rounding_error
+        self.read_respelt = read_respelt
+        self.features = scores[0].features  # Every score has the same names and domains.
+        self.names = [feature.name for feature in self.features]
+        self.has_trees = any(score.trees for score in scores)
+        self._versus: dict[tuple[int, int], Model] = {}
+
+    def side_of(self, score: Fraction | int) -> int:
+        """The class that a binary model gives to a score, or to any positive multiple of it."""
+        if score == 0:
+            return self.tie_winner
+        return POSITIVE if score > 0 else NEGATIVE
+
+    def winner_of(self, scores: Sequence[Fraction]) -> int:
+        if len(scores) == 1:
+            return self.side_of(scores[0])
+        winner = 0
+        for place, score in enumerate(scores):
+            if score > scores[winner]:  # Among equal scores, the first stays ahead.
+                winner = place
+        return winner
+
+    def label_at(self, point: Sequence[Value]) -> str:
+        return self.classes[self.winner_of([score.at(point) for score in self.scores])]
+
+    def versus(self, winner: int, rival: int) -> "Model":
+        """The binary model whose score is the winner's less the rival's. The winner is positive."""
+        if (winner, rival) not in self._versus:
+            own, other = self.scores[winner], self.scores[rival]
+            features = self.features  # Beside trees they have no terms to subtract.
+            if not self.has_trees:
+                features = [a.less(b) for a, b in zip(own.features, other.features, strict=True)]
+            trees = [*own.trees, *map(negated, other.trees)]
+            self._versus[winner, rival] = Model(
+                classes=[self.classes[rival], self.classes[winner]],
+                scores=[Score(own.bias - other.bias, features, trees)],
+                tie_winner=NEGATIVE if rival < winner else POSITIVE,
+                rounding_error=2 * self.rounding_error,  # Each of the two scores may be off.
+                read_respelt=self.read_respelt,
+            )
+        return self._versus[winner, rival]
+
+    def widened(self, beyond: Mapping[int, Value]) -> "Model":
+        """The model whose bounds reach these features' values. Its rounding error grows with them."""
+        if not beyond:
+            return self
+        scores = []
+        for score in self.scores:
+            features = list(score.features)
+            for index, value in beyond.items():
+                features[index] = features[index].covering(value)
+            scores.append(Score(score.bias, features, score.trees))
+        growth = max(_growth(self.features[index], scores[0].features[index]) for index in beyond)
+        rounding_error = self.rounding_error * math.ceil(growth)
+        return Model(self.classes, scores, self.tie_winner, rounding_error, self.read_respelt)

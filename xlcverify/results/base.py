@@ -65,7 +65,53 @@ class Head(TypedDict):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Result(Printable):
+class Judged(Printable):
+    """Anything that has obligations, and so a verdict: a row's result, or one about a whole model.
+
+    ``_basis`` is the obligation without which it is never certified.
+    """
+
+    obligations: tuple[Obligation, ...]
+    warnings: tuple[str, ...]
+    checked: bool
+    _basis: ClassVar[str] = "prediction"
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            {key: ReadOnly(value) for key, value in vars(self).items() if type(value) is dict}
+        )
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.obligations, checked=self.checked, basis=self._basis)
+
+    @property
+    def certified(self) -> bool:
+        return self.verdict == "certified"
+
+    def _findings(self) -> Iterator[str]:
+        confirmed = [o for o in self.obligations if o.status == "confirmed"]
+        if self.verdict == "certified":
+            oracles = [
+                name
+                for key, name in _ORACLE_NAMES.items()
+                if any(o.oracle == key for o in confirmed)
+            ]
+            *others, last = oracles or ["the model"]
+            yield f"Confirmed by {', '.join(others)}{' and ' if others else ''}{last}."
+            return
+        for obligation in self.obligations:
+            if obligation.status != "confirmed":
+                word = "Refuted" if obligation.status == "refuted" else "Not confirmed"
+                yield f"{word} ({obligation.claim}): {obligation.detail}"
+                yield from _counterexample(obligation.counterexample or {})
+        if details := [o.detail for o in confirmed if not o.claim.endswith("-distinct")]:
+            yield "Confirmed:"
+            yield from (f"  - {detail}" for detail in details)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Judged):
     """``bounds`` holds the intervals that were widened to take in this row.
 
     With ``versus`` the claims are about beating that class, and say nothing of the others.
@@ -75,25 +121,9 @@ class Result(Printable):
     row: int
     id: str | None
     prediction: str
-    obligations: tuple[Obligation, ...]
-    warnings: tuple[str, ...]
     bounds: Mapping[str, tuple[str, str]]
-    checked: bool
     versus: str | None = None
     policies: tuple[Mapping[str, str], ...] = ()
-
-    def __post_init__(self) -> None:
-        vars(self).update(
-            {key: ReadOnly(value) for key, value in vars(self).items() if type(value) is dict}
-        )
-
-    @property
-    def verdict(self) -> Verdict:
-        return verdict_of(self.obligations, checked=self.checked)
-
-    @property
-    def certified(self) -> bool:
-        return self.verdict == "certified"
 
     @property
     def _standing(self) -> Verdict:
@@ -136,26 +166,6 @@ class Result(Printable):
         yield from (f"  {line}" for line in self._findings())
         yield from (f"  Warning: {warning}" for warning in self.warnings)
         yield from (f"  {line}" for line in policy_lines({"policies": self.policies}))
-
-    def _findings(self) -> Iterator[str]:
-        confirmed = [o for o in self.obligations if o.status == "confirmed"]
-        if self.verdict == "certified":
-            oracles = [
-                name
-                for key, name in _ORACLE_NAMES.items()
-                if any(o.oracle == key for o in confirmed)
-            ]
-            *others, last = oracles or ["the model"]
-            yield f"Confirmed by {', '.join(others)}{' and ' if others else ''}{last}."
-            return
-        for obligation in self.obligations:
-            if obligation.status != "confirmed":
-                word = "Refuted" if obligation.status == "refuted" else "Not confirmed"
-                yield f"{word} ({obligation.claim}): {obligation.detail}"
-                yield from _counterexample(obligation.counterexample or {})
-        if details := [o.detail for o in confirmed if not o.claim.endswith("-distinct")]:
-            yield "Confirmed:"
-            yield from (f"  - {detail}" for detail in details)
 
 
 def _counterexample(evidence: Mapping[str, Any]) -> Iterator[str]:

@@ -91,3 +91,12 @@ def test_every_public_name_and_page_is_documented():
     assert [name for name in xv.__all__ if f"`{name}" not in reference] == []
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_file_that_the_guide_to_the_internals_names_exists():
+    text = (ROOT / "docs" / "internals.md").read_text()
+    paths = set(re.findall(r"`([a-z_]+/[a-z_0-9/.-]*)`", text))
+    assert len(paths) > 30
+    assert [
+        p for p in paths if not ((ROOT / p).exists() or (ROOT / "xlcverify" / p).exists())
+    ] == []

@@ -33,6 +33,8 @@ def prepare_streams() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="xlcverify-plain")
     logging.getLogger("xlcverify").handlers = [_Notices()]
+    # Dask logs a traceback for a lost scheduler, which the run itself names in one line.
+    logging.getLogger("distributed.client").disabled = True
 
 
 def drop_output() -> None:

@@ -73,6 +73,12 @@ def test_any_edit_to_a_record_is_objected_to(question, monkeypatch):
     assert honest(its_case, record | {"new key": 1}).counterexample == {"key": "new key"}
 
 
+def test_an_objection_reaches_a_certificates_paxp(monkeypatch):
+    monkeypatch.setattr(xv.Certificate, "_fields", lambda _: {"count": "99"})
+    result = xv.certify(MIXED, ROW, delta=0.6)
+    assert (result.verdict, result.paxp.verdict) == ("refuted", "refuted")
+
+
 def test_every_kind_of_claim_has_a_check():
     assert set(Claim.__subclasses__()) == set(CHECKS)
 

@@ -2,8 +2,8 @@
 
 import html
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn, TypedDict, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NoReturn, Self, TypedDict, TypeVar
 
 from xlcverify.claims.condition_text import equality
 from xlcverify.claims.policies import policy_lines, standing
@@ -88,6 +88,9 @@ class Judged(Printable):
     @property
     def certified(self) -> bool:
         return self.verdict == "certified"
+
+    def _with_objection(self, objection: Obligation) -> Self:
+        return replace(self, obligations=(*self.obligations, objection))
 
     def _findings(self) -> Iterator[str]:
         confirmed = [o for o in self.obligations if o.status == "confirmed"]

@@ -1,10 +1,11 @@
 """The result of ``certify``."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
+from xlcverify.claims.verdicts import Obligation
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.explanation import Named, named
 from xlcverify.results.precision import Paxp
@@ -50,6 +51,10 @@ class Certificate(Attribution):
     @cached_property
     def cxps(self) -> Named:
         return named(self._names, self._cxps)
+
+    def _with_objection(self, objection: Obligation) -> Self:
+        paxp = self.paxp and self.paxp._with_objection(objection)
+        return replace(super()._with_objection(objection), paxp=paxp)
 
     def _fields(self) -> dict[str, Any]:
         probable = self.paxp._fields() if self.paxp else {}

@@ -37,7 +37,7 @@ class Job(Generic[R]):
         case = Case(self.model, raw, self.settings)
         result = self.task(case)
         if result.certified and (objection := case.objection_to(result.to_dict())):
-            return replace(result, obligations=(*result.obligations, objection))
+            return result._with_objection(objection)
         return result
 
     def __call__(self, raw: RawRow) -> R | RowError:

@@ -11,14 +11,14 @@ What acceptance means
     accounts for every row that it leaves out.
 
     Exit 1 means that a claim is false, 2 that the bundle is malformed or holds a row that is an
-    error, and 3 that nothing is false but something could not be confirmed.
+    error, and 3 that nothing was found false but something could not be confirmed.
 
 The terms
 
     A set of features is *sufficient* if every point of the domain that agrees with the row on
     them gets the row's class. An *AXp* is a sufficient set with no feature to spare. A *CXp* is a
     set whose release allows another class, with no feature to spare. A feature's *FFA* is the
-    share of the AXps that hold it.
+    share of the AXps that hold it. The *domain* is the model's, widened for a row that lies beyond it.
 
 The argument
 
@@ -37,5 +37,5 @@ What stays trusted
     program that wrote the bundle is not trusted, and neither are its solvers, its certificates or
     the hashes. This file does not read report.html or proofs/; `xlcverify recheck` also confirms
     that the report is what the results give. Text that is only for people, such as the words of
-    a warning or of a reason, is not checked.
+    a warning or of a reason, or the names of a method and its oracles, is not checked.
 """

@@ -1,6 +1,7 @@
 """A record of `certify`, with the checks above in order.
 
-What can only be unconfirmed comes last, so that it hides nothing false. A record whose lists are
+A record is accepted only if it is `certified`, and such a record must be `complete` and `exact`. So
+none of the checks that those two flags switch on can be avoided. A record whose lists are
 not complete is never accepted, because its count and FFA cannot be recounted from them. Another
 way to recount them belongs in `check_certify_record`, beside the test of `complete`.
 """

@@ -3,7 +3,8 @@
 The certificate is a binary tree. Each branch takes one feature, and *fixes* it in one subtree and
 *releases* it in the other. `certificate_leaves` confirms that every branch has both subtrees, and
 that no feature is taken twice on a path. Each leaf must be *covered*: its fixed features hold a
-listed AXp, or its released features hold a listed CXp.
+listed AXp, or its released features hold a listed CXp. (In a binary additive model they must be
+just that set, which is stricter and quicker to test.)
 
 Why that is a proof, given that the listed sets are true AXps and CXps:
 

@@ -45,10 +45,11 @@ def check_minimal_sets(row: BinaryRow, key: str, sets: NameLists, goal: int) -> 
     masks = set(map(row.model.mask_of, sets))
     need(len(masks) == len(sets), f"{key}: a set is repeated")
 
-    # An empty list claims that no set at all reaches the goal. Nothing is shorter than the empty set.
-    if sets != [[]]:
-        descending = sorted(row.whole_gaps.values(), reverse=True)
-        best_shorter_set = descending[: len(sets[0]) - 1] if sets else descending
+    descending = sorted(row.whole_gaps.values(), reverse=True)
+    if not sets:  # This claims that no set at all reaches the goal.
+        need(sum(descending) < goal, f"{key}: it does not start with a smallest")
+    elif sets != [[]]:  # Nothing is shorter than the empty set.
+        best_shorter_set = descending[: len(sets[0]) - 1]
         need(sum(best_shorter_set) < goal, f"{key}: it does not start with a smallest")
     return masks
 

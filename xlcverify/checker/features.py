@@ -3,6 +3,7 @@
 What the later parts need of a feature is its least and its greatest term. Both are exact: a
 categorical feature has finitely many terms, and a numeric one is linear on each piece, so that a
 piece's extremes lie at the first and the last value that the feature can take in it.
+`check_domain`, in "feature_specs", refuses a model in which those values would not exist.
 
 A new kind of term is a new subclass of Feature, which "model_file" builds.
 """

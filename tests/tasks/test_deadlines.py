@@ -170,6 +170,6 @@ def test_a_bundle_of_a_row_whose_checks_never_started_is_inconclusive(tmp_path):
 
 
 def test_the_search_for_necessary_features_of_trees_has_a_limit():
-    contest = [row_of(*stumps(5))]
-    assert general_search(contest, 60).roles([0]) == (1, 0, 0)
-    assert general_search(contest, 0).roles([0]) == (0, 0, 0)
+    versus = [row_of(*stumps(5))]
+    assert general_search(versus, 60).roles([0]) == (1, 0, 0)
+    assert general_search(versus, 0).roles([0]) == (0, 0, 0)

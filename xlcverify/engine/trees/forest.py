@@ -19,7 +19,7 @@ _REMEMBERED = 1024
 _ensembles: WeakKeyDictionary[Model, dict[bool, Ensemble]] = WeakKeyDictionary()
 
 
-class _Contest:
+class _Versus:
     def __init__(self, row: Row) -> None:
         model, score = row.model, row.model.scores[0].at(row.values)
         positive, known = model.is_positive(score), _ensembles.setdefault(model, {})
@@ -39,8 +39,8 @@ class _Contest:
 
 class Forest(Sufficiency):
     def __init__(self, versus_rows: Sequence[Row]) -> None:
-        self._contests = sorted(map(_Contest, versus_rows), key=lambda contest: contest.lead)
-        ensembles = [contest.ensemble for contest in self._contests]
+        self._each_versus = sorted(map(_Versus, versus_rows), key=lambda versus: versus.lead)
+        ensembles = [versus.ensemble for versus in self._each_versus]
         influence = {
             index: sum(Fraction(e.influence[index], e.scale) for e in ensembles)
             for index in range(len(versus_rows[0].values))
@@ -58,8 +58,8 @@ class Forest(Sufficiency):
         if not all(map((~fixed).__and__, self._enough)):
             return True
         budget.check()
-        for contest in self._contests:
-            if (released := contest.escape(fixed, budget)) is not None:
+        for versus in self._each_versus:
+            if (released := versus.escape(fixed, budget)) is not None:
                 self._escapes.appendleft(released)
                 return False
         self._enough.appendleft(fixed)
@@ -69,10 +69,10 @@ class Forest(Sufficiency):
         return Marco(self).smaller(kind, size, budget) if size else None
 
     def is_close_call(self, band: Fraction) -> bool:
-        return self._contests[0].lead <= band
+        return self._each_versus[0].lead <= band
 
     def is_tight(self, kind: Kind, mask: int, band: Fraction, budget: Budget) -> bool:
         if kind == "axp":
-            return any(c.escape(mask, budget, band) is not None for c in self._contests)
+            return any(c.escape(mask, budget, band) is not None for c in self._each_versus)
         fixed = mask_of(self.order) & ~mask
-        return all(c.escape(fixed, budget, -band) is None for c in self._contests)
+        return all(c.escape(fixed, budget, -band) is None for c in self._each_versus)

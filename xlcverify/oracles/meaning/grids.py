@@ -4,7 +4,6 @@ Floats are worked out from their definition, in exact arithmetic. Between two ne
 of 2 they are the multiples of one *spacing*, so rounding to a float is rounding to such a multiple.
 """
 
-import math
 from fractions import Fraction
 from functools import cache, lru_cache
 
@@ -13,11 +12,22 @@ from xlcverify.oracles.meaning.values import OutsideDomainError
 from xlcverify.support.numbers import approximate, format_number, parse_number
 
 UP, DOWN = 1, -1
+_ONE = Fraction(1)
 
 
 @lru_cache(maxsize=256)
 def _two_to(exponent: int) -> Fraction:
     return Fraction(2) ** exponent
+
+
+def first_multiple(size: Fraction, value: Fraction, direction: int, *, strictly: bool) -> Fraction:
+    """The first multiple of the size that is met on the way up or down from the value."""
+    steps, remainder = divmod(
+        direction * value.numerator * size.denominator, value.denominator * size.numerator
+    )
+    if remainder or strictly:
+        steps += 1
+    return Fraction(direction * steps * size.numerator, size.denominator)
 
 
 class _Floats:
@@ -62,9 +72,7 @@ class _Floats:
                 return value
             # Past a power of 2 the spacing may halve, so a quarter of it skips no float.
             start = value + direction * self._spacing(value) / 4
-        spacing = self._spacing(start)
-        multiple = math.ceil(start / spacing) if direction == UP else math.floor(start / spacing)
-        found = multiple * spacing
+        found = first_multiple(self._spacing(start), start, direction, strictly=False)
         if not self._is_in_range(found):
             raise OutsideDomainError(
                 f"no {self._name} value lies beyond {approximate(value)}; use a smaller number"
@@ -75,13 +83,6 @@ class _Floats:
 _FLOAT64 = _Floats("float64", bits=53, finest=-1074, limit=1024)
 _FLOAT32 = _Floats("float32", bits=24, finest=-149, limit=128)
 _ROUNDINGS = {"decimal": (), "float64": (_FLOAT64,), "float32": (_FLOAT64, _FLOAT32)}
-
-
-def first_multiple(size: Fraction, value: Fraction, direction: int, *, strictly: bool) -> Fraction:
-    """The first multiple of the size that is met on the way up or down from the value."""
-    steps = direction * value / size
-    whole_steps = math.floor(steps) + 1 if strictly else math.ceil(steps)
-    return direction * whole_steps * size
 
 
 class Grid:
@@ -108,7 +109,7 @@ class Grid:
     def first_from(self, value: Fraction, direction: int, *, strictly: bool) -> Fraction:
         """The first value of a discrete grid that is met on the way up or down from this one."""
         if self.integer:
-            value = first_multiple(Fraction(1), value, direction, strictly=strictly)
+            value = first_multiple(_ONE, value, direction, strictly=strictly)
             strictly = False
         if self._floats is None:
             return value

@@ -67,7 +67,7 @@ class Judge:
 
     def label_of(self, cells: Mapping[str, Cell]) -> str:
         """The class of the row with these cells read into it."""
-        return self.row.model.label_at(self.row.values_with(cells))
+        return self.row.label_with(cells)
 
     def without_witness(self, fixed: int) -> int | None:
         """A member of the set whose release, with the rest still fixed, has no witness."""

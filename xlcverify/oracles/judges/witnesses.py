@@ -126,4 +126,4 @@ class Witnesses:
         return {self.features[i].name: self.worst[i].cell for i in members(released)}
 
     def point_flips(self, cells: Mapping[str, Cell]) -> bool:
-        return self.row.model.label_at(self.row.values_with(cells)) != self.row.label
+        return self.row.label_with(cells) != self.row.label

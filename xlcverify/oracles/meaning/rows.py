@@ -1,6 +1,8 @@
 """A row's values in a model: the bounds that they widen, their terms and scores, and their class."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
 
 from xlcverify.oracles.meaning.classifier import Model
 from xlcverify.oracles.meaning.values import Cell, Value
@@ -9,6 +11,13 @@ from xlcverify.support.text import quoted
 
 Cells = dict[str, Cell]
 """By feature name."""
+
+
+class _ReadCell(NamedTuple):
+    """A cell's value, and its term in each score."""
+
+    value: Value
+    terms: list[Fraction]
 
 
 class Row:
@@ -23,9 +32,10 @@ class Row:
         self.beyond: Mapping[int, Value] = whole.beyond if whole else _beyond_bounds(model, values)
         self.model = model.widened(self.beyond)
 
-        first, *others = self.model.scores
-        self.terms = first.terms(values)
-        self.scores = [first.total(values, self.terms), *(score.at(values) for score in others)]
+        self._terms_by_score = [score.terms(values) for score in self.model.scores]
+        self._known_cells: dict[tuple[int, Cell], _ReadCell] = {}
+        self.terms = self._terms_by_score[0]
+        self.scores = self._scores(values, self._terms_by_score)
         self.winner = self.model.winner_of(self.scores)
         self.label = self.model.classes[self.winner]
 
@@ -39,6 +49,29 @@ class Row:
             feature.read(cells[feature.name]) if feature.name in cells else value
             for feature, value in zip(self.model.features, self.values, strict=True)
         ]
+
+    def _scores(self, point: Sequence[Value], terms: list[list[Fraction]]) -> list[Fraction]:
+        return [
+            score.total(point, own) for score, own in zip(self.model.scores, terms, strict=True)
+        ]
+
+    def _read(self, index: int, cell: Cell) -> _ReadCell:
+        """Witnesses use the same few cells again and again."""
+        if (index, cell) not in self._known_cells:
+            value = self.model.features[index].read(cell)
+            terms = [score.features[index].term(value) for score in self.model.scores]
+            self._known_cells[index, cell] = _ReadCell(value, terms)
+        return self._known_cells[index, cell]
+
+    def label_with(self, cells: Mapping[str, Cell]) -> str:
+        """The class of the row with these cells read into it."""
+        point, terms = list(self.values), [list(own) for own in self._terms_by_score]
+        for index, name in enumerate(self.model.names):
+            if name in cells:
+                point[index], changed = self._read(index, cells[name])
+                for own, term in zip(terms, changed, strict=True):
+                    own[index] = term
+        return self.model.classes[self.model.winner_of(self._scores(point, terms))]
 
     def versus(self, rival: str) -> "Row":
         """The row in the model of its own class versus the rival. A binary model is that already."""

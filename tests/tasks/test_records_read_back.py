@@ -10,9 +10,14 @@ from support import ROOT, case, document, real
 
 import xlcverify as xv
 from xlcverify.claims.statements import Claim
+from xlcverify.formats.tables.wording import Wording
+from xlcverify.model.rows import RawRow
 from xlcverify.oracles.confirm import CHECKS
 from xlcverify.oracles.record import NO_CLAIM
 from xlcverify.tasks.case import Case
+from xlcverify.tasks.ffa import Ffa
+from xlcverify.tasks.job import Job
+from xlcverify.tasks.settings import Settings
 
 sys.path.insert(0, str(ROOT / "fuzz"))
 import plant
@@ -22,6 +27,7 @@ MIXED = xv.load_model(MODEL)
 ROW = {"income": 20000, "debt": 1.5, "arrears": "Some", "key": "A7"}  # Its debt widens the bounds.
 LINES = [real("x", 0, 0, 4) | {"weight": [0, 1, 2]}, real("y", 0, 0, 4) | {"weight": [2, 1, 0]}]
 THREE = xv.load_model(document(LINES, [0, 1, 0], "abc"))
+WORDING = {name: (name[:2], f"About {name}") for name in MIXED.feature_names}
 QUESTIONS = {
     "one AXp": lambda: xv.explain(MIXED, ROW, id_column="key"),
     "all CXps": lambda: xv.explain(MIXED, ROW, kind="cxp", all=True),
@@ -30,19 +36,18 @@ QUESTIONS = {
     "a change": lambda: xv.explain(MIXED, ROW, immutable=["arrears"], rise_only=["income"]),
     "FFA": lambda: xv.ffa(MIXED, ROW),
     "a PAXp": lambda: xv.certify(MIXED, ROW, delta=0.6, distribution=ROWS),
-    "reasons": lambda: xv.reasons(MIXED, ROW, top=1, reference=ROWS),
+    "reasons": lambda: xv.reasons(MIXED, ROW, top=1, reference=ROWS, wording=WORDING),
     "reasons by FFA": lambda: xv.reasons(MIXED, ROW, rank="ffa"),
     "several classes": lambda: xv.certify(THREE, [4, 0]),
     "versus": lambda: xv.certify(THREE, [4, 0], versus="a"),
 }
 WEAKER = {"complete": False, "minimal": "subset", "precision_exact": None}
-USERS_WORDS = {"code", "text"}
 
 
 def edits(value):
     """Each version of a JSON value in which one part is another."""
     if isinstance(value, dict):
-        for key in value.keys() - USERS_WORDS:
+        for key in value:
             yield from (value | {key: other} for other in edits(value[key]))
         yield value | {"debt ": "1"}
     elif isinstance(value, list):
@@ -77,6 +82,18 @@ def test_an_objection_reaches_a_certificates_paxp(monkeypatch):
     monkeypatch.setattr(xv.Certificate, "_fields", lambda _: {"count": "99"})
     result = xv.certify(MIXED, ROW, delta=0.6)
     assert (result.verdict, result.paxp.verdict) == ("refuted", "refuted")
+
+
+def test_a_reason_in_another_features_words_is_not_certified(monkeypatch):
+    monkeypatch.setattr(Wording, "of", lambda *_: WORDING["arrears"])
+    assert xv.reasons(MIXED, ROW, wording=WORDING).verdict == "refuted"
+
+
+def test_values_under_the_wrong_names_are_not_certified():
+    model = xv.load_model(MODEL)
+    vars(model)["feature_names"] = model.feature_names[::-1]
+    result = Job(model, Ffa(), Settings())(RawRow(1, [90000, 0.2, "None"], "row 1"))
+    assert result.verdict == "refuted"
 
 
 def test_every_kind_of_claim_has_a_check():

@@ -143,7 +143,8 @@ class Action(Claim):
 class Ranking(Claim):
     """The ``top`` features' scores, in order, and a smallest ``addition`` that makes them sufficient.
 
-    ``ffa`` is every feature's, and is a claim of its own.
+    ``ffa`` is every feature's, and is a claim of its own. ``wording`` is the user's table of codes
+    and texts, by feature name, value and class, where ``...`` stands for any value or class.
     """
 
     rank: Rank
@@ -153,3 +154,6 @@ class Ranking(Claim):
     conditions: Mapping[int, str]
     reference: Distribution
     ffa: Sequence[Fraction]
+    wording: Mapping[tuple[str, object, object], tuple[str | None, str | None]] = field(
+        default_factory=dict
+    )

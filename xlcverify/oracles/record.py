@@ -28,6 +28,7 @@ from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.model.rows import RawRow
 from xlcverify.oracles.findings import Findings
+from xlcverify.oracles.meaning.stored import model_of
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.numbers import digits, format_ratio, parse_number
 
@@ -51,7 +52,7 @@ class _Upheld:
         self, record: Record, raw: RawRow, subject: RowSubject, findings: Sequence[Findings]
     ) -> None:
         self.record, self.raw, self.subject, self._findings = record, raw, subject, findings
-        self.names = subject.model.feature_names
+        self.names = model_of(subject).names
         self._claims = [claim for found in findings for claim in found.upheld]
 
     def claim(self, kind: type[_C]) -> _C:
@@ -208,16 +209,24 @@ def _rank(upheld: _Upheld, rank: str) -> bool:
     return rank == claim.rank and (rank != "ffa" or [*claim.ffa] == [*upheld.claim(Shares).ffa])
 
 
-def _reasons(upheld: _Upheld, reasons: Sequence[Record]) -> bool:
-    """The code and text of a reason are the user's own words."""
+def _words(upheld: _Upheld, index: int) -> Record:
+    """The user's code and text for a feature: those of the most specific line that fits the row."""
+    lines, name = upheld.claim(Ranking).wording, upheld.names[index]
+    value, label = upheld.subject.values[index], upheld.claim(Prediction).label
+    fitting = [(name, value, label), (name, value, ...), (name, ..., label), (name, ..., ...)]
+    code, text = next((lines[key] for key in fitting if key in lines), (None, None))
+    return {"code": code, "text": text}
+
+
+def _reasons(upheld: _Upheld) -> list[Record]:
     claim = upheld.claim(Ranking)
-    stated = [{k: v for k, v in reason.items() if k not in ("code", "text")} for reason in reasons]
-    return stated == [
+    return [
         {
             "feature": upheld.names[index],
             "condition": claim.conditions[index],
             "score": float(min(score, Fraction(sys.float_info.max))),
             "score_exact": format_ratio(score),
+            **_words(upheld, index),
         }
         for index, score in claim.scores.items()
     ]
@@ -250,6 +259,7 @@ _VALUES: dict[str, Callable[[_Upheld], object]] = {
     "delta": lambda u: float(_delta(u)),
     "delta_exact": lambda u: format_ratio(_delta(u)),
     "proved_minimal": lambda u: u.claim(Probable).minimal is not None,
+    "reasons": _reasons,
     "top": lambda u: u.claim(Ranking).top,
     "addition": lambda u: u.members(u.claim(Ranking).addition),
     "sufficient": lambda u: not u.claim(Ranking).addition,
@@ -272,7 +282,6 @@ _RULES: dict[str, Callable[[_Upheld, Any], bool]] = {
     "precision": _precision,
     "precision_exact": _precision_exact,
     "rank": _rank,
-    "reasons": _reasons,
 }
 """The keys that may say less than was upheld, or whose meaning depends on the record."""
 

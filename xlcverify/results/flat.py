@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from xlcverify.claims.policies import policy_lines
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.certificate import Certificate
@@ -30,7 +31,8 @@ _COLUMNS = (
 def _notes(result: Result) -> str:
     open_points = (o.detail for o in result.obligations if o.status != "confirmed")
     rival = [] if result.versus is None else [f"against {result.versus} alone"]
-    return " | ".join([*rival, *open_points, *result.warnings])
+    policies = policy_lines({"policies": result.policies})
+    return " | ".join([*rival, *open_points, *result.warnings, *policies])
 
 
 def _line(result: Result | RowError, shares: str | None) -> list[Cell]:

@@ -101,7 +101,16 @@ class FindReasons:
         conditions = case.conditions([mask_of(chosen) | addition])
         exact = {index: Fraction(scores.values[index]) / scores.scale for index in chosen}
         ffa = [Fraction(value) for value in scores.values] if scores.rank == "ffa" else []
-        return Ranking(scores.rank, self.top, exact, addition, conditions, self.reference, ffa)
+        return Ranking(
+            scores.rank,
+            self.top,
+            exact,
+            addition,
+            conditions,
+            self.reference,
+            ffa,
+            self.wording.lines,
+        )
 
     def _reason(self, case: Case, claim: Ranking, index: int, *, is_estimate: bool) -> Reason:
         name, score = case.names[index], claim.scores[index]

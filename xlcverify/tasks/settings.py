@@ -5,6 +5,7 @@ take it. Then give it a flag of that name in ``cli/options.py``, and read it whe
 """
 
 import math
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypedDict
@@ -62,6 +63,9 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not isinstance(value, str):
                 raise InputError(f"{name} is {value!r}; give it as one string")
+        for name in ("output", "junit", "export"):
+            if not isinstance(value := getattr(self, name), str | os.PathLike | None):
+                raise InputError(f"{name} is {value!r}; give a path")
         if self.resume:
             self._require_resumable()
 
@@ -84,7 +88,7 @@ class Settings:
         if "versus" in values:
             values["versus"] = label_of(values["versus"])
         if "forbid" in values:
-            names = values["forbid"]
+            names = () if values["forbid"] is None else values["forbid"]
             values["forbid"] = (names,) if isinstance(names, str) else tuple(names)
         return cls(**values)
 

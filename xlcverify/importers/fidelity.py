@@ -29,7 +29,7 @@ from xlcverify.support.text import plural, quoted
 
 _CHUNK_CELLS = 1 << 24
 _READER_CELLS = 50_000
-_READER_ROWS = 8  # At least this many, however wide they are.
+_READER_ROWS = 3  # At least this many, however wide they are.
 _DISTINCT_VALUES = 1000  # A column with more is no column of categories.
 
 

@@ -38,5 +38,5 @@ def test_statsmodels_with_arrays_frames_and_formulas():
     ):
         with pytest.raises(xv.InputError, match="is not a plain column"):
             xv.from_statsmodels(smf.logit(formula, data).fit(disp=0))
-    with pytest.raises(xv.InputError, match="cannot import Probit"):
-        xv.from_statsmodels(sm.Probit(GOOD, frame).fit(disp=0))
+    with pytest.raises(xv.InputError, match="cannot import GLM: it does not give the probability"):
+        xv.from_statsmodels(sm.GLM(GOOD, frame, sm.families.Poisson()).fit())

@@ -140,8 +140,9 @@ def from_statsmodels(
     groups: Groups | None = None,
     classes: Sequence[object] | None = None,
 ) -> Model:
-    """The exact model of a fitted Logit. ``X`` is the data that it was fitted on, unless given.
+    """The exact model of a fitted Logit, Probit or binomial GLM.
 
+    ``X`` is the data that it was fitted on, unless given.
     ``classes`` are the labels of 0 and 1. The model gives the probability of 1.
     """
     if classes is not None and (isinstance(classes, str) or len(classes) != 2):

@@ -1,4 +1,7 @@
-"""Results of statsmodels' Logit, or of a binomial GLM with the logit link, as an exact model."""
+"""Results of statsmodels' Logit or Probit, or of a binomial GLM, as an exact model.
+
+Each link is a rising function, so a threshold on the probability is one on the linear score.
+"""
 
 import re
 import warnings
@@ -23,6 +26,9 @@ _TERM = re.compile(
     rf"(?P<coded>C\()?(?:{_NAME})(?(coded)(?:, *[^:]*?Treatment[^:]*?)?\))(?:\[(?:T\.)?(?P<level>.*)\])?"
 )
 
+_RISING_LINKS = ("Logit", "Probit", "CLogLog", "LogLog", "Cauchy", "Log")
+_WHAT_TO_GIVE = "give what fit() returns for a Logit, a Probit or a binomial GLM"
+
 _Weights = dict[str | None, Fraction]
 """One column's parameters by category, or its one parameter under None."""
 
@@ -37,15 +43,27 @@ def _parsed(fitted: Any, parameter: str, columns: Any) -> tuple[str, str | None]
     return name, match["level"]
 
 
-def _require_logit(results: Any) -> None:
+def _link_of(results: Any) -> Any:
+    """The function from a probability to a score."""
     fitted = getattr(results, "model", results)
     is_own = type(fitted).__module__.startswith("statsmodels.")
-    link = type(getattr(getattr(fitted, "family", None), "link", None)).__name__
-    is_logit = type(fitted).__name__ == "Logit" or link == "Logit"
-    if not (is_own and is_logit and fitted is not results and hasattr(results, "params")):
+    if not (is_own and fitted is not results and hasattr(results, "params")):
+        raise refusal(fitted, "it is not the result of a statsmodels fit", _WHAT_TO_GIVE)
+    if type(fitted).__name__ in ("Logit", "Probit"):
+        return fitted.link
+    family = getattr(fitted, "family", None)
+    link = type(getattr(family, "link", None)).__name__
+    if link != "Logit" and type(family).__name__ != "Binomial":
         raise refusal(
-            fitted, "it is not the result of a logit fit", "give what Logit(...).fit() returns"
+            fitted, "it does not give the probability of one of two classes", _WHAT_TO_GIVE
         )
+    if link not in _RISING_LINKS:
+        raise refusal(fitted, f"its link is {link}", f"use one of {', '.join(_RISING_LINKS)}")
+    return fitted.family.link
+
+
+def _require_whole(results: Any) -> None:
+    fitted = results.model
     if any(getattr(fitted, key, None) is not None for key in ("offset", "exposure")):
         raise refusal(fitted, "it has an offset", "make that a column")
     if fitted.exog is None:
@@ -66,12 +84,17 @@ def _notify_of_levels(fitted: Any) -> None:
         )
 
 
-class _Logit:
+class _BinaryFit:
     def __init__(self, results: Any, threshold: float | None) -> None:
-        _require_logit(results)
+        link = _link_of(results)
+        _require_whole(results)
         self._results, self._fitted, self._threshold = results, results.model, threshold
         self._has_formula = getattr(self._fitted, "formula", None) is not None
-        self._cut = 0.0 if threshold is None else logit(threshold)
+        chance = 0.5 if threshold is None else threshold
+        self._cut = logit(chance)  # This also refuses what is no probability.
+        self._slope = 1 / (chance * (1 - chance))  # How far a probability's rounding moves the cut.
+        if type(link).__name__ != "Logit":
+            self._cut, self._slope = float(link(chance)), abs(float(link.deriv(chance)))
         # A formula adds its own constant. Otherwise it is a column, which rows will not have.
         self._constant_place = None if self._has_formula else self._fitted.data.const_idx
         self._level = 1.0
@@ -131,8 +154,7 @@ class _Logit:
         weights = self._weights(getattr(fitted_data, "columns", ()))
         sample = self._sample(fitted_data if data is None else data, list(weights))
         features: list[Feature] = []
-        size = abs(float(self._bias)) + abs(self._cut)
-        size += 4 if threshold is None else 1 / (threshold * (1 - threshold))
+        size = abs(float(self._bias)) + abs(self._cut) + self._slope
         for index, (name, own) in enumerate(weights.items()):
             largest = float(max(map(abs, own.values())))
             term = Term(name, sample.column(index), {0: Output(index)}, [*own.values()], [largest])
@@ -159,7 +181,7 @@ class _Logit:
 
 def from_results(results: Any, data: Any, threshold: float | None, *, named: bool) -> Imported:
     """Not yet checked. The classes are ``0`` and ``1``, and ``named`` says that they will get labels."""
-    imported = _Logit(results, threshold).imported(data)
+    imported = _BinaryFit(results, threshold).imported(data)
     if not named:
         _notify_of_levels(results.model)
     return imported

@@ -8,6 +8,7 @@ _BY_MODULE = {
     "builtins": "range",
     "numpy": "dtype floating integer number",
     "scipy.sparse._csr": "csr_array csr_matrix",
+    "sklearn.calibration": "_CalibratedClassifier _SigmoidCalibration",
     "sklearn.compose._column_transformer": "make_column_selector _RemainderColsList",
     "sklearn.feature_selection._mutual_info": "mutual_info_classif mutual_info_regression",
     "sklearn.feature_selection._univariate_selection": "chi2 f_classif f_regression r_regression",

@@ -186,11 +186,13 @@ def _with_threshold(head: Head, moved: Threshold) -> Head:
     if not moved.probability:
         cut, error = threshold, abs(threshold)
     else:
-        loss = getattr(head.estimator, "loss", None)
+        is_wrapped = kind_of(head.estimator) == "OneVsRestClassifier"
+        own = head.estimator.estimators_[0] if is_wrapped else head.estimator
+        loss = getattr(own, "loss", None)
         cut, error = logit(threshold), abs(logit(threshold)) + 1 / (threshold * (1 - threshold))
         if loss == "modified_huber":
             cut = 2 * threshold - 1
-        elif kind_of(head.estimator) not in _LOGISTIC and loss != "log_loss":
+        elif kind_of(own) not in _LOGISTIC and loss != "log_loss":
             raise refusal(
                 head.estimator,
                 "it has no probability that is a plain function of its score",
@@ -211,16 +213,41 @@ def _unsupported(estimator: Any) -> InputError:
     return refusal(estimator, why, "use one that docs/importing.md lists")
 
 
+def _one_against_the_rest(estimator: Any, index: int | None) -> Head:
+    """Each class has a binary model of its own, and the first of their highest scores wins."""
+    own = estimator.estimators_[index or 0]
+    if kind_of(own) not in _LINEAR:
+        why = f"its {type(own).__name__} for each class is not a linear classifier"
+        raise refusal(estimator, why, "use one that is, with any steps in front of the whole")
+    # It compares the scores itself, so an SVC's own rule for a tie does not apply.
+    return replace(_linear(own, None), estimator=estimator, tie="negative")
+
+
+_READERS = {
+    **dict.fromkeys(_LINEAR, _linear),
+    **dict.fromkeys(_BAYES, _bayes),
+    "OneVsRestClassifier": _one_against_the_rest,
+}
+
+
+def _is_multilabel(estimator: Any) -> bool:
+    binarizer = getattr(estimator, "_label_binarizer", getattr(estimator, "label_binarizer_", None))
+    return str(getattr(binarizer, "y_type_", "")).startswith("multilabel")
+
+
+def has_float32_weights(estimator: Any) -> bool:
+    first = estimator.estimators_[0] if kind_of(estimator) == "OneVsRestClassifier" else estimator
+    return bool(getattr(getattr(first, "coef_", None), "dtype", None) == np.float32)
+
+
 def heads_of(parts: Parts, threshold: float | None) -> list[Head]:
     """A head for each score."""
     estimator = parts.head
-    if kind_of(estimator) not in _LINEAR | _BAYES:
+    if kind_of(estimator) not in _READERS:
         raise _unsupported(estimator)
     require_fitted(estimator)
-    read, classes = _bayes if kind_of(estimator) in _BAYES else _linear, len(estimator.classes_)
-    if getattr(getattr(estimator, "_label_binarizer", None), "y_type_", "").startswith(
-        "multilabel"
-    ):
+    read, classes = _READERS[kind_of(estimator)], len(estimator.classes_)
+    if _is_multilabel(estimator):
         raise refusal(estimator, "it gives several labels at once", "fit it on one")
     if classes < 2:
         raise refusal(estimator, f"it has {classes} classes", "fit it on two or more")

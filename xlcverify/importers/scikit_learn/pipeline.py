@@ -13,7 +13,7 @@ from xlcverify.importers import fidelity
 from xlcverify.importers.fidelity import Original
 from xlcverify.importers.reading_rules import margins, other_nulls
 from xlcverify.importers.sample import Sample
-from xlcverify.importers.scikit_learn.heads import Head, heads_of
+from xlcverify.importers.scikit_learn.heads import Head, has_float32_weights, heads_of
 from xlcverify.importers.scikit_learn.probing import Prober, Reading, climb
 from xlcverify.importers.scikit_learn.steps import Output, refusal, trace
 from xlcverify.importers.scikit_learn.wrappers import input_columns, parts_of
@@ -46,8 +46,7 @@ class Pipeline:
         self.outputs = self._expanded(
             trace(self._steps, [Output(i) for i in range(self.width)]), self._head
         )
-        coefficients = getattr(self._head.estimator, "coef_", None)
-        self.is_float32 = getattr(coefficients, "dtype", None) == np.float32
+        self.is_float32 = has_float32_weights(parts.head)
 
     @staticmethod
     def _expanded(outputs: list[Output], head: Head) -> list[Output]:

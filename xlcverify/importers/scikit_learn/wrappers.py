@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from xlcverify.importers.scikit_learn.calibration import base_model, least_response
 from xlcverify.importers.scikit_learn.steps import is_passthrough, kind_of, refusal, require_fitted
 
 _THRESHOLDS = frozenset({"FixedThresholdClassifier", "TunedThresholdClassifierCV"})
@@ -19,17 +20,36 @@ class Threshold:
     probability: bool = True
     positive: bool = True
 
+    def gives_second_class(self, probability: float) -> bool:
+        """For a threshold on a probability, given that of the second class."""
+        return probability >= self.value if self.positive else 1 - probability < self.value
+
 
 @dataclass(frozen=True)
 class Parts:
-    """``wrapper`` is the outermost estimator that sets a threshold, if there is one."""
+    """``wrapper`` is the outermost estimator that sets a threshold, and ``calibrated`` one that calibrates."""
 
     steps: list[Any]
     head: Any
     wrapper: Any
+    calibrated: Any
+
+    @property
+    def moves_threshold(self) -> bool:
+        return self.wrapper is not None or self.calibrated is not None
 
     def threshold(self, given: float | None) -> Threshold | None:
-        """The user's threshold, or else the wrapper's. The head must be fitted."""
+        """The threshold on the head's own output. The head must be fitted."""
+        if self.calibrated is None:
+            return self._stated_threshold(given, self.head)
+        stated = self._stated_threshold(given, self.calibrated)
+        is_probability = not hasattr(self.head, "decision_function")
+        decide = stated.gives_second_class if stated else lambda chance: chance > 1 - chance
+        least = least_response(self.calibrated, decide, is_probability=is_probability)
+        return Threshold(least, is_probability)
+
+    def _stated_threshold(self, given: float | None, inner: Any) -> Threshold | None:
+        """The user's threshold, or else the wrapper's, on the output of ``inner``."""
         if given is not None:
             return Threshold(given)
         if self.wrapper is None:
@@ -40,16 +60,16 @@ class Parts:
             value, label = self.wrapper.threshold, self.wrapper.pos_label
         method = self.wrapper.response_method
         probability = method == "predict_proba" or (
-            method == "auto" and hasattr(self.head, "predict_proba")
+            method == "auto" and hasattr(inner, "predict_proba")
         )
         if isinstance(value, str):
             value = 0.5 if probability else 0.0
-        return Threshold(float(value), probability, label is None or label == self.head.classes_[1])
+        return Threshold(float(value), probability, label is None or label == inner.classes_[1])
 
 
 def parts_of(estimator: Any) -> Parts:
     steps: list[Any] = []
-    wrapper = None
+    wrapper = calibrated = None
     while True:
         kind = kind_of(estimator)
         if kind == "Pipeline" and estimator.steps:
@@ -60,14 +80,21 @@ def parts_of(estimator: Any) -> Parts:
         elif kind in _THRESHOLDS:
             if kind == "TunedThresholdClassifierCV":
                 require_fitted(estimator)
-            wrapper = estimator if wrapper is None else wrapper
+            if (
+                wrapper is None and calibrated is None
+            ):  # A calibrator ignores a threshold inside it.
+                wrapper = estimator
             estimator = getattr(estimator, "estimator_", estimator.estimator)
+        elif kind == "CalibratedClassifierCV":
+            if calibrated is not None:
+                raise refusal(estimator, "it is calibrated twice", "calibrate it once")
+            calibrated, estimator = estimator, base_model(estimator)
         elif kind.endswith("SearchCV"):
             if not hasattr(estimator, "best_estimator_"):
                 raise refusal(estimator, "it has no best_estimator_", "fit it, with refit=True")
             estimator = estimator.best_estimator_
         else:
-            return Parts(steps, estimator, wrapper)
+            return Parts(steps, estimator, wrapper, calibrated)
 
 
 def input_columns(fitted: list[Any]) -> tuple[int, list[str] | None]:

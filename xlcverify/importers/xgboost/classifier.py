@@ -50,7 +50,7 @@ class Boosted:
     def __init__(self, source: Any, threshold: float | None, missing: float | None) -> None:
         parts = parts_of(source)
         self._steps, self._head, self._threshold = parts.steps, parts.head, threshold
-        self._wrapped = None if parts.wrapper is None else source
+        self._wrapped = source if parts.moves_threshold else None
         if isinstance(source, bytes):
             moved = None if threshold is None else Threshold(threshold)
             self._booster, self._head = load_booster(source, moved)
@@ -124,10 +124,13 @@ class Boosted:
         return margins - self._booster.cut
 
     def _decisions(self, table: Any) -> Any:
+        if self._wrapped is not None:
+            rows = table if self._steps else self._transform(table)
+            if self._threshold is None:
+                return self._wrapped.predict(rows)
+            return self._wrapped.predict_proba(rows)[:, 1] >= self._threshold
         if self._threshold is not None:
             return self._predict(table, "value") >= self._threshold
-        if self._wrapped is not None:
-            return self._wrapped.predict(table if self._steps else self._transform(table))
         if self._is_bare:
             values = self._predict(table, "value")
         else:

@@ -57,15 +57,15 @@ def assert_same_decisions(model, decide):
 
 BINARY = {
     "sigmoid": lambda: calibrated(scaled(LinearSVC())),
-    "isotonic": lambda: scaled(calibrated(LogisticRegression(), "isotonic")),
-    "of probabilities": lambda: calibrated(MultinomialNB(), "isotonic"),
+    "after steps": lambda: scaled(calibrated(LogisticRegression())),
+    "of probabilities": lambda: calibrated(MultinomialNB()),
     "frozen": lambda: CalibratedClassifierCV(FrozenEstimator(LinearSVC().fit(X[:80], Y[:80]))),
     "with a threshold": lambda: FixedThresholdClassifier(calibrated(LinearSVC()), threshold=0.7),
     "with one for the first class": lambda: FixedThresholdClassifier(
-        calibrated(LinearSVC(), "isotonic"), threshold=0.7, pos_label=0
+        calibrated(LinearSVC()), threshold=0.7, pos_label=0
     ),
     "around a threshold": lambda: calibrated(FixedThresholdClassifier(LinearSVC(), threshold=2)),
-    "trees": lambda: calibrated(XGBClassifier(n_estimators=5, max_depth=2, n_jobs=1), "isotonic"),
+    "trees": lambda: calibrated(XGBClassifier(n_estimators=5, max_depth=2, n_jobs=1)),
     "one against the rest": lambda: OneVsRestClassifier(SVC(kernel="linear")),
 }
 
@@ -117,6 +117,7 @@ def test_the_first_class_wins_a_tie_between_one_and_the_rest():
         (CalibratedClassifierCV(LinearSVC(), cv=3), Y, "averages 3 models.*ensemble=False"),
         (calibrated(LinearSVC()), np.digitize(LEAD, [-3, 0]), "each of several classes"),
         (CalibratedClassifierCV(FrozenEstimator(LinearSVC().fit(X, 1 - Y))), Y, "reverses"),
+        (calibrated(LinearSVC(), "isotonic"), Y, "'isotonic' is not supported"),
         (OneVsRestClassifier(BernoulliNB()), Y, "BernoulliNB for each class"),
         (OneVsRestClassifier(LinearSVC()), np.column_stack([Y, X.age > 4]), "several labels"),
     ],
@@ -126,7 +127,7 @@ def test_what_is_not_one_additive_score_is_refused(estimator, labels, message):
         xv.from_sklearn(estimator.fit(X, labels), X)
 
 
-@pytest.mark.parametrize("name", ["sigmoid", "isotonic", "one against the rest"])
+@pytest.mark.parametrize("name", ["sigmoid", "after steps", "one against the rest"])
 def test_the_command_needs_no_trust(name, tmp_path):
     skops.io.dump(BINARY[name]().fit(X, Y), tmp_path / "e.skops")
     X.to_csv(tmp_path / "x.csv", index=False)
@@ -140,7 +141,6 @@ def test_the_command_needs_no_trust(name, tmp_path):
     "head",
     [
         calibrated(LinearSVC()),
-        calibrated(LinearSVC(), "isotonic"),
         OneVsRestClassifier(LinearSVC()),
     ],
 )
@@ -159,3 +159,27 @@ def test_every_suggested_change_flips_the_pipeline_on_german(data, head, tmp_pat
     ]
     after = fitted.predict(pd.DataFrame(changed).astype(dict.fromkeys(numbers, float)))
     assert (after != fitted.predict(rows[:50])).all()
+
+
+COUNTS = np.random.default_rng(0).integers(0, 1000, (60, 3)).astype(float)
+
+
+def test_a_naive_bayes_threshold_near_1_is_within_the_rounding_bound():
+    fitted, threshold = MultinomialNB().fit(COUNTS, COUNTS[:, 0] > COUNTS[:, 1]), 1 - 1e-12
+    model = xv.from_sklearn(fitted, COUNTS, threshold=threshold)
+    low, high = np.array([[0.0, 900, 900]]), np.array([[999.0, 0, 900]])
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (
+            (low, middle) if fitted.predict_proba(middle)[0, 1] >= threshold else (middle, high)
+        )
+    logs = fitted.predict_joint_log_proba(high)[0]
+    assert abs(logs[1] - logs[0] - np.log(threshold / (1 - threshold))) <= model.rounding_error
+
+
+def test_a_calibration_that_rounding_decides_is_refused():
+    fitted = calibrated(MultinomialNB()).fit(X, Y)
+    (sigmoid,) = fitted.calibrated_classifiers_[0].calibrators
+    threshold = float(sigmoid.predict(np.array([1 - 1e-11]))[0])
+    with pytest.raises(xv.InputError, match="within a billionth of 1"):
+        xv.from_sklearn(fitted, X, threshold=threshold)

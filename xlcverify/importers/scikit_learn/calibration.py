@@ -1,9 +1,11 @@
 """``CalibratedClassifierCV`` around one base model, which only moves that model's threshold.
 
-A sigmoid or isotonic calibrator is a rising function of the base model's response: its score, or
-its probability if it has no score. So the second class wins from some response upward. That
-response is found by bisection over floats on the calibrator itself, since an isotonic one has flat
-stretches, often at just the probability that decides.
+A sigmoid calibrator is a rising function of the base model's response: its score, or its
+probability if it has no score. So the second class wins from some response upward, which is found
+by bisection over floats on the calibrator itself.
+
+An isotonic one rises too, but is often flat at just the threshold. The boundary then lies exactly
+on one of the rows that it was fitted on, whose class is left to rounding.
 """
 
 from collections.abc import Callable
@@ -16,6 +18,7 @@ from xlcverify.importers.scikit_learn.steps import refusal, require_fitted
 from xlcverify.model.grid import Grid
 
 _FAR_SCORE = 2.0**100  # Beyond any score, and still a float32.
+_NEARLY_CERTAIN = 1 - 1e-9
 
 
 def base_model(calibrated: Any) -> Any:
@@ -26,9 +29,9 @@ def base_model(calibrated: Any) -> Any:
     if len(calibrated.classes_) != 2:
         why = "it calibrates each of several classes on its own, so their scores no longer decide"
         raise refusal(calibrated, why, "import the model inside it, or fit it on two classes")
-    if calibrated.method not in ("sigmoid", "isotonic"):
-        why = f"its method is {calibrated.method!r}"
-        raise refusal(calibrated, why, "use 'sigmoid' or 'isotonic'")
+    if calibrated.method != "sigmoid":
+        why = f"the method {calibrated.method!r} is not supported"
+        raise refusal(calibrated, why, "use method='sigmoid', or import the model inside it")
     return calibrated.calibrated_classifiers_[0].estimator
 
 
@@ -53,4 +56,7 @@ def least_response(
         raise refusal(calibrated, why, "check the labels that it was calibrated on")
     while low < (middle := halfway(low, high, Grid("float64"))) < high:
         low, high = (low, middle) if wins(middle) else (middle, high)
+    if is_probability and high > _NEARLY_CERTAIN:
+        why = "it decides where the probability of the model inside is within a billionth of 1, so by rounding"
+        raise refusal(calibrated, why, "choose a lower threshold")
     return float(high)

@@ -198,6 +198,9 @@ def _with_threshold(head: Head, moved: Threshold) -> Head:
                 "it has no probability that is a plain function of its score",
                 "set the threshold on decision_function",
             )
+    if moved.probability and kind_of(head.estimator) in _BAYES:
+        # Its probability has the rounding of the whole log likelihood, which near 1 is magnified.
+        head = replace(head, roundings=head.roundings + math.ceil(2 / (1 - threshold)))
     cut = cut if positive else -cut
     tie: Tie = "positive" if positive else "negative"
     return replace(

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from xlcverify.claims.policies import Gate, problems
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import Footprint, paths_among
-from xlcverify.formats.tables.frames import is_one_row
+from xlcverify.formats.tables.containers import is_one_row
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R, ReadOnly, Result, RowError

@@ -45,9 +45,6 @@ class Threshold:
         """``rest[i]`` is the sum of ``gaps[i:]``."""
         return list(accumulate(reversed(self.gaps), initial=0))[::-1]
 
-    def reached_by(self, mask: int) -> bool:
-        return sum(select(self.by_feature, mask)) >= self.need
-
     @cached_property
     def by_feature(self) -> list[int]:
         gaps = dict(zip(self.features, self.gaps, strict=True))

@@ -8,7 +8,7 @@ from typing import Any
 
 from xlcverify.claims.distribution import UNIFORM, Distribution, marginals
 from xlcverify.formats.tables.columns import Binding, column_names
-from xlcverify.formats.tables.containers import GivenRow, given_rows, is_one_row
+from xlcverify.formats.tables.containers import GivenRow, given_rows
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.formats.tables.row_forms import require_plain_form
 from xlcverify.formats.tables.sparse_rows import filled_cells
@@ -17,8 +17,6 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.estimator_categories import null_of
 from xlcverify.model.rows import RawRow
 from xlcverify.support.errors import InputError, located
-
-__all__ = ["bound_rows", "distribution_of", "is_one_row", "rows_of"]
 
 
 def _positional_names(model: Model, width: int) -> list[str]:

@@ -2,50 +2,63 @@
 
 A number's condition is its bin, or else the widest interval on which the term supports the
 prediction at least as well as the row's value does. The model's own bounds are left unsaid.
+Where a curve comes back down to the row's term, the interval ends at a number of a few figures.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.condition_text import equality, inequality
+from xlcverify.claims.steps import steps_for
+from xlcverify.engine.crossings import first_passing
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Piecewise
+from xlcverify.model.curves.feature import Curved
+from xlcverify.model.numeric import Binned, Interval, Monotone, Numeric, Piecewise
 from xlcverify.model.rows import Row
 
 
-def _no_worse(piece: Piece, own: Fraction, sign: int) -> bool:
+def _no_worse(piece: Monotone, own: Fraction, sign: int) -> bool:
     return all(
         sign * piece.at(end or Fraction(0)) >= sign * own
         for end in (piece.interval.lower, piece.interval.upper)
     )
 
 
+def _end_of_span(feature: Numeric, value: Fraction, sign: int, way: int) -> Fraction | None:
+    """How far up (way 1) or down (-1) from the value the term stays no worse. None is all the way."""
+    piece = feature.piece_at(value)
+    if sign * way * piece.trend < 0:
+        return value
+    last, own = piece, piece.at(value)
+    if isinstance(feature, Piecewise | Curved):
+        pieces: Sequence[Monotone] = feature.pieces[::way]
+        for following in pieces[pieces.index(piece) + 1 :]:
+            if _no_worse(following, own, sign):
+                last = following
+                continue
+            if isinstance(feature, Curved) and sign * way * following.trend < 0:
+                steps = steps_for(feature, value, {})
+                end = first_passing(following, steps, -way, lambda term: sign * (term - own) >= 0)
+                if end is not None:
+                    return end
+            break
+    if last is feature.pieces[-1 if way > 0 else 0]:
+        return None
+    return last.interval.upper if way > 0 else last.interval.lower
+
+
 def _span(feature: Numeric, value: Fraction, sign: int) -> tuple[Interval, list[Fraction]]:
     """The interval around the value in which the term is no worse, and the codes that are worse."""
     piece = feature.piece_at(value)
+    interval = replace(
+        piece.interval,
+        lower=_end_of_span(feature, value, sign, -1),
+        upper=_end_of_span(feature, value, sign, 1),
+    )
     own = piece.at(value)
-    interval = piece.interval
-    if isinstance(feature, Piecewise):
-        place = feature.pieces.index(piece)
-        lowest, highest = (
-            [piece, *takewhile(partial(_no_worse, own=own, sign=sign), others)][-1]
-            for others in (reversed(feature.pieces[:place]), feature.pieces[place + 1 :])
-        )
-        interval = Interval(lowest.interval.lower, highest.interval.upper)
-    else:
-        lowest = highest = piece
-    if lowest is feature.pieces[0]:
-        interval = replace(interval, lower=None)
-    if highest is feature.pieces[-1]:
-        interval = replace(interval, upper=None)
-    if piece.weight:
-        rising = sign * piece.weight > 0
-        interval = replace(interval, lower=value) if rising else replace(interval, upper=value)
     return interval, [c for c, weight in feature.special.items() if sign * weight < sign * own]
 
 

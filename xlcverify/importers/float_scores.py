@@ -1,6 +1,7 @@
 """An exact model's scores of many rows at once, in float64. Only the import's check uses them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from xlcverify.importers.sample import Column, Sample, is_absent, values_of
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.numeric import Binned, Numeric
+from xlcverify.model.numeric import Binned, Numeric, Straight
 from xlcverify.model.rows import read_cell
 from xlcverify.model.trees import Split, Tree, splits_of
 from xlcverify.support.errors import located
@@ -44,6 +45,11 @@ def values_in_sample(model: Model, sample: Sample, index: int) -> Values:
 
 
 def _numeric_terms(feature: Numeric, values: Values) -> Column:
+    if not isinstance(feature, Straight):
+        cells = zip(values.cells.tolist(), values.absent, strict=True)
+        return np.array(
+            [float(feature.term(None if absent else Fraction(x))) for x, absent in cells]
+        )
     if isinstance(feature, Binned):
         starts, is_left = [float(edge) for edge in feature.edges], feature.closed == "left"
     else:

@@ -1,14 +1,15 @@
 """Bounds that the user gives for real features."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from xlcverify.model.classifier import Feature, Model, Score
+from xlcverify.model.curves.feature import Curved, Section
 from xlcverify.model.grid import Grid
-from xlcverify.model.numeric import ZERO, Numeric, Piecewise, Real, number_of
+from xlcverify.model.numeric import ZERO, Numeric, Piecewise, Real, Segment, number_of
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted, suggestion
 
@@ -28,41 +29,54 @@ def exact_bounds(bounds: Mapping[str, tuple[Any, Any]]) -> dict[str, tuple[Fract
     return exact
 
 
-def _bounded(feature: Feature, lower: Fraction, upper: Fraction) -> Feature:
+def _require_outer_pieces(
+    grid: Grid, pieces: Sequence[Segment | Section], lower: Fraction, upper: Fraction
+) -> None:
+    """A row beyond the bounds extends the outer piece, so that piece must stay."""
+    if len(pieces) > 1 and (lower > pieces[0].upper or upper < pieces[-1].lower):
+        inner = " and ".join(map(grid.text, (pieces[0].upper, pieces[-1].lower)))
+        raise InputError(f"they would cut off a whole piece of the term; let them reach {inner}")
+
+
+def _bounded(model: Model, feature: Feature, lower: Fraction, upper: Fraction) -> Feature:
     with located(f"the bounds of {quoted(feature.name)}"):
-        if not isinstance(feature, Real | Piecewise):
+        if not isinstance(feature, Real | Piecewise | Curved):
             raise InputError(f"a {feature.kind} feature has none; leave it out")
         lower, upper = feature.grid.rounded(lower), feature.grid.rounded(upper)
+        is_wider = lower not in feature.bounds or upper not in feature.bounds
+        if is_wider and feature.name in model.reading.fixed_bounds:
+            raise InputError("its term is not known so far out; give data that reaches them")
         if isinstance(feature, Real):
             return replace(feature, lower=lower, upper=upper)
-        # A row beyond the bounds extends the outer piece, so that piece must stay.
-        if lower > feature.segments[0].upper or upper < feature.segments[-1].lower:
-            inner = " and ".join(
-                map(feature.grid.text, (feature.segments[0].upper, feature.segments[-1].lower))
-            )
-            raise InputError(
-                f"they would cut off a whole piece of the term; let them reach {inner}"
-            )
+        if isinstance(feature, Curved):
+            _require_outer_pieces(feature.grid, feature.sections, lower, upper)
+            bounded = feature.between(lower, upper)
+            for bound in (lower, upper):
+                bounded.term(bound)  # This refuses a bound at which it is undefined.
+            return bounded
+        _require_outer_pieces(feature.grid, feature.segments, lower, upper)
         segments = [replace(feature.segments[0], lower=lower), *feature.segments[1:]]
         return replace(feature, segments=(*segments[:-1], replace(segments[-1], upper=upper)))
 
 
-def _reach(feature: Numeric) -> Fraction:
-    return max(
-        -(feature.pieces[0].interval.lower or ZERO),
-        feature.pieces[-1].interval.upper or ZERO,
-        ZERO,
-    )
+def reach(feature: Numeric) -> Fraction:
+    """How far from 0 its bounds lie."""
+    return max(-(feature.bounds.lower or ZERO), feature.bounds.upper or ZERO, ZERO)
+
+
+def _growth(before: Numeric, after: Numeric) -> Fraction:
+    growth = reach(after) / reach(before) if reach(before) else 1 + reach(after)
+    if isinstance(before, Curved) and isinstance(after, Curved):
+        return max(growth, before.growth_to(after))
+    return growth
 
 
 def with_scores(model: Model, scores: tuple[Score, ...]) -> Model:
-    """The model over other bounds. Its rounding error grows at most as its inputs do."""
+    """The model over other bounds. Its rounding error grows as its inputs and formulas do."""
     growth = Fraction(1)
     for before, after in zip(model.features, scores[0].features, strict=True):
         if before is not after and isinstance(before, Numeric) and isinstance(after, Numeric):
-            growth = max(
-                growth, _reach(after) / _reach(before) if _reach(before) else 1 + _reach(after)
-            )
+            growth = max(growth, _growth(before, after))
     error = model.rounding_error and model.rounding_error * math.ceil(growth)
     return replace(model, scores=scores, rounding_error=error)
 
@@ -79,7 +93,7 @@ def with_bounds(model: Model, bounds: Mapping[str, tuple[Fraction, Fraction]]) -
         replace(
             s,
             features=tuple(
-                _bounded(f, *bounds[f.name]) if f.name in bounds else f for f in s.features
+                _bounded(model, f, *bounds[f.name]) if f.name in bounds else f for f in s.features
             ),
         )
         for s in model.scores

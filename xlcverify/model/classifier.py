@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
+from xlcverify.model.curves.curve import QUANTUM
+from xlcverify.model.curves.feature import Curved
 from xlcverify.model.kinds import BINARY, MULTICLASS, TREES, Ability, ModelKind
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
@@ -163,6 +165,10 @@ class Model:
         return not any(score.trees for score in self.scores)
 
     @cached_property
+    def has_curves(self) -> bool:
+        return any(isinstance(feature, Curved) for feature in self.features)
+
+    @cached_property
     def unused(self) -> frozenset[str]:
         """The features that take any value at all, and never change a score."""
         tested = {split.feature for score in self.scores for split in splits_of(score.trees)}
@@ -198,7 +204,36 @@ class Model:
         scores = [score.at(point) for score in self.scores]
         if len(scores) == 1:
             return self.classes[self.is_positive(scores[0])]
+        if self.has_curves:
+            return self.classes[self._winner_with_curves(point, scores)]
         return self.classes[scores.index(max(scores))]
+
+    def _lead(self, point: Sequence[Value], winner: int, rival: int) -> Fraction:
+        """One score less another, with the difference of two curves taken before it is rounded."""
+        own, other = self.scores[winner], self.scores[rival]
+        lead = own.bias - other.bias
+        for one, two, value in zip(own.features, other.features, point, strict=True):
+            if isinstance(one, Curved) and isinstance(value, Fraction) and value not in one.special:
+                assert isinstance(two, Curved)
+                lead += one.section_at(value).less(two.section_at(value)).curve.at(value)
+            else:
+                lead += one.term(value) - two.term(value)
+        return lead
+
+    def _winner_with_curves(self, point: Sequence[Value], scores: Sequence[Fraction]) -> int:
+        """The class that beats each rival. Only those within the terms' rounding of the best can."""
+        least = max(scores) - 2 * len(point) * QUANTUM
+        close = [place for place, score in enumerate(scores) if score >= least]
+        for winner in close:
+            beats_earlier = all(self._lead(point, winner, r) > 0 for r in close if r < winner)
+            if beats_earlier and all(
+                self._lead(point, winner, r) >= 0 for r in close if r > winner
+            ):
+                return winner
+        raise InputError(
+            "three classes are within the curved terms' rounding of a tie, and none beats both others; "
+            "leave the row out"
+        )
 
     def __repr__(self) -> str:
         classes = " / ".join(map(quoted, self.classes))

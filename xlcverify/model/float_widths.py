@@ -10,8 +10,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 
+from xlcverify.model.bounds import reach
 from xlcverify.model.classifier import Model, Score, Value
-from xlcverify.model.numeric import Binned, Numeric
+from xlcverify.model.curves.feature import Curved
+from xlcverify.model.numeric import Binned, Numeric, Piecewise, Real
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import nearest_float32
 from xlcverify.support.text import quoted
@@ -66,6 +68,8 @@ def require_width_not_to_matter(
 def _edges(feature: Numeric) -> Sequence[Fraction]:
     if isinstance(feature, Binned):
         return feature.edges
+    if isinstance(feature, Curved):
+        return [section.lower for section in feature.sections[1:]]
     return [piece.interval.lower or Fraction(0) for piece in feature.pieces[1:]]
 
 
@@ -99,15 +103,16 @@ def _size(score: Score, values: Sequence[Value]) -> Fraction:
     """
     size = Fraction(0)
     for feature, value in zip(score.features, values, strict=True):
-        if isinstance(feature, Numeric) and not isinstance(feature, Binned):
-            ends = feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper
-            reach = max(abs(end or Fraction(0)) for end in ends)
+        if isinstance(feature, Real | Piecewise):
             slope = max(abs(piece.weight) for piece in feature.pieces)
-            size += slope * reach + abs(feature.term(value))
+            size += slope * reach(feature) + abs(feature.term(value))
     return size
 
 
 def _is_at_the_boundary(model: Model, values: Sequence[Value], spacing: Fraction) -> bool:
     scores = sorted(score.at(values) for score in model.scores)
     lead = abs(scores[0]) if len(scores) == 1 else (scores[-1] - scores[-2]) / 2
+    # The import worked out what float64 can do to the formulas, and narrower floats do more in proportion.
+    if model.has_curves and lead < (model.rounding_error or 0) * spacing * 2**52:
+        return True
     return lead < _ROUNDINGS * spacing * max(_size(score, values) for score in model.scores)

@@ -1,18 +1,18 @@
-"""Features whose values are numbers: real, binned and piecewise linear.
+"""Features whose values are numbers: real, binned and piecewise linear. ``curves`` has a fourth kind.
 
-All three come down to *pieces*: disjoint intervals, in ascending order, on each of which the
-term is linear. Special codes and the missing value win over the pieces.
+All come down to *pieces*: disjoint intervals, in ascending order, on each of which the term is
+monotone, and here even linear. Special codes and the missing value win over the pieces.
 """
 
 import math
 import numbers
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, Protocol, Self
 
 from xlcverify.model.grid import Grid
 from xlcverify.support.errors import InputError
@@ -40,6 +40,18 @@ class Interval:
         )
 
 
+class Monotone(Protocol):
+    """A part of a term that never falls (``trend`` 1), never rises (-1), or is level (0)."""
+
+    @property
+    def interval(self) -> Interval: ...
+
+    @property
+    def trend(self) -> int: ...
+
+    def at(self, value: Fraction) -> Fraction: ...
+
+
 @dataclass(frozen=True)
 class Piece:
     """``weight * x + offset`` on an interval, which is closed and bounded unless weight is 0."""
@@ -47,6 +59,10 @@ class Piece:
     interval: Interval
     weight: Fraction
     offset: Fraction
+
+    @property
+    def trend(self) -> int:
+        return (self.weight.numerator > 0) - (self.weight.numerator < 0)
 
     def at(self, value: Fraction) -> Fraction:
         if not self.weight or not value:
@@ -94,11 +110,15 @@ class Numeric:
     special: Mapping[Fraction, Fraction] = field(default_factory=dict)
 
     @cached_property
-    def pieces(self) -> tuple[Piece, ...]:
+    def pieces(self) -> tuple[Monotone, ...]:
         raise NotImplementedError
 
-    def piece_at(self, value: Fraction) -> Piece:
+    def piece_at(self, value: Fraction) -> Monotone:
         raise NotImplementedError
+
+    @property
+    def bounds(self) -> Interval:
+        return Interval(self.pieces[0].interval.lower, self.pieces[-1].interval.upper)
 
     def covering(self, value: Fraction) -> Self:
         """This feature, or a copy whose bounds are widened to reach the value."""
@@ -113,7 +133,16 @@ class Numeric:
             return self.missing
         if self.special and value in self.special:
             return self.special[value]
+        return self._ordinary_term(value)
+
+    def _ordinary_term(self, value: Fraction) -> Fraction:
         return self.piece_at(value).at(value)
+
+    def whole_runs(self, interval: Interval) -> list[tuple[Fraction, Fraction]]:
+        """The first and last of each run of whole numbers between the codes in a closed interval."""
+        lower, upper = interval.lower or ZERO, interval.upper or ZERO
+        cuts = [lower - 1, *sorted(code for code in self.special if code in interval), upper + 1]
+        return [(before + 1, after - 1) for before, after in pairwise(cuts) if after - before > 1]
 
     def read(self, cell: object) -> Fraction | None:
         if type(cell) in (int, float) or (type(cell) is str and len(cell) < 40):
@@ -145,6 +174,17 @@ class Numeric:
             if self.special and bound in self.special:
                 raise InputError(
                     f"the special code {approximate(bound)} is exactly on a bound; move the bound past it"
+                )
+
+    def _require_ascending_intervals(self, intervals: Sequence[tuple[Fraction, Fraction]]) -> None:
+        if not intervals:
+            raise InputError("there are no pieces; give at least one")
+        for lower, upper in intervals:
+            self._require_closed_interval(lower, upper)
+        for place, ((_, end), (start, _)) in enumerate(pairwise(intervals), 1):
+            if end >= start:
+                raise InputError(
+                    f"pieces {place} and {place + 1} touch or overlap; list disjoint ones in ascending order"
                 )
 
     def __post_init__(self) -> None:
@@ -199,15 +239,7 @@ class Piecewise(Numeric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.segments:
-            raise InputError("there are no pieces; give at least one")
-        for segment in self.segments:
-            self._require_closed_interval(segment.lower, segment.upper)
-        for place, (left, right) in enumerate(pairwise(self.segments), 1):
-            if left.upper >= right.lower:
-                raise InputError(
-                    f"pieces {place} and {place + 1} touch or overlap; list disjoint ones in ascending order"
-                )
+        self._require_ascending_intervals([(s.lower, s.upper) for s in self.segments])
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:
@@ -308,3 +340,7 @@ class Binned(Numeric):
         raise InputError(
             f"the bin from {approximate(end, 17)} holds no value that a row can have; drop an edge"
         )
+
+
+Straight = Real | Piecewise | Binned
+"""The kinds that are linear on each piece."""

@@ -26,9 +26,12 @@ class ReadingRules:
 
     ``by_code`` is None unless XGBoost gets the rows with no step before it. Then it has the features
     whose categories are numbers that differ from their codes.
+
+    ``fixed_bounds`` has the features whose term is known only within their bounds, which no row may widen.
     """
 
     sparse: SparseRule | None = None
     other_nulls: Mapping[str, tuple[Null, ...]] = field(default_factory=dict)
     margins: Mapping[str, Fraction] = field(default_factory=dict)
     by_code: tuple[str, ...] | None = None
+    fixed_bounds: tuple[str, ...] = ()

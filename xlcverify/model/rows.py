@@ -58,8 +58,8 @@ class Row:
 
 
 def bounds_text(feature: Numeric) -> tuple[str, str]:
-    lower, upper = feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper
-    return feature.write(lower) or "-inf", feature.write(upper) or "inf"
+    bounds = feature.bounds
+    return feature.write(bounds.lower) or "-inf", feature.write(bounds.upper) or "inf"
 
 
 def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> Value:
@@ -93,7 +93,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
                 if respelt and feature.name not in model.unused:
                     warnings.extend(_category_warnings(feature, cell, value))
             elif isinstance(value, Fraction) and feature.covering(value) is not feature:
-                warnings.append(_widening_warning(feature, value, strict_domain))
+                warnings.append(_widening_warning(model, feature, value, strict_domain))
                 widened.append(index)
             terms.append(feature.term(value))
         except InputError as error:
@@ -115,10 +115,15 @@ def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Fea
     )
 
 
-def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) -> str:
+def _widening_warning(model: Model, feature: Numeric, value: Fraction, strict_domain: bool) -> str:
     outside = "{} is outside the bounds [{}, {}]".format(
         feature.write(value), *bounds_text(feature)
     )
+    if feature.name in model.reading.fixed_bounds:
+        raise InputError(
+            f"{outside}, beyond which the estimator's term is not known; "
+            "correct the value, or import again with data that reaches it"
+        )
     if strict_domain:
         raise InputError(f"{outside}; correct the value or widen the bounds")
     lower, upper = bounds_text(feature.covering(value))

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score
+from xlcverify.model.curves.feature import Curved
 from xlcverify.model.numeric import Binned, Piecewise, Real
 from xlcverify.model.rows import Row
 from xlcverify.support.errors import InputError
@@ -41,6 +42,9 @@ def _difference(one: Feature, other: Any) -> Feature:
             replace(a, weight=a.weight - b.weight, offset=a.offset - b.offset)
             for a, b in zip(one.segments, other.segments, strict=True)
         )
+    elif isinstance(one, Curved):
+        sections = zip(one.sections, other.sections, strict=True)
+        own["sections"] = tuple(section.less(rival) for section, rival in sections)
     return replace(one, missing=missing, special=_less(one.special, other.special), **own)
 
 

@@ -7,7 +7,9 @@ from fractions import Fraction
 from xlcverify.claims.condition_text import inequality
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
-from xlcverify.model.numeric import Binned, Piece
+from xlcverify.model.curves.expressions import Number, Operation, parse, text_of
+from xlcverify.model.curves.feature import Curved, Section
+from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Straight
 from xlcverify.model.rows import bounds_text
 from xlcverify.results.base import Printable, shortened
 from xlcverify.support.numbers import approximate, format_number
@@ -27,6 +29,33 @@ def _linear(piece: Piece) -> str:
         f" {'-' if piece.offset < 0 else '+'} {_number(abs(piece.offset))}" if piece.offset else ""
     )
     return f"{_number(piece.weight)} * x{offset}"
+
+
+def _factor(formula: str) -> str:
+    """The formula, in brackets if it needs them after a product's sign."""
+    product = Operation("*", (Number(Fraction(1)), parse(formula)))
+    return text_of(product).removeprefix("1 * ")
+
+
+def _curved(section: Section) -> str:
+    parts = [(weight, f" * {_factor(text)}") for text, weight in section.weights.items() if weight]
+    if section.offset or not parts:
+        parts.append((section.offset, ""))
+    text = _number(parts[0][0]) + parts[0][1]
+    for weight, factor in parts[1:]:
+        text += f" {'-' if weight < 0 else '+'} {_number(abs(weight))}{factor}"
+    return text
+
+
+def _ordinary_cases(feature: Numeric) -> list[tuple[str, str]]:
+    if isinstance(feature, Curved):
+        cases = [(Interval(s.lower, s.upper), _curved(s)) for s in feature.sections]
+    else:
+        assert isinstance(feature, Straight)
+        cases = [(piece.interval, _linear(piece)) for piece in feature.pieces]
+    if len(cases) == 1 and feature.kind in ("real", "curved"):
+        return [("", cases[0][1])]
+    return [(inequality(feature, interval), term) for interval, term in cases]
 
 
 def _heading(feature: Feature) -> str:
@@ -49,10 +78,7 @@ def _cases(feature: Feature) -> list[tuple[str, str]]:
         cases = [(literal(label), _number(weight)) for label, weight in feature.weights.items()]
         cases += [] if feature.other is None else [("(any other)", _number(feature.other))]
     else:
-        cases = [
-            ("" if feature.kind == "real" else inequality(feature, piece.interval), _linear(piece))
-            for piece in feature.pieces
-        ]
+        cases = _ordinary_cases(feature)
         cases += [
             (f"code {feature.write(code)}", _number(w)) for code, w in feature.special.items()
         ]

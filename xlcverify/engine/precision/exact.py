@@ -44,7 +44,7 @@ def work(laws: Sequence[Law]) -> float:
     """About how many dictionary updates an exact answer takes."""
     if runs := [law for law in laws if law.blur]:
         rest = [law for law in laws if not law.blur]
-        if len(runs) > 1 or any(law.segments for law in rest):
+        if len(runs) > 1 or runs[0].is_curved or any(law.segments for law in rest):
             return math.inf
         return min(_size(rest) * (4 + len(runs[0].segments) + len(runs[0].atoms)), 1 << 100)
     total = 0

@@ -9,13 +9,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.distribution import Distribution
+from xlcverify.engine.precision.chords import chords_of
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.numeric import Binned, Numeric
+from xlcverify.model.curves.feature import Curved
+from xlcverify.model.numeric import Binned, Piecewise, Real
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.numbers import common_integers
@@ -31,6 +33,7 @@ class _Terms:
     atoms: dict[Fraction, Fraction] = field(default_factory=dict)
     segments: list[tuple[Fraction, Fraction, Fraction]] = field(default_factory=list)
     blur: Fraction = Fraction(0)
+    is_curved: bool = False
 
     def add(self, one: Fraction, other: Fraction, mass: Fraction | int) -> None:
         if one == other:
@@ -39,7 +42,7 @@ class _Terms:
             self.segments.append((one, other, Fraction(mass)))
 
 
-def _over_intervals(feature: Numeric, terms: _Terms) -> None:
+def _over_intervals(feature: Real | Piecewise, terms: _Terms) -> None:
     spans = [
         (p, p.interval.lower or Fraction(0), p.interval.upper or Fraction(0))
         for p in feature.pieces
@@ -51,15 +54,28 @@ def _over_intervals(feature: Numeric, terms: _Terms) -> None:
                 terms.add(piece.at(lower), piece.at(upper), upper - lower or 1)
         return
     for piece, lower, upper in spans:
-        cuts = [lower - 1, *sorted(c for c in feature.special if lower < c < upper), upper + 1]
-        for before, after in pairwise(cuts):
+        for first, last in feature.whole_runs(piece.interval):
             if piece.weight and upper - lower <= _LISTED_INTEGERS:
-                for x in range(int(before) + 1, int(after)):
+                for x in range(int(first), int(last) + 1):
                     terms.add(term := piece.at(Fraction(x)), term, 1)
-            elif after - before > 1:
+            else:
                 # Matched by quantile, a run of integers is within one step of its interval.
-                terms.add(piece.at(before + 1), piece.at(after - 1), after - before - 1)
+                terms.add(piece.at(first), piece.at(last), last - first + 1)
                 terms.blur = max(terms.blur, abs(piece.weight))
+
+
+def _over_curve(feature: Curved, terms: _Terms) -> None:
+    length = sum(section.upper - section.lower for section in feature.sections)
+    if length and not (feature.grid.integer and length <= _LISTED_INTEGERS):
+        terms.is_curved = True
+        for chord in chords_of(feature):
+            terms.add(chord.one, chord.other, chord.mass)
+            terms.blur = max(terms.blur, chord.distance)
+        return
+    for section in feature.sections:
+        for step in range(int(section.upper - section.lower) + 1):
+            if (value := section.lower + step) not in feature.special:
+                terms.add(term := section.curve.at(value), term, 1)
 
 
 def _terms(feature: Feature, seen: Mapping[Value, int] | None) -> _Terms:
@@ -76,7 +92,10 @@ def _terms(feature: Feature, seen: Mapping[Value, int] | None) -> _Terms:
         for weight, times in Counter([*listed, feature.missing]).items():
             if weight is not None:
                 terms.add(weight, weight, times)
+    elif isinstance(feature, Curved):
+        _over_curve(feature, terms)
     else:
+        assert isinstance(feature, Real | Piecewise)
         _over_intervals(feature, terms)
     return terms
 
@@ -97,14 +116,15 @@ def terms_of(model: Model, index: int, distribution: Distribution) -> _Terms:
 class Law:
     """Points with a mass, and intervals with a mass spread evenly; ``own`` is the row's value.
 
-    If ``blur`` is not 0 the intervals stand for many integers, each within that distance,
-    and an interval's mass is how many.
+    If ``blur`` is not 0 the parts stand for values within that distance. Those are the points of a
+    curve if it ``is_curved``. Otherwise they are many integers, and an interval's mass is how many.
     """
 
     atoms: list[tuple[int, int]]
     segments: list[tuple[int, int, int]]
     own: int
     blur: int
+    is_curved: bool = False
 
     @cached_property
     def mass(self) -> int:
@@ -164,6 +184,7 @@ def problem_of(row: Row, positive: bool, distribution: Distribution) -> Problem:
                 [(low - least, high - least, mass) for low, high, mass in segments],
                 own - least,
                 blur,
+                terms.is_curved,
             )
         )
     return Problem(laws, threshold, model.is_positive(0) == positive)

@@ -44,7 +44,7 @@ def _card(model: Model, distribution: Distribution) -> _Card | None:
     if len(model.features) > _MOST_FEATURES:
         return None
     terms = [terms_of(model, index, distribution) for index in range(len(model.features))]
-    if any(term.segments for term in terms):
+    if any(term.segments or term.is_curved for term in terms):
         return None
     least = [min(term.atoms) for term in terms]
     above = [[atom - low for atom in term.atoms] for term, low in zip(terms, least, strict=True)]

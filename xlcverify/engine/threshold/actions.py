@@ -13,10 +13,11 @@ from weakref import WeakKeyDictionary
 from xlcverify.claims.constraints import Constraints, origin_of
 from xlcverify.claims.statements import Action
 from xlcverify.claims.steps import Steps, steps_for
+from xlcverify.engine.crossings import first_passing
 from xlcverify.engine.threshold.reduction import Reduction
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import ZERO, Binned, Interval, Numeric, Piece
+from xlcverify.model.numeric import ZERO, Binned, Interval, Monotone, Numeric, Piece
 from xlcverify.model.rows import Row
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
@@ -53,12 +54,12 @@ def _farthest(feature: Feature, value: Value, way: int | None, sign: int) -> _Ch
 
 
 _Entry = tuple[int, Fraction, Fraction]  # The way in, the first printable value, and its term.
-_known_doors: WeakKeyDictionary[Numeric, dict[Fraction, list[tuple[Piece, list[_Entry]]]]] = (
+_known_doors: WeakKeyDictionary[Numeric, dict[Fraction, list[tuple[Monotone, list[_Entry]]]]] = (
     WeakKeyDictionary()
 )
 
 
-def _entries(steps: Steps, piece: Piece, part: Interval) -> list[_Entry]:
+def _entries(steps: Steps, piece: Monotone, part: Interval) -> list[_Entry]:
     ends = (1, part.lower, part.lower_open), (-1, part.upper, part.upper_open)
     values = (
         (way, steps.beside(end or ZERO, way, strictly=is_open))
@@ -68,7 +69,7 @@ def _entries(steps: Steps, piece: Piece, part: Interval) -> list[_Entry]:
     return [(way, value, piece.at(value)) for way, value in values if value in part]
 
 
-def _doors(steps: Steps) -> list[tuple[Piece, list[_Entry]]]:
+def _doors(steps: Steps) -> list[tuple[Monotone, list[_Entry]]]:
     """Where each whole piece is entered, which is the same for every row."""
     known = _known_doors.setdefault(steps.feature, {})
     if (doors := known.get(steps.size)) is None:
@@ -90,11 +91,33 @@ class _Mover:
     def gain(self, term: Fraction) -> Fraction:
         return self.own - term if self.sign > 0 else term - self.own
 
+    def _entries_to_arc(
+        self, steps: Steps, arc: Monotone, goal: Fraction, strict: bool
+    ) -> list[_Entry]:
+        """Those of the part of a curve's piece that reaches the goal."""
+
+        def reaches(term: Fraction) -> bool:
+            return self.sign * (goal - term) > 0 or (term == goal and not strict)
+
+        gaining = -self.sign * arc.trend or 1
+        first = first_passing(arc, steps, gaining, reaches)
+        if first is None:
+            return []
+        whole = arc.interval
+        part = Interval(first, whole.upper) if gaining > 0 else Interval(whole.lower, first)
+        return _entries(steps, arc, part)
+
     def _reaching(self, steps: Steps, goal: Fraction, strict: bool) -> Iterator[_Choice]:
         """In each piece, the printable values that reach the goal and could be the nearest."""
         origin = origin_of(self.feature, self.value)
         for piece, entries in _doors(steps):
-            if piece.weight:
+            if not isinstance(piece, Piece):
+                gains = [self.gain(term) - self.gain(goal) for _, _, term in entries]
+                if max(gains, default=-1) < 0:
+                    continue
+                if min(gains) <= 0:
+                    entries = self._entries_to_arc(steps, piece, goal, strict)
+            elif piece.weight:
                 if (limit := (goal - piece.offset) / piece.weight) in (whole := piece.interval):
                     below = Interval(whole.lower, limit, upper_open=strict)
                     above = Interval(limit, whole.upper, lower_open=strict)

@@ -17,10 +17,12 @@ from xlcverify.claims.condition_text import any_of, equality, inequality, member
 from xlcverify.claims.constraints import origin_of
 from xlcverify.claims.statements import Inflated
 from xlcverify.claims.steps import Steps, rounded_up, steps_for
+from xlcverify.engine.crossings import first_passing
 from xlcverify.engine.threshold.reduction import Reduction
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import ZERO, Interval, Numeric, Piece
+from xlcverify.model.grid import Grid
+from xlcverify.model.numeric import ZERO, Interval, Monotone, Numeric, Piece
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
@@ -43,8 +45,13 @@ class _Room:
         loss = self.loss(term)
         return loss <= 0 or loss < self.slack or (loss == self.slack and not self.strict)
 
-    def limit(self, piece: Piece) -> Fraction:
-        return (self.own - self.sign * self.slack - piece.offset) / piece.weight
+    def limit(self, piece: Monotone, grid: Grid) -> Fraction:
+        """Where a line reaches the floor, or the last value at which a curve is admitted."""
+        if isinstance(piece, Piece):
+            return (self.own - self.sign * self.slack - piece.offset) / piece.weight
+        last = first_passing(piece, grid, self.sign * piece.trend, self.admits)
+        assert last is not None
+        return last
 
 
 @dataclass
@@ -53,7 +60,7 @@ class _Widened:
 
     text: str = ""
     terms: list[Fraction] = field(default_factory=list)
-    cuts: list[tuple[Piece, Fraction, int]] = field(default_factory=list)
+    cuts: list[tuple[Monotone, Fraction, int]] = field(default_factory=list)
 
 
 def _categories(feature: Categorical, room: _Room, budget: Budget) -> _Widened:
@@ -67,17 +74,17 @@ def _categories(feature: Categorical, room: _Room, budget: Budget) -> _Widened:
 
 
 def _part(
-    piece: Piece, origin: Fraction | None, room: _Room, steps: Steps, found: _Widened
+    piece: Monotone, origin: Fraction | None, room: _Room, steps: Steps, found: _Widened
 ) -> Interval | None:
     """What is admitted of a piece."""
-    whole, way = piece.interval, 1 if room.sign * piece.weight > 0 else -1
+    whole, way = piece.interval, 1 if room.sign * piece.trend > 0 else -1
     worst, best = [whole.lower or ZERO, whole.upper or ZERO][::way]
     if not room.admits(piece.at(best)):
         return None
     if room.admits(piece.at(worst)):
         found.terms.append(piece.at(worst))
         return whole
-    limit = room.limit(piece)
+    limit = room.limit(piece, steps.feature.grid)
     bound = steps.beside(limit, way, strictly=not room.admits(piece.at(limit)))
     anchor = origin if origin is not None and origin in whole else best
     bound = min(bound, anchor) if way > 0 else max(bound, anchor)
@@ -128,7 +135,7 @@ def _narrowing(feature: Feature, widened: _Widened, room: _Room) -> Fraction:
             beyond = feature.grid.beside(bound, -way, strictly=True)
             if not room.admits(piece.at(beyond)):
                 continue
-        most = max(most, abs(bound - room.limit(piece)))
+        most = max(most, abs(bound - room.limit(piece, feature.grid)))
     return rounded_up(most) if most else most
 
 
@@ -143,7 +150,7 @@ def inflate(
 
     def has_slope(index: int) -> bool:
         feature = model.features[index]
-        return isinstance(feature, Numeric) and any(piece.weight for piece in feature.pieces)
+        return isinstance(feature, Numeric) and any(piece.trend for piece in feature.pieces)
 
     order = sorted(members(axp), key=has_slope)  # Slopes can use whatever the others leave.
     spent, widened = dict.fromkeys(order, ZERO), dict[int, _Widened]()

@@ -11,6 +11,7 @@ from xlcverify.formats.models.reading_entry import rules_from_entry
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType
 from xlcverify.model.classifier import Feature, Model, Score, Tie, require_within_limits
+from xlcverify.model.curves.feature import Curved, Section
 from xlcverify.model.grid import Grid, Inputs
 from xlcverify.model.numeric import Binned, Piecewise, Real, Segment
 from xlcverify.model.reading_rules import ReadingRules
@@ -29,6 +30,7 @@ _KEYS = {
     "real": (("weight", "lower", "upper"), _NUMERIC_KEYS),
     "binned": (("edges", "weights"), ("closed", *_NUMERIC_KEYS)),
     "piecewise": (("pieces",), _NUMERIC_KEYS),
+    "curved": (("pieces",), _NUMERIC_KEYS),
 }
 
 
@@ -84,6 +86,13 @@ def _segment(value: object, weight: _Weight) -> Segment:
     return Segment(lower, upper, _get(piece, "weight", weight), _get(piece, "offset", weight))
 
 
+def _section(value: object, weight: _Weight) -> Section:
+    piece = js.record(value, ("lower", "upper", "offset", "weights"))
+    lower, upper = (_get(piece, key, js.number) for key in ("lower", "upper"))
+    offset, weights = _get(piece, "offset", weight), _get(piece, "weights", _table(weight))
+    return Section(lower, upper, offset, weights)
+
+
 def _feature(value: object, inputs: Inputs, weight: _Weight) -> Feature:
     if "kind" not in js.mapping(value):
         raise InputError(f"'kind' is required; add one of {', '.join(_KEYS)}")
@@ -114,6 +123,9 @@ def _feature(value: object, inputs: Inputs, weight: _Weight) -> Feature:
         return Piecewise(
             segments=_get(entry, "pieces", _items(partial(_segment, weight=weight))), **common
         )
+    if kind == "curved":
+        sections = _get(entry, "pieces", _items(partial(_section, weight=weight)))
+        return Curved(sections=sections, **common)
     return Binned(
         edges=_get(entry, "edges", _items(js.number)),
         weights=_get(entry, "weights", _items(weight)),
@@ -158,6 +170,7 @@ def model_from_document(value: object) -> Model:
             f"'version' is {quoted(value.get('version'))}, and this release reads versions 1 to {VERSIONS[-1]}; "
             "correct it or upgrade xlcverify"
         )
+    version = int(str(value["version"])[0])
     document = js.record(
         value,
         ("format", "version", "classes", "bias", "features"),
@@ -166,7 +179,7 @@ def model_from_document(value: object) -> Model:
             "inputs",
             "rounding_error",
             "columns",
-            *_ADDED_KEYS[int(str(value["version"])[0])],
+            *_ADDED_KEYS[version],
         ),
     )
     classes = _get(document, "classes", _items(js.text))
@@ -189,6 +202,8 @@ def model_from_document(value: object) -> Model:
         scores = _get(document, "trees", partial(tree_entries.scores_of, bare, biases))
     else:
         scores = tuple(_score(document, weight) for weight in weights)
+    if version < 3 and any(isinstance(feature, Curved) for feature in scores[0].features):
+        raise InputError('a curved feature needs version 3; write "version": 3')
     names = [feature.name for feature in scores[0].features]
     return Model(
         classes,

@@ -11,11 +11,13 @@ from xlcverify.support.text import quoted, suggestion
 
 
 def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRules:
-    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code"))
+    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code", "fixed_bounds"))
     with located("'by_code'"):
         by_code = tuple(map(js.text, js.sequence(entry.get("by_code", []))))
+    with located("'fixed_bounds'"):
+        fixed_bounds = tuple(map(js.text, js.sequence(entry.get("fixed_bounds", []))))
     nulls, margins = (js.mapping(entry.get(key, {})) for key in ("other_nulls", "margins"))
-    for name in {*nulls, *margins, *by_code} - set(feature_names):
+    for name in {*nulls, *margins, *by_code, *fixed_bounds} - set(feature_names):
         raise InputError(
             f"unknown feature {quoted(name)}{suggestion(name, feature_names)}; correct it"
         )
@@ -30,7 +32,13 @@ def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRu
         distances = {name: js.number(margin) for name, margin in margins.items()}
         if min(distances.values(), default=0) < 0:
             raise InputError("one is negative; give distances of 0 or more")
-    return ReadingRules(sparse, other_nulls, distances, by_code if "by_code" in entry else None)
+    return ReadingRules(
+        sparse=sparse,
+        other_nulls=other_nulls,
+        margins=distances,
+        by_code=by_code if "by_code" in entry else None,
+        fixed_bounds=fixed_bounds,
+    )
 
 
 def rules_entry(rules: ReadingRules) -> dict[str, Any]:
@@ -39,6 +47,7 @@ def rules_entry(rules: ReadingRules) -> dict[str, Any]:
         "sparse": rules.sparse,
         "other_nulls": {name: list(nulls) for name, nulls in rules.other_nulls.items()},
         "margins": {name: format_number(margin) for name, margin in rules.margins.items()},
+        "fixed_bounds": list(rules.fixed_bounds),
     }
     stated: dict[str, Any] = {key: value for key, value in entry.items() if value}
     return stated if rules.by_code is None else stated | {"by_code": list(rules.by_code)}

@@ -13,6 +13,7 @@ from xlcverify.formats.models.reading_entry import rules_entry
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import FIRST_TYPES
 from xlcverify.model.classifier import Feature, Model
+from xlcverify.model.curves.feature import Curved
 from xlcverify.model.numeric import Binned, Numeric, Piecewise, Real
 from xlcverify.support.numbers import format_number
 
@@ -47,6 +48,16 @@ def _entry(feature: Feature, inputs: str) -> dict[str, Any]:
             }
             for s in feature.segments
         ]
+    elif isinstance(feature, Curved):
+        entry["pieces"] = [
+            {
+                "lower": format_number(s.lower),
+                "upper": format_number(s.upper),
+                "offset": s.offset,
+                "weights": dict(s.weights),
+            }
+            for s in feature.sections
+        ]
     if isinstance(feature, Numeric):
         optional = {
             "special": {format_number(code): weight for code, weight in feature.special.items()},
@@ -75,7 +86,7 @@ def file_version(model: Model) -> int:
     types = {
         kind for f in model.features if isinstance(f, Categorical) for kind in f.types.values()
     }
-    if rules_entry(model.reading) or types.difference(FIRST_TYPES):
+    if rules_entry(model.reading) or types.difference(FIRST_TYPES) or model.has_curves:
         return 3
     return 1 if model.is_additive else 2
 

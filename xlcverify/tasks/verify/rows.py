@@ -69,7 +69,7 @@ def _bounds_agree(row: Row, said: Mapping[int, Ends]) -> str:
         feature = row.model.features[index]
         if not isinstance(feature, Numeric):
             raise RefutedError(f"{literal(feature.name)} has no bounds", feature=feature.name)
-        true = [feature.pieces[0].interval.lower, feature.pieces[-1].interval.upper]
+        true = [feature.bounds.lower, feature.bounds.upper]
         if [feature.grid.rounded(end) for end in said.get(index, ())] != true:
             lower, upper = bounds_text(feature)
             raise RefutedError(

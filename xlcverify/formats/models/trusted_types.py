@@ -6,7 +6,24 @@ also trust everything that the module imports.
 
 _BY_MODULE = {
     "builtins": "range",
-    "numpy": "dtype floating integer number",
+    "imblearn.base": "FunctionSampler",
+    "imblearn.combine._smote_enn": "SMOTEENN",
+    "imblearn.combine._smote_tomek": "SMOTETomek",
+    "imblearn.over_sampling._adasyn": "ADASYN",
+    "imblearn.over_sampling._random_over_sampler": "RandomOverSampler",
+    "imblearn.over_sampling._smote.base": "SMOTE SMOTEN SMOTENC",
+    "imblearn.over_sampling._smote.filter": "BorderlineSMOTE SVMSMOTE",
+    "imblearn.pipeline": "Pipeline",
+    "imblearn.under_sampling._prototype_selection._edited_nearest_neighbours": """
+        AllKNN EditedNearestNeighbours RepeatedEditedNearestNeighbours
+    """,
+    "imblearn.under_sampling._prototype_selection._nearmiss": "NearMiss",
+    "imblearn.under_sampling._prototype_selection._random_under_sampler": "RandomUnderSampler",
+    "imblearn.under_sampling._prototype_selection._tomek_links": "TomekLinks",
+    "interpret.glassbox._ebm._ebm": "ExplainableBoostingClassifier",
+    "numpy": "clip dtype floating integer number",
+    "scipy._lib.array_api_compat.numpy._aliases": "asarray",  # A BSpline keeps it.
+    "scipy.interpolate._bsplines": "BSpline",
     "scipy.sparse._csr": "csr_array csr_matrix",
     "sklearn.calibration": "_CalibratedClassifier _SigmoidCalibration",
     "sklearn.compose._column_transformer": "make_column_selector _RemainderColsList",

@@ -21,7 +21,7 @@ from xlcverify.oracles.proofs import proof_files
 from xlcverify.support.budget import Budget
 
 SHARED_WITH_THE_ENGINE = [
-    *(found.name for found in pkgutil.iter_modules(xv.model.__path__, "xlcverify.model.")),
+    *(found.name for found in pkgutil.walk_packages(xv.model.__path__, "xlcverify.model.")),
     "xlcverify.claims.constraints",
     "xlcverify.claims.distribution",
     "xlcverify.claims.steps",
@@ -29,7 +29,7 @@ SHARED_WITH_THE_ENGINE = [
 
 IMPORTS_ALLOWED = {
     # It copies the stored fields.
-    "meaning/stored.py": {"xlcverify.model"},
+    "meaning/stored.py": {"xlcverify.model", "xlcverify.model.curves"},
     # These need only the type of an argument, whose fields they read.
     "meaning/changes.py": {"xlcverify.claims.constraints"},
     "checks/reasons.py": {"xlcverify.claims.distribution"},

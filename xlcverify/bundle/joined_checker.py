@@ -47,6 +47,7 @@ CONTENTS = {
     ),
     "Only for a precision or a PAXp, and for reasons:": ("marginals", "precision"),
     "Only for reasons:": ("reasons", "actions"),
+    "Only for curved terms:": ("enclosures", "formulas", "curves"),
     "Only for several classes or trees:": ("rivals", "several_classes", "tree_search", "trees"),
 }
 

@@ -3,7 +3,7 @@
 Some changes *clear* if they give the other class by more than the float model's rounding error.
 Losses add, so the most that k changes can do is the sum of the k features' greatest allowed losses.
 That decides whether any action clears, and whether a shorter one does. Whether one change could be
-smaller is a question about one feature, which is linear on each piece.
+smaller is a question about one feature, which is monotone on each piece.
 """
 
 from __future__ import annotations
@@ -55,6 +55,7 @@ def rounding_band(row: BinaryRow) -> Fraction:
         old_reach = reach_of(original)
         new_reach = reach_of(widened)
         growth = max(growth, ceil(new_reach / old_reach if old_reach else new_reach + 1))
+        growth = max(growth, ceil(original.growth_of_formulas(widened)))
     return max(row.model.rounding_error, Fraction(0)) * growth
 
 
@@ -113,36 +114,35 @@ class AllowedNumbers:
         lower = End(self.origin - distance, 1)
         upper = End(self.origin + distance, -1)
         for piece in self.pieces:
-            part = self.clearing_part(piece.cut_to(lower, upper), hurdle)
-            if part is not None and part.lower <= part.upper and self.has_multiple(part, step):
-                return True
+            part = piece.cut_to(lower, upper)
+            for way in (1, -1) if part.lower <= part.upper else ():
+                # The loss is greatest at the first or the last multiple.
+                number = self.first_multiple(part, step, way)
+                if number is not None and hurdle.is_cleared_by(self.loss_at(part, number)):
+                    return True
         return False
 
-    def clearing_part(self, piece: Piece, hurdle: Hurdle) -> Piece | None:
-        """On a piece the loss is slope * x + base, so the numbers on one side of a root clear."""
-        slope = -self.row.sign * piece.weight
-        base = self.row.loss_to_term(self.feature.name, piece.offset)
-        if slope == 0:
-            return piece if hurdle.is_cleared_by(base) else None
-        root = (hurdle.loss - base) / slope
-        if slope > 0:
-            return piece.cut_to(End(root, 1 if hurdle.strict else 0), TOP)
-        return piece.cut_to(BOTTOM, End(root, -1 if hurdle.strict else 0))
+    def loss_at(self, piece: Piece, number: Fraction) -> Fraction:
+        return self.row.loss_to_term(self.feature.name, piece.term_at(number))
 
-    def has_multiple(self, part: Piece, step: Fraction) -> bool:
-        """Whether a multiple of the step, rounded as a cell is, lies in the part and is no code."""
+    def first_multiple(self, part: Piece, step: Fraction, way: int) -> Fraction | None:
+        """Going up (1) or down (-1) the part: of the step, rounded as a cell is, and no code."""
         grid = self.feature.grid
-        lower = part.lower
+        start = part.lower if way > 0 else part.upper
         while True:
-            lower = grid.first_value(lower, 1, self.feature.codes)
-            below = Fraction(lower.at) // step * step
-            # Rounding keeps the multiples in order, so the first one is one of these two.
-            beside = [End(grid.rounded(x, may_overflow=True)) for x in (below, below + step)]
-            lower = min(end for end in beside if end >= lower)
-            if lower > part.upper:
-                return False
-            if lower.at not in self.feature.codes:
-                return True
+            start = grid.first_value(start, way, self.feature.codes)
+            below = Fraction(start.at) // step * step
+            # Rounding keeps the multiples in order, so the first one is among these.
+            beside = [grid.rounded(below + k * step, may_overflow=True) for k in (-1, 0, 1)]
+            if way > 0:
+                number = min(x for x in beside if End(x) >= start)
+            else:
+                number = max(x for x in beside if End(x) <= start)
+            if not part.holds(number):
+                return None
+            if number not in self.feature.codes:
+                return number
+            start = End(number)
 
 
 def allowed_values(row: BinaryRow, action: Record) -> dict[str, AllowedLabels | AllowedNumbers]:

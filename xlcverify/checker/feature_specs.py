@@ -11,10 +11,12 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from xlcverify.checker.arithmetic import ROUNDINGS, End, Grid, exact, ratio_text
+from xlcverify.checker.curves import Curve, cut_into_monotone_pieces
 from xlcverify.checker.features import (
     BinnedFeature,
     CategoricalFeature,
     Feature,
+    Line,
     NumericFeature,
     Piece,
 )
@@ -40,6 +42,7 @@ KEYS_OF_KIND = {
     "real": {"weight", "lower", "upper"},
     "binned": {"edges", "weights", "closed"},
     "piecewise": {"pieces"},
+    "curved": {"pieces"},
 }
 
 
@@ -64,7 +67,8 @@ def normal_form(spec: Record, inputs: str, weight: ReadWeight) -> Record:
     elif spec["kind"] == "real":
         form.update(line_form(spec, weight))
     else:
-        form["pieces"] = [piece_form(piece, weight) for piece in typed_list(spec["pieces"], dict)]
+        read = curve_form if spec["kind"] == "curved" else piece_form
+        form["pieces"] = [read(piece, weight) for piece in typed_list(spec["pieces"], dict)]
     return form
 
 
@@ -79,6 +83,16 @@ def line_form(spec: Record, weight: ReadWeight) -> Record:
 def piece_form(spec: Record, weight: ReadWeight) -> Record:
     only_keys(spec, {"lower", "upper", "weight", "offset"})
     return {**line_form(spec, weight), "offset": weight(spec["offset"])}
+
+
+def curve_form(spec: Record, weight: ReadWeight) -> Record:
+    only_keys(spec, {"lower", "upper", "offset", "weights"})
+    return {
+        "lower": exact(spec["lower"]),
+        "upper": exact(spec["upper"]),
+        "offset": weight(spec["offset"]),
+        "weights": {text: weight(w) for text, w in typed(spec["weights"], dict).items()},
+    }
 
 
 def labels_of(spec: Record) -> Labels:
@@ -105,13 +119,19 @@ def build_feature(form: Record, pick: Pick) -> Feature:
 
     pieces = []
     bounds = []
-    for line in form.get("pieces", [form]):
-        offset = pick(line["offset"]) if "offset" in line else Fraction(0)
-        pieces.append(Piece(End(line["lower"]), End(line["upper"]), pick(line["weight"]), offset))
-        bounds += [line["lower"], line["upper"]]
+    for piece in form.get("pieces", [form]):
+        pieces.append(Piece(End(piece["lower"]), End(piece["upper"]), term_of(piece, pick)))
+        bounds += [piece["lower"], piece["upper"]]
     feature = NumericFeature(name, missing, grid, pieces, codes)
     check_domain(feature, bounds)
-    return feature
+    return cut_into_monotone_pieces(feature) if form["kind"] == "curved" else feature
+
+
+def term_of(piece: Record, pick: Pick) -> Line | Curve:
+    offset = pick(piece["offset"]) if "offset" in piece else Fraction(0)
+    if "weights" in piece:
+        return Curve(offset, {text: pick(weight) for text, weight in piece["weights"].items()})
+    return Line(pick(piece["weight"]), offset)
 
 
 def bins_of(form: Record, grid: Grid, pick: Pick) -> list[Piece]:
@@ -121,7 +141,7 @@ def bins_of(form: Record, grid: Grid, pick: Pick) -> list[Piece]:
     lowers = [End(-grid.largest()), *(End(edge, lower_side) for edge in edges)]
     uppers = [*(End(edge, upper_side) for edge in edges), End(grid.largest())]
     return [
-        Piece(lower, upper, Fraction(0), pick(weight))
+        Piece(lower, upper, Line(Fraction(0), pick(weight)))
         for lower, upper, weight in zip(lowers, uppers, form["weights"])
     ]
 

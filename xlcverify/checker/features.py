@@ -1,7 +1,7 @@
 """A feature's domain, and the term that each of its values adds to a score.
 
 What the later parts need of a feature is its least and its greatest term. Both are exact: a
-categorical feature has finitely many terms, and a numeric one is linear on each piece, so that a
+categorical feature has finitely many terms, and a numeric one is monotone on each piece, so that a
 piece's extremes lie at the first and the last value that the feature can take in it.
 `check_domain`, in "feature_specs", refuses a model in which those values would not exist.
 
@@ -10,10 +10,10 @@ A new kind of term is a new subclass of Feature, which "model_file" builds.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, Union
+from typing import Any, NamedTuple, Union
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End, Grid, exact
 from xlcverify.checker.findings import FALSE, MALFORMED, Finding, need, typed_or_null
@@ -114,26 +114,33 @@ class CategoricalFeature(Feature):
         return [*self.terms.values(), *present(self.missing, self.other)]
 
 
+class Line:
+    """The term weight * x + offset. A bin's has weight 0, and is also asked at an infinite end."""
+
+    def __init__(self, weight: Fraction, offset: Fraction) -> None:
+        self.weight = weight
+        self.offset = offset
+
+    def __call__(self, value: Fraction | float) -> Fraction:
+        return self.weight * Fraction(value) + self.offset if self.weight else self.offset
+
+
 class Piece(NamedTuple):
-    """Between two ends the term is weight * x + offset. A bin is a piece of weight 0."""
+    """Between two ends the term is monotone. `term_at` is a Line, or a Curve of "curves"."""
 
     lower: End
     upper: End
-    weight: Fraction
-    offset: Fraction
+    term_at: Callable[[Any], Fraction]
 
     def holds(self, value: Fraction) -> bool:
         return self.lower <= End(value) <= self.upper
 
-    def term_at(self, value: Fraction | float) -> Fraction:
-        return self.weight * Fraction(value) + self.offset if self.weight else self.offset
-
     def cut_to(self, lower: End, upper: End) -> Piece:
-        return Piece(max(self.lower, lower), min(self.upper, upper), self.weight, self.offset)
+        return Piece(max(self.lower, lower), min(self.upper, upper), self.term_at)
 
 
 class NumericFeature(Feature):
-    """Its pieces ascend and do not overlap. A special code's term wins over its piece's."""
+    """Its pieces ascend, and share no value at which they differ. A special code's term wins over its piece's."""
 
     def __init__(
         self,
@@ -172,7 +179,7 @@ class NumericFeature(Feature):
         """The piece from its first value to its last. With none, its ends are the wrong way round."""
         lower = self.grid.first_value(piece.lower, 1, self.codes)
         upper = self.grid.first_value(piece.upper, -1, self.codes)
-        return Piece(lower, upper, piece.weight, piece.offset)
+        return Piece(lower, upper, piece.term_at)
 
     def terms_at_ends(
         self, pieces: Iterable[Piece], lower: End = BOTTOM, upper: End = TOP
@@ -200,6 +207,10 @@ class NumericFeature(Feature):
         pieces[0] = pieces[0]._replace(lower=min(pieces[0].lower, End(number)))
         pieces[-1] = pieces[-1]._replace(upper=max(pieces[-1].upper, End(number)))
         return NumericFeature(self.name, self.missing, self.grid, pieces, self.codes)
+
+    def growth_of_formulas(self, widened: NumericFeature) -> Fraction:
+        """How many times as large its formulas get at a widened bound, if it has any."""
+        return Fraction(1)
 
 
 class BinnedFeature(NumericFeature):

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import ratio_text
+from xlcverify.checker.curves import CurvedFeature
 from xlcverify.checker.features import (
     BinnedFeature,
     Cell,
@@ -92,7 +93,7 @@ def uniform_stretches(feature: Feature) -> list[Stretch]:
         terms = feature.extreme_terms()  # A categorical feature gives every one.
     elif isinstance(feature, BinnedFeature):
         terms = [*feature.codes.values(), *present(feature.missing)]
-        terms += [piece.offset for piece in feature.pieces]
+        terms += [piece.term_at(piece.lower.at) for piece in feature.pieces]
     else:
         return interval_stretches(feature)
     return [Stretch(term, term, 1) for term in terms]
@@ -104,6 +105,7 @@ def interval_stretches(feature: NumericFeature) -> list[Stretch]:
     ]
     length = sum(upper - lower for _, lower, upper in spans)
     if length and not feature.grid.integer:
+        need(not isinstance(feature, CurvedFeature), TOO_LARGE_TO_RECOUNT, UNCONFIRMED)
         return [
             Stretch(piece.term_at(lower), piece.term_at(upper), upper - lower)
             for piece, lower, upper in spans
@@ -111,11 +113,10 @@ def interval_stretches(feature: NumericFeature) -> list[Stretch]:
         ]
 
     need(length < MOST_SUMS, TOO_LARGE_TO_RECOUNT, UNCONFIRMED)
-    stretches = []
+    terms = {}  # By value, since two pieces of a curve can share one.
     for piece, lower, upper in spans:
         for step in range(int(upper - lower) + 1):
             value = lower + step
             if value not in feature.codes:
-                term = piece.term_at(value)
-                stretches.append(Stretch(term, term, 1))
-    return stretches
+                terms[value] = piece.term_at(value)
+    return [Stretch(term, term, 1) for term in terms.values()]

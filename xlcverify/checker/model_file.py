@@ -71,6 +71,8 @@ def check_model_version(spec: Record, bundle_version: int) -> None:
     is_known = spec["format"] == "xlcverify-model" and spec["version"] in OPTIONAL_MODEL_KEYS
     fits = is_known and int(spec["version"]) <= bundle_version and (is_binary or bundle_version > 1)
     need(fits, "not a model of this version", MALFORMED)
+    has_curves = any(feature["kind"] == "curved" for feature in typed_list(spec["features"], dict))
+    need(int(spec["version"]) > 2 or not has_curves, "not a model of this version", MALFORMED)
     known = MODEL_KEYS | OPTIONAL_MODEL_KEYS[spec["version"]]
     only_keys(spec, known | {"tie"} if is_binary else known)
 

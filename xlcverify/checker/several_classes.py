@@ -2,19 +2,20 @@
 
 Each class has an additive score. So one class beats another exactly when the difference of their
 scores is positive, or is 0 and it is listed first. That difference is a binary additive model over
-the same domains, to which "binary" applies.
+the same domains, to which "binary" applies. Curved terms are subtracted before they are rounded, so
+where there are any, the prediction is defined by these differences and not by the scores.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from operator import itemgetter
 
 from xlcverify.checker.binary import BinaryModel, BinaryRow, additive_score
 from xlcverify.checker.feature_specs import Pick, build_feature
 from xlcverify.checker.features import Feature
-from xlcverify.checker.findings import Record
+from xlcverify.checker.findings import MALFORMED, Finding, Record
 from xlcverify.checker.model import Cells, Model, Outcomes, Row
 
 
@@ -27,6 +28,7 @@ class SeveralClassModel(Model):
             for index, label in enumerate(outcomes.classes)
         }
         self.differences: dict[tuple[str, str], BinaryModel] = {}
+        self.has_curves = any(feature["kind"] == "curved" for feature in form["features"])
         super().__init__(outcomes, self.terms[outcomes.classes[0]])  # All have the same domains.
 
     def features_by(self, pick: Pick) -> dict[str, Feature]:
@@ -35,10 +37,25 @@ class SeveralClassModel(Model):
     def score(self, label: str, cells: Cells) -> Fraction | int:
         return additive_score(self.biases[label], self.terms[label], cells)
 
+    def predict(self, cells: Cells, among: Collection[str]) -> str:
+        likely = super().predict(cells, among)
+        if not self.has_curves:
+            return likely
+        for own in (likely, *among):
+            rivals = [label for label in among if label != own]
+            if all(
+                self.against(own, rival).predict(cells, (own, rival)) == own for rival in rivals
+            ):
+                return own
+        raise Finding(MALFORMED, "no class beats all the others")
+
     def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
+        return BinaryRow(self.against(own, rival), cells)
+
+    def against(self, own: str, rival: str) -> BinaryModel:
         if (own, rival) not in self.differences:
             self.differences[own, rival] = self.difference(own, rival)
-        return BinaryRow(self.differences[own, rival], cells)
+        return self.differences[own, rival]
 
     def difference(self, own: str, rival: str) -> BinaryModel:
         own_index = self.classes.index(own)

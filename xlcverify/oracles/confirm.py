@@ -1,6 +1,7 @@
 """From claims to obligations: each kind of claim has a check, which has the oracles settle them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from xlcverify.claims.statements import (
@@ -19,6 +20,7 @@ from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
 from xlcverify.oracles.checks.counts import check_count, check_shares
+from xlcverify.oracles.checks.curves import prove_shapes
 from xlcverify.oracles.checks.explanations import check_explanations
 from xlcverify.oracles.checks.inflation import check_inflated
 from xlcverify.oracles.checks.inquiry import Inquiry
@@ -28,6 +30,7 @@ from xlcverify.oracles.checks.reasons import check_ranking
 from xlcverify.oracles.checks.sets import SetChecks
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.judges.choice import judge_for
+from xlcverify.oracles.meaning.stored import model_of, row_of
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
 CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
@@ -52,12 +55,16 @@ def claimed_cxps(claims: Sequence[Claim]) -> Sequence[int]:
 
 def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Findings:
     """The claims are checked in order, so a count or an FFA comes after its list."""
+    findings = Findings()
+    if model_of(subject).has_curves:
+        findings.settle("curve-shapes", "intervals", partial(prove_shapes, row_of(subject), budget))
+        if not findings.confirmed("curve-shapes"):
+            return findings
     try:
         judge = judge_for(subject, budget, claimed_cxps(claims))
     except OutOfBudgetError as error:
         return Findings([Obligation("checks", "unknown", None, f"{error} before they could start")])
-    inquiry = Inquiry(judge, SetChecks(judge))
-    findings = inquiry.findings
+    inquiry = Inquiry(judge, SetChecks(judge), findings)
     for claim in claims:
         earlier = len(findings.obligations)
         CHECKS[type(claim)](inquiry, claim)

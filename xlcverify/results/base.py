@@ -16,6 +16,7 @@ _ORACLE_NAMES = {
     "witness": "witnesses",
     "recount": "a recount",
     "counting": "counting",
+    "intervals": "interval arithmetic",
 }
 
 

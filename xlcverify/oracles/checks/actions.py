@@ -93,7 +93,7 @@ class ActionChecks:
     def _nearer_numbers(self, index: int, feature: Numeric) -> Iterator[Value]:
         """Of the allowed multiples that are nearer the row's value, those where the term can be extreme.
 
-        The term is linear on each interval, so they are beside an end of one, or of the stretch
+        The term is monotone on each interval, so they are beside an end of one, or of the stretch
         that is nearer, or beside the row's value, where a constraint cuts that stretch short.
         """
         origin, new = origin_of(feature, self._row.values[index]), self._changed_values[index]

@@ -13,7 +13,7 @@ from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, worst_allowed
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import DOWN, UP
 from xlcverify.oracles.meaning.intervals import Cover, Interval, just, places_meeting
-from xlcverify.oracles.meaning.numeric import Numeric
+from xlcverify.oracles.meaning.numeric import Numeric, Straight
 from xlcverify.oracles.meaning.rows import Cells
 from xlcverify.oracles.meaning.values import Rule, Value
 from xlcverify.oracles.rules import parse_union
@@ -79,8 +79,11 @@ def _numbers_past(feature: Numeric, end: _End, rest: Fraction) -> list[Fraction]
     number = _just_past(feature, end)
     if (place := feature.place_of(number)) is None:
         return []
+    if feature.grid.discrete:
+        return [number]
+    assert isinstance(feature, Straight)  # A curve's grid is discrete.
     line = feature.line(place)
-    if feature.grid.discrete or not line.weight:
+    if not line.weight:
         return [number]
     # No rational is first. Halfway to where the score is 0 stands for all that are nearer.
     root = -(rest + line.offset) / line.weight
@@ -150,7 +153,7 @@ class InflationChecks:
     ) -> list[Value]:
         """Values that a condition may leave out by more than it was ``narrowed``.
 
-        The term is linear between them, so if all of these flip, all that are left out do.
+        The term is monotone between them, so if all of these flip, all that are left out do.
         """
         intervals = (rule.interval for rule in alternatives if rule.interval is not None)
         stretched = [_stretched(interval, narrowed) for interval in intervals]

@@ -62,6 +62,8 @@ class Space:
 
     def _new_axis(self, stretches: list[Stretch]) -> counting.Axis:
         self._budget.check()
+        if not all(stretch.is_even for stretch in stretches):
+            raise OutOfBudgetError("a free curved feature has too many values to count")
         if sum(s.weight for s in stretches if s.whole and s.one != s.other) > _MOST_INTEGERS:
             raise OutOfBudgetError("an integer feature has too many values to count")
         weights, _ = common_integers([stretch.weight for stretch in stretches])

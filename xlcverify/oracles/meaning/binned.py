@@ -9,14 +9,14 @@ from typing import Self
 
 from xlcverify.oracles.meaning.grids import DOWN, UP, Grid, grid_of
 from xlcverify.oracles.meaning.intervals import Interval
-from xlcverify.oracles.meaning.numeric import Line, Numeric, NumericKeys
+from xlcverify.oracles.meaning.numeric import Line, NumericKeys, Straight
 from xlcverify.oracles.meaning.values import OutsideDomainError
 from xlcverify.support.text import quoted
 
 _ZERO = Fraction(0)
 
 
-class Binned(Numeric):
+class Binned(Straight):
     """If it is ``closed_left``, a number on an edge is in the bin above, and otherwise below."""
 
     def __init__(

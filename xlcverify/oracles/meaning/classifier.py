@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from xlcverify.oracles.meaning.curves.feature import Curved
+from xlcverify.oracles.meaning.curves.function import TERM_UNIT
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.trees import Tree, as_trees_see, leaf_at, negated
-from xlcverify.oracles.meaning.values import Cell, Value
+from xlcverify.oracles.meaning.values import Cell, OutsideDomainError, Value
 from xlcverify.support.numbers import common_integers
 
 NEGATIVE, POSITIVE = 0, 1
@@ -36,10 +38,11 @@ class Score(NamedTuple):
 
 
 def _growth(before: Feature, after: Feature) -> Fraction:
-    """How many times as far from 0 a widened feature reaches."""
+    """How many times as far from 0 a widened feature reaches, or one of its formulas."""
     old_reach = max(map(abs, before.bounds() or ()))
     new_reach = max(map(abs, after.bounds() or ()))
-    return new_reach / old_reach if old_reach else new_reach + 1
+    growth = new_reach / old_reach if old_reach else new_reach + 1
+    return max(growth, before.growth_of_formulas(after))
 
 
 class Model:
@@ -63,6 +66,7 @@ class Model:
         self.features = scores[0].features  # Every score has the same names and domains.
         self.names = [feature.name for feature in self.features]
         self.has_trees = any(score.trees for score in scores)
+        self.has_curves = any(isinstance(feature, Curved) for feature in self.features)
         self._versus: dict[tuple[int, int], Model] = {}
 
     def side_of(self, score: Fraction | int) -> int:
@@ -71,17 +75,30 @@ class Model:
             return self.tie_winner
         return POSITIVE if score > 0 else NEGATIVE
 
-    def winner_of(self, scores: Sequence[Fraction]) -> int:
+    def winner_at(self, point: Sequence[Value], scores: Sequence[Fraction]) -> int:
         if len(scores) == 1:
             return self.side_of(scores[0])
+        if self.has_curves:
+            second, best = sorted(scores)[-2:]
+            if best - second <= 2 * len(point) * TERM_UNIT:
+                return self._winner_of_every_versus(point)
         winner = 0
         for place, score in enumerate(scores):
             if score > scores[winner]:  # Among equal scores, the first stays ahead.
                 winner = place
         return winner
 
+    def _winner_of_every_versus(self, point: Sequence[Value]) -> int:
+        """Two curves are subtracted before they are rounded, which can decide a near tie."""
+        places = range(len(self.scores))
+        for winner in places:
+            models = (self.versus(winner, rival) for rival in places if rival != winner)
+            if all(model.side_of(model.scores[0].at(point)) == POSITIVE for model in models):
+                return winner
+        raise OutsideDomainError("no class beats all the others at this point; leave the row out")
+
     def label_at(self, point: Sequence[Value]) -> str:
-        return self.classes[self.winner_of([score.at(point) for score in self.scores])]
+        return self.classes[self.winner_at(point, [score.at(point) for score in self.scores])]
 
     def versus(self, winner: int, rival: int) -> "Model":
         """The binary model whose score is the winner's less the rival's. The winner is positive."""

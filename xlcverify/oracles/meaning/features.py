@@ -14,13 +14,15 @@ from xlcverify.support.text import quoted
 class Stretch(NamedTuple):
     """The term at each end of a stretch of values, and its weight. A single value has equal ends.
 
-    A ``whole`` stretch is as many evenly spaced values as its weight.
+    A ``whole`` stretch is as many evenly spaced values as its weight. Unless it ``is_even``, nothing
+    is known of how the weight lies between the ends.
     """
 
     one: Fraction
     other: Fraction
     weight: Fraction
     whole: bool = False
+    is_even: bool = True
 
 
 def difference(own: Fraction | None, rival: Fraction | None) -> Fraction | None:
@@ -68,6 +70,10 @@ class Feature(ABC):
     def bounds(self) -> tuple[Fraction, Fraction] | None:
         """The two ends that a row can widen, if there are any."""
         return None
+
+    def growth_of_formulas(self, widened: "Feature") -> Fraction:
+        """How many times as large its formulas get at a widened bound, if it has any."""
+        return Fraction(1)
 
     def holds(self, value: Value) -> bool:
         """Is the value in the domain as it stands?"""

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from xlcverify.oracles.meaning.features import Feature, Stretch
 from xlcverify.oracles.meaning.intervals import Interval
-from xlcverify.oracles.meaning.numeric import Line, Numeric, NumericKeys
+from xlcverify.oracles.meaning.numeric import Line, NumericKeys, Straight
 from xlcverify.oracles.meaning.values import Value
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import format_number
@@ -21,7 +21,7 @@ class Piece(NamedTuple):
     line: Line
 
 
-class Linear(Numeric):
+class Linear(Straight):
     """The gaps between the pieces are outside the domain. A row can extend the outer two."""
 
     def __init__(self, keys: NumericKeys, pieces: Sequence[Piece]) -> None:

@@ -56,11 +56,7 @@ class Numeric(Feature):
     @property
     @abstractmethod
     def intervals(self) -> Sequence[Interval]:
-        """They are disjoint, and ascend."""
-
-    @abstractmethod
-    def line(self, place: int) -> Line:
-        """The term on one of the intervals."""
+        """They are disjoint, and ascend. The term is monotone on each."""
 
     @abstractmethod
     def _ordinary_term(self, number: Fraction) -> Fraction: ...
@@ -139,3 +135,11 @@ class Numeric(Feature):
         places = places_meeting(self._code_intervals, interval)
         inside = self._ascending_codes[places.start : places.stop]
         return [code.value for code in sorted(inside, key=lambda code: code.place)]
+
+
+class Straight(Numeric):
+    """A feature whose term is linear on each interval."""
+
+    @abstractmethod
+    def line(self, place: int) -> Line:
+        """The term on one of the intervals."""

@@ -36,7 +36,7 @@ class Row:
         self._known_cells: dict[tuple[int, Cell], _ReadCell] = {}
         self.terms = self._terms_by_score[0]
         self.scores = self._scores(values, self._terms_by_score)
-        self.winner = self.model.winner_of(self.scores)
+        self.winner = self.model.winner_at(values, self.scores)
         self.label = self.model.classes[self.winner]
 
     def cells(self) -> Cells:
@@ -71,7 +71,7 @@ class Row:
                 point[index], changed = self._read(index, cells[name])
                 for own, term in zip(terms, changed, strict=True):
                     own[index] = term
-        return self.model.classes[self.model.winner_of(self._scores(point, terms))]
+        return self.model.classes[self.model.winner_at(point, self._scores(point, terms))]
 
     def versus(self, rival: str) -> "Row":
         """The row in the model of its own class versus the rival. A binary model is that already."""

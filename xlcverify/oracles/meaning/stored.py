@@ -15,9 +15,12 @@ from xlcverify.model import categorical as stored_categorical
 from xlcverify.model import classifier as stored_classifier
 from xlcverify.model import numeric as stored_numeric
 from xlcverify.model import trees as stored_trees
+from xlcverify.model.curves import feature as stored_curves
 from xlcverify.oracles.meaning.binned import Binned
 from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.classifier import NEGATIVE, POSITIVE, Model, Score
+from xlcverify.oracles.meaning.curves.feature import Curved, Section
+from xlcverify.oracles.meaning.curves.function import Function
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import grid_of
 from xlcverify.oracles.meaning.linear import Linear, Piece
@@ -58,11 +61,20 @@ def _binned(stored: stored_numeric.Binned) -> Feature:
     return Binned(_keys(stored), stored.edges, stored.weights, closed_left=stored.closed == "left")
 
 
+def _curved(stored: stored_curves.Curved) -> Feature:
+    sections = [
+        Section(section.lower, section.upper, Function(section.offset, section.weights))
+        for section in stored.sections
+    ]
+    return Curved(_keys(stored), sections)
+
+
 _KINDS: dict[type, Callable[[Any], Feature]] = {
     stored_categorical.Categorical: _categorical,
     stored_numeric.Real: _real,
     stored_numeric.Piecewise: _piecewise,
     stored_numeric.Binned: _binned,
+    stored_curves.Curved: _curved,
 }
 
 

@@ -10,9 +10,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from xlcverify.oracles.meaning.categorical import Categorical
+from xlcverify.oracles.meaning.curves.feature import Curved
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.intervals import Cover, Interval, just
-from xlcverify.oracles.meaning.numeric import Numeric
+from xlcverify.oracles.meaning.numeric import Numeric, Straight
 from xlcverify.oracles.meaning.values import Rule
 from xlcverify.oracles.solvers.smtlib import applied, numeral
 
@@ -36,42 +37,65 @@ def _category(number: int) -> list[str]:
 
 
 class _Case(NamedTuple):
-    """A part of a feature's domain. ``span`` holds its values of x, unless it is the missing value."""
+    """A part of a feature's domain, and what holds of the term there.
+
+    ``span`` holds its values of x, unless it is the missing value.
+    """
 
     when: list[str]
     term: str
     span: Interval | None
 
 
+def _is(term: Fraction) -> str:
+    return f"(= term {numeral(term)})"
+
+
 @singledispatch
-def _cases(feature: Feature) -> Iterator[_Case]:
-    """The feature's domain, but for the missing value."""
+def _cases(feature: Feature, rules: Sequence[Rule] | None) -> Iterator[_Case]:
+    """The feature's domain but for the missing value, or at least what any rules allow of it."""
     raise NotImplementedError
 
 
 @_cases.register
-def _categorical_cases(feature: Categorical) -> Iterator[_Case]:
+def _categorical_cases(feature: Categorical, rules: Sequence[Rule] | None) -> Iterator[_Case]:
     for number, weight in enumerate([*feature.weights.values(), feature.other]):
         if weight is not None:
-            yield _Case(_category(number), numeral(weight), just(Fraction(number)))
+            yield _Case(_category(number), _is(weight), just(Fraction(number)))
+
+
+def _code_cases(feature: Numeric) -> Iterator[_Case]:
+    for code, weight in feature.special.items():
+        yield _Case(_within(just(code), ()), _is(weight), just(code))
 
 
 @_cases.register
-def _numeric_cases(feature: Numeric) -> Iterator[_Case]:
-    for code, weight in feature.special.items():
-        yield _Case(_within(just(code), ()), numeral(weight), just(code))
+def _straight_cases(feature: Straight, rules: Sequence[Rule] | None) -> Iterator[_Case]:
+    yield from _code_cases(feature)
     for place, interval in enumerate(feature.intervals):
         line = feature.line(place)
         term = numeral(line.offset)
         if line.weight:
             term = f"(+ (* {numeral(line.weight)} x) {term})"
-        yield _Case(_within(interval, feature.codes_in(interval)), term, interval)
+        yield _Case(_within(interval, feature.codes_in(interval)), f"(= term {term})", interval)
 
 
-def _domain(feature: Feature) -> Iterator[_Case]:
-    yield from _cases(feature)
+@_cases.register
+def _curved_cases(feature: Curved, rules: Sequence[Rule] | None) -> Iterator[_Case]:
+    """Where a curve is proved monotone, its term lies between those at the two ends."""
+    yield from _code_cases(feature)
+    parts = feature.intervals
+    if rules is not None:
+        parts = [part for rule in rules for part in feature.parts_under(rule)]
+    for part in parts:
+        least, most = map(numeral, sorted(map(feature.term, part.ends())))
+        yield _Case(_within(part, feature.codes_in(part)), f"(<= {least} term {most})", part)
+
+
+def _domain(feature: Feature, rules: Sequence[Rule] | None) -> Iterator[_Case]:
+    yield from _cases(feature, rules)
     if feature.missing is not None:
-        yield _Case(["missing"], numeral(feature.missing), None)
+        yield _Case(["missing"], _is(feature.missing), None)
 
 
 def _category_numbers(feature: Feature, rules: Sequence[Rule]) -> set[int]:
@@ -129,12 +153,11 @@ def lemma(feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool) -
 
     A large domain is asked about in parts, since one huge disjunction cannot be interrupted.
     """
-    allowance = None
-    if rule is not None:
-        allowance = _Allowance(feature, [rule] if isinstance(rule, Rule) else rule)
-    domain = _domain(feature)
+    rules = [rule] if isinstance(rule, Rule) else rule
+    allowance = None if rules is None else _Allowance(feature, rules)
+    domain = _domain(feature, rules)
     while part := list(islice(domain, _CASES)):
-        cases = (f"\n  (and {' '.join(case.when)} (= term {case.term}))" for case in part)
+        cases = (f"\n  (and {' '.join(case.when)} {case.term})" for case in part)
         allowed = "" if allowance is None else f"(assert {allowance.in_part(part)})\n"
         yield (
             "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"

@@ -57,6 +57,8 @@ def assert_same_decisions(model, decide):
 
 BINARY = {
     "sigmoid": lambda: calibrated(scaled(LinearSVC())),
+    "isotonic": lambda: calibrated(scaled(LinearSVC()), "isotonic"),
+    "isotonic of probabilities": lambda: calibrated(MultinomialNB(), "isotonic"),
     "after steps": lambda: scaled(calibrated(LogisticRegression())),
     "of probabilities": lambda: calibrated(MultinomialNB()),
     "frozen": lambda: CalibratedClassifierCV(FrozenEstimator(LinearSVC().fit(X[:80], Y[:80]))),
@@ -117,7 +119,7 @@ def test_the_first_class_wins_a_tie_between_one_and_the_rest():
         (CalibratedClassifierCV(LinearSVC(), cv=3), Y, "averages 3 models.*ensemble=False"),
         (calibrated(LinearSVC()), np.digitize(LEAD, [-3, 0]), "each of several classes"),
         (CalibratedClassifierCV(FrozenEstimator(LinearSVC().fit(X, 1 - Y))), Y, "reverses"),
-        (calibrated(LinearSVC(), "isotonic"), Y, "'isotonic' is not supported"),
+        (calibrated(LinearSVC(), "temperature"), Y, "'temperature' is not supported"),
         (OneVsRestClassifier(BernoulliNB()), Y, "BernoulliNB for each class"),
         (OneVsRestClassifier(LinearSVC()), np.column_stack([Y, X.age > 4]), "several labels"),
     ],
@@ -127,7 +129,7 @@ def test_what_is_not_one_additive_score_is_refused(estimator, labels, message):
         xv.from_sklearn(estimator.fit(X, labels), X)
 
 
-@pytest.mark.parametrize("name", ["sigmoid", "after steps", "one against the rest"])
+@pytest.mark.parametrize("name", ["sigmoid", "isotonic", "after steps", "one against the rest"])
 def test_the_command_needs_no_trust(name, tmp_path):
     skops.io.dump(BINARY[name]().fit(X, Y), tmp_path / "e.skops")
     X.to_csv(tmp_path / "x.csv", index=False)
@@ -141,6 +143,7 @@ def test_the_command_needs_no_trust(name, tmp_path):
     "head",
     [
         calibrated(LinearSVC()),
+        calibrated(LinearSVC(), "isotonic"),
         OneVsRestClassifier(LinearSVC()),
     ],
 )
@@ -183,3 +186,56 @@ def test_a_calibration_that_rounding_decides_is_refused():
     threshold = float(sigmoid.predict(np.array([1 - 1e-11]))[0])
     with pytest.raises(xv.InputError, match="within a billionth of 1"):
         xv.from_sklearn(fitted, X, threshold=threshold)
+
+
+BASES = {
+    "linear": (lambda: scaled(LogisticRegression()), "float64"),
+    "float32": (LogisticRegression, "float32"),
+    "naive Bayes": (MultinomialNB, "float64"),
+    "trees": (lambda: XGBClassifier(n_estimators=6, max_depth=2, n_jobs=1), "float64"),
+}
+
+
+def small_isotonic_fit(base, seed):
+    """The base model is frozen, so that every knot is the response of one of the rows."""
+    make, dtype = BASES[base]
+    draw = np.random.default_rng(seed)
+    rows = draw.uniform(0, 5, (24, 3)).astype(dtype)
+    labels = (rows[:, 0] - rows[:, 1] + 2 * draw.logistic(size=24) > 0).astype(int)
+    frozen = FrozenEstimator(make().fit(rows, labels))
+    return CalibratedClassifierCV(frozen, method="isotonic", cv=2).fit(rows, labels), rows
+
+
+@pytest.mark.parametrize("seeds", [25, pytest.param(400, marks=pytest.mark.long)])
+@pytest.mark.parametrize("base", BASES)
+def test_a_row_on_a_knot_gets_the_estimators_class(base, seeds):
+    flat_at_the_threshold = 0
+    for seed in range(seeds):
+        fitted, rows = small_isotonic_fit(base, seed)
+        chances = fitted.predict_proba(rows)[:, 1]
+        if not np.isclose(chances, 0.5).any():
+            continue
+        for threshold, expected in ((None, fitted.predict(rows)), (0.5, chances >= 0.5)):
+            try:
+                model = xv.from_sklearn(fitted, rows, threshold=threshold)
+            except xv.InputError as error:
+                assert "the same class" in str(error) or "rounding alone" in str(error)
+                continue
+            assert classes(model, rows) == [str(int(label)) for label in expected], seed
+            flat_at_the_threshold += 1
+    assert flat_at_the_threshold > seeds / 3
+
+
+def test_a_flat_stretch_that_rounding_decides_is_refused():
+    fitted, rows = small_isotonic_fit("float32", 0)
+    (calibrator,) = fitted.calibrated_classifiers_[0].calibrators
+    # In float32 the line from the first knot arrives a little above the second.
+    calibrator.X_thresholds_ = np.float32([0, 0.7, 2, 3])
+    calibrator.X_min_, calibrator.X_max_ = np.float32([0, 3])
+    for start in np.linspace(0.01, 0.2, 500):
+        calibrator._build_f(calibrator.X_thresholds_, np.float32([start, 0.4, 0.4, 1]))
+        at_the_knot, on_the_stretch = calibrator.predict([0.7, 1]).tolist()
+        if at_the_knot > on_the_stretch:
+            break
+    with pytest.raises(xv.InputError, match=r"flat at a probability of 0\.4, where rounding alone"):
+        xv.from_sklearn(fitted, rows, threshold=at_the_knot)

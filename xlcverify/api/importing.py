@@ -9,6 +9,7 @@ from xlcverify.formats.files import display_name, file_errors, open_binary
 from xlcverify.importers import fidelity
 from xlcverify.importers.fidelity import Imported
 from xlcverify.importers.groups import Groups, grouped
+from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.sample import sample_of
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.statsmodels import from_results
@@ -93,7 +94,7 @@ def from_sklearn(
             raise InputError("trees take any number, so they have no bounds; leave those out")
         shared: dict[str, Any] = {"threshold": threshold, "groups": groups, "unseen": unseen}
         return from_xgboost(estimator, X, feature_names=feature_names, **shared)
-    pipeline = Pipeline(estimator, threshold)
+    pipeline = pipeline_of(estimator, threshold)
     return import_pipeline(
         pipeline, X, feature_names=feature_names, bounds=bounds, groups=groups, unseen=unseen
     ).model

@@ -16,8 +16,8 @@ from xlcverify.formats.tables.decimals import Mark
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
+from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.optbinning import is_card
-from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.xgboost.booster_files import is_booster_file
 from xlcverify.importers.xgboost.classifier import is_boosted
 from xlcverify.model.classifier import Model
@@ -148,7 +148,7 @@ class _Import:
         return imported.model, f"It agrees with XGBoost on {checked}"
 
     def _pipeline(self, source: Any) -> tuple[Model, str]:
-        pipeline = Pipeline(source, self.threshold)
+        pipeline = pipeline_of(source, self.threshold)
         if self.data is None:
             raise InputError("the bounds come from the data; give --data TABLE")
         imported = import_pipeline(

@@ -16,7 +16,7 @@ from xlcverify.importers.sample import Sample
 from xlcverify.importers.scikit_learn.heads import Head, has_float32_weights, heads_of
 from xlcverify.importers.scikit_learn.probing import Prober, Reading, climb
 from xlcverify.importers.scikit_learn.steps import Output, refusal, trace
-from xlcverify.importers.scikit_learn.wrappers import input_columns, parts_of
+from xlcverify.importers.scikit_learn.wrappers import Parts, input_columns, parts_of
 from xlcverify.importers.terms import Term, categorical, unused
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.reading_rules import Null, ReadingRules
@@ -39,8 +39,8 @@ class Pipeline:
 
     def __init__(self, estimator: Any, threshold: float | None) -> None:
         self._estimator, self._threshold = estimator, threshold
-        parts = parts_of(estimator)
-        self._steps, self._heads = parts.steps, heads_of(parts, threshold)
+        parts = self._parts = parts_of(estimator)
+        self._steps, self._heads = parts.steps, self._heads_of(parts, threshold)
         self._head = self._heads[0]
         self.width, self.names = input_columns([*self._steps, parts.head])
         self.outputs = self._expanded(
@@ -48,8 +48,10 @@ class Pipeline:
         )
         self.is_float32 = has_float32_weights(parts.head)
 
-    @staticmethod
-    def _expanded(outputs: list[Output], head: Head) -> list[Output]:
+    def _heads_of(self, parts: Parts, threshold: float | None) -> list[Head]:
+        return heads_of(parts, threshold)
+
+    def _expanded(self, outputs: list[Output], head: Head) -> list[Output]:
         if head.binarize is not None:
             outputs = [output.cut([head.binarize]) for output in outputs]
         if head.codes is not None:
@@ -97,7 +99,8 @@ class Pipeline:
             margins=margins(features, [o for o in self.outputs if o.form == "stepped" and o.edges]),
         )
         classes = tuple(map(str, self._head.estimator.classes_))
-        return Model(classes, scores, self._head.tie, max(bounds), reading=reading)
+        model = Model(classes, scores, self._head.tie, max(bounds), reading=reading)
+        return self._parts.settled(model, self._threshold)
 
     def _require_whole_codes(self, sample: Sample) -> None:
         if self._head.codes is None or self._steps:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xlcverify.importers.scikit_learn.calibration import base_model, least_response
+from xlcverify.importers.scikit_learn.calibration import Calibration, base_model
 from xlcverify.importers.scikit_learn.steps import is_passthrough, kind_of, refusal, require_fitted
+from xlcverify.model.classifier import Model
 
 _THRESHOLDS = frozenset({"FixedThresholdClassifier", "TunedThresholdClassifierCV"})
 
@@ -42,11 +43,20 @@ class Parts:
         """The threshold on the head's own output. The head must be fitted."""
         if self.calibrated is None:
             return self._stated_threshold(given, self.head)
+        calibration = self._calibration(given)
+        return Threshold(calibration.least_response, calibration.is_probability)
+
+    def settled(self, model: Model, given: float | None) -> Model:
+        """The model that was built with ``threshold(given)``, with what a calibrator adds to it."""
+        if self.calibrated is None:
+            return model
+        return self._calibration(given).clear_of_knots(model)
+
+    def _calibration(self, given: float | None) -> Calibration:
         stated = self._stated_threshold(given, self.calibrated)
-        is_probability = not hasattr(self.head, "decision_function")
         decide = stated.gives_second_class if stated else lambda chance: chance > 1 - chance
-        least = least_response(self.calibrated, decide, is_probability=is_probability)
-        return Threshold(least, is_probability)
+        is_probability = not hasattr(self.head, "decision_function")
+        return Calibration(self.calibrated, decide, is_probability=is_probability)
 
     def _stated_threshold(self, given: float | None, inner: Any) -> Threshold | None:
         """The user's threshold, or else the wrapper's, on the output of ``inner``."""
@@ -67,14 +77,28 @@ class Parts:
         return Threshold(float(value), probability, label is None or label == inner.classes_[1])
 
 
+def _resamples(estimator: Any) -> bool:
+    """Whether it is imbalanced-learn's own pipeline, which skips its samplers when it predicts."""
+    own = type(estimator)
+    return (own.__module__, own.__name__) == ("imblearn.pipeline", "Pipeline")
+
+
+def _steps_that_predict(pipeline: Any) -> list[Any]:
+    """All but the last one."""
+    steps = [step for _, step in pipeline.steps[:-1] if not is_passthrough(step)]
+    if _resamples(pipeline):
+        return [step for step in steps if not hasattr(step, "fit_resample")]
+    return steps
+
+
 def parts_of(estimator: Any) -> Parts:
     steps: list[Any] = []
     wrapper = calibrated = None
     while True:
         kind = kind_of(estimator)
-        if kind == "Pipeline" and estimator.steps:
-            *before, estimator = (step for _, step in estimator.steps)
-            steps += [step for step in before if not is_passthrough(step)]
+        if (kind == "Pipeline" or _resamples(estimator)) and estimator.steps:
+            steps += _steps_that_predict(estimator)
+            _, estimator = estimator.steps[-1]
         elif kind == "FrozenEstimator":
             estimator = estimator.estimator
         elif kind in _THRESHOLDS:

@@ -48,7 +48,7 @@ class Boosted:
     is_float32 = False
 
     def __init__(self, source: Any, threshold: float | None, missing: float | None) -> None:
-        parts = parts_of(source)
+        parts = self._parts = parts_of(source)
         self._steps, self._head, self._threshold = parts.steps, parts.head, threshold
         self._wrapped = source if parts.moves_threshold else None
         if isinstance(source, bytes):
@@ -190,6 +190,7 @@ class Boosted:
         computed = [o for o in self.outputs if o.edges or (o.form == "linear" and not o.is_raw)]
         reading = ReadingRules("missing", finder.other_nulls, margins(scores[0].features, computed))
         model = Model(labels, scores, booster.tie, error, reading=reading)
+        model = self._parts.settled(model, self._threshold)
         if self._steps:
             return self._with_sparse_rule(model, sample)
         by_code = tuple(

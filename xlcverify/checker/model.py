@@ -28,7 +28,10 @@ class Outcomes(NamedTuple):
 
 
 class Model:
-    """`features` gives the domains, by name and in the order of a row's cells."""
+    """`features` gives the domains, by name and in the order of a row's cells.
+
+    `limits` has the least and the greatest number that a row may have, for some features.
+    """
 
     def __init__(self, outcomes: Outcomes, features: Mapping[str, Feature]) -> None:
         self.classes = outcomes.classes
@@ -36,6 +39,7 @@ class Model:
         self.rounding_error = outcomes.rounding_error
         self.features = features
         self.positions = {name: position for position, name in enumerate(features)}
+        self.limits: Mapping[str, Sequence[Fraction | None]] = {}
 
     def score(self, label: str, cells: Cells) -> Fraction | int:
         raise NotImplementedError
@@ -75,6 +79,15 @@ class Row:
         self.model = model
         self.cells = cells
         self.readings = {name: f.read(cells[name]) for name, f in model.features.items()}
+        for name, (least, greatest) in model.limits.items():
+            feature = model.features[name]
+            assert isinstance(feature, NumericFeature)
+            number = feature.ordinary(self.readings[name].value)
+            if number is not None:
+                is_within = (least is None or least <= number) and (
+                    greatest is None or number <= greatest
+                )
+                need(is_within, f"{name}: the row is beyond the model's limits")
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
         raise NotImplementedError

@@ -1,8 +1,8 @@
 """Reading a model file, and taking its fingerprint.
 
 The fingerprint covers everything that decides a class. It leaves out `rounding_error`, which is
-compared by itself, and `types`, `columns` and `reading`, which say only how a table is read.
-With --model, your rows are read by your own file's.
+compared by itself, and `types`, `columns` and `reading`, which say only how a table is read; but
+it covers the `limits` in `reading`. With --model, your rows are read by your own file's keys.
 """
 
 from __future__ import annotations
@@ -54,7 +54,9 @@ def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelF
     for feature, feature_spec in zip(form["features"], spec["features"]):
         if feature["kind"] in ("categorical", "category"):
             feature["labels"] = labels_of(feature_spec)
-    return ModelFile(build_model(outcomes, form), int(spec["version"]), fingerprint)
+    model = build_model(outcomes, form)
+    model.limits = form.get("limits", {})
+    return ModelFile(model, int(spec["version"]), fingerprint)
 
 
 def read_outcomes(spec: Record) -> Outcomes:
@@ -96,6 +98,9 @@ def model_form(spec: Record) -> Record:
         form["trees"] = tree_forms(spec["trees"], form["features"], is_binary=is_binary)
     else:
         form["features"] = [normal_form(feature, inputs, read_weight) for feature in features]
+    for name, ends in spec.get("reading", {}).get("limits", {}).items():
+        least, greatest = (None if end is None else exact(end) for end in ends)
+        form.setdefault("limits", {})[name] = least, greatest
     without_repeats((feature["name"], feature) for feature in form["features"])
     return form
 

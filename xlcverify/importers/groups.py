@@ -107,4 +107,5 @@ def _grouped_rules(rules: ReadingRules, names: set[str], sample: Sample) -> Read
         {name: nulls for name, nulls in rules.other_nulls.items() if name in names},
         {name: margin for name, margin in rules.margins.items() if name in names},
         rules.by_code,
+        {name: limits for name, limits in rules.limits.items() if name in names},
     )

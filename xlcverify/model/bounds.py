@@ -43,9 +43,8 @@ def _bounded(model: Model, feature: Feature, lower: Fraction, upper: Fraction) -
         if not isinstance(feature, Real | Piecewise | Curved):
             raise InputError(f"a {feature.kind} feature has none; leave it out")
         lower, upper = feature.grid.rounded(lower), feature.grid.rounded(upper)
-        is_wider = lower not in feature.bounds or upper not in feature.bounds
-        if is_wider and feature.name in model.reading.fixed_bounds:
-            raise InputError("its term is not known so far out; give data that reaches them")
+        for bound in (lower, upper):
+            model.reading.require_within_limits(feature, bound)
         if isinstance(feature, Real):
             return replace(feature, lower=lower, upper=upper)
         if isinstance(feature, Curved):

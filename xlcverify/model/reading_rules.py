@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from xlcverify.model.numeric import ZERO, Interval, Numeric
+from xlcverify.support.errors import InputError
+from xlcverify.support.numbers import approximate
+
 Null = Literal["none", "nan", "na"]
 """The ways in which a frame or an array holds an empty cell. ``na`` is ``pd.NA``."""
 
@@ -14,6 +18,9 @@ SparseRule = Literal["zero", "missing", "refused", "required"]
 ``required`` is ``missing`` for a model whose one-hot groups were learnt from sparse rows.
 There a stored 0 is not the same as an absent cell, so dense one-hot columns are refused.
 """
+
+Limits = tuple[Fraction | None, Fraction | None]
+"""A least and a greatest number. None is no limit."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +34,24 @@ class ReadingRules:
     ``by_code`` is None unless XGBoost gets the rows with no step before it. Then it has the features
     whose categories are numbers that differ from their codes.
 
-    ``fixed_bounds`` has the features whose term is known only within their bounds, which no row may widen.
+    ``limits`` has, by feature, the least and the greatest number for which the term is known to be
+    the estimator's. A number beyond them is an error for its row, unless it is a special code.
     """
 
     sparse: SparseRule | None = None
     other_nulls: Mapping[str, tuple[Null, ...]] = field(default_factory=dict)
     margins: Mapping[str, Fraction] = field(default_factory=dict)
     by_code: tuple[str, ...] | None = None
-    fixed_bounds: tuple[str, ...] = ()
+    limits: Mapping[str, Limits] = field(default_factory=dict)
+
+    def require_within_limits(self, feature: Numeric, value: Fraction) -> None:
+        least, greatest = self.limits.get(feature.name, (None, None))
+        if value in feature.special or value in Interval(least, greatest):
+            return
+        side, limit = (
+            ("below", least) if least is not None and value < least else ("above", greatest)
+        )
+        raise InputError(
+            f"{approximate(value, 17)} is {side} {approximate(limit or ZERO, 17)}, where the import "
+            "found no term for this column; correct the value, or import with data or bounds that reach it"
+        )

@@ -85,6 +85,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     terms: list[Fraction] = []
     warnings: list[str] = []
     widened: list[int] = []
+    limits = model.reading.limits
     for index, (feature, cell) in enumerate(zip(model.features, raw.cells, strict=True)):
         try:
             value = read_cell(model, feature, cell, typed=raw.typed)
@@ -93,8 +94,14 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
                 if respelt and feature.name not in model.unused:
                     warnings.extend(_category_warnings(feature, cell, value))
             elif isinstance(value, Fraction) and feature.covering(value) is not feature:
-                warnings.append(_widening_warning(model, feature, value, strict_domain))
+                warnings.append(_widening_warning(feature, value, strict_domain))
                 widened.append(index)
+            if (
+                feature.name in limits
+                and isinstance(feature, Numeric)
+                and isinstance(value, Fraction)
+            ):
+                model.reading.require_within_limits(feature, value)
             terms.append(feature.term(value))
         except InputError as error:
             raise InputError(f"{raw.place}, column {quoted(feature.name)}: {error}") from None
@@ -115,15 +122,10 @@ def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Fea
     )
 
 
-def _widening_warning(model: Model, feature: Numeric, value: Fraction, strict_domain: bool) -> str:
+def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) -> str:
     outside = "{} is outside the bounds [{}, {}]".format(
         feature.write(value), *bounds_text(feature)
     )
-    if feature.name in model.reading.fixed_bounds:
-        raise InputError(
-            f"{outside}, beyond which the estimator's term is not known; "
-            "correct the value, or import again with data that reaches it"
-        )
     if strict_domain:
         raise InputError(f"{outside}; correct the value or widen the bounds")
     lower, upper = bounds_text(feature.covering(value))

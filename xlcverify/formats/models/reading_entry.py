@@ -4,20 +4,27 @@ from collections.abc import Collection
 from typing import Any, get_args
 
 from xlcverify.formats import strict_json as js
-from xlcverify.model.reading_rules import Null, ReadingRules, SparseRule
+from xlcverify.model.reading_rules import Limits, Null, ReadingRules, SparseRule
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.numbers import format_number
 from xlcverify.support.text import quoted, suggestion
 
 
+def _limits(value: object) -> Limits:
+    if len(ends := js.sequence(value)) != 2:
+        raise InputError("give the least and the greatest number, with null for no limit")
+    least, greatest = (None if end is None else js.number(end) for end in ends)
+    return least, greatest
+
+
 def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRules:
-    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code", "fixed_bounds"))
+    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code", "limits"))
     with located("'by_code'"):
         by_code = tuple(map(js.text, js.sequence(entry.get("by_code", []))))
-    with located("'fixed_bounds'"):
-        fixed_bounds = tuple(map(js.text, js.sequence(entry.get("fixed_bounds", []))))
+    with located("'limits'"):
+        limits = {name: _limits(ends) for name, ends in js.mapping(entry.get("limits", {})).items()}
     nulls, margins = (js.mapping(entry.get(key, {})) for key in ("other_nulls", "margins"))
-    for name in {*nulls, *margins, *by_code, *fixed_bounds} - set(feature_names):
+    for name in {*nulls, *margins, *by_code, *limits} - set(feature_names):
         raise InputError(
             f"unknown feature {quoted(name)}{suggestion(name, feature_names)}; correct it"
         )
@@ -37,7 +44,7 @@ def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRu
         other_nulls=other_nulls,
         margins=distances,
         by_code=by_code if "by_code" in entry else None,
-        fixed_bounds=fixed_bounds,
+        limits=limits,
     )
 
 
@@ -47,7 +54,10 @@ def rules_entry(rules: ReadingRules) -> dict[str, Any]:
         "sparse": rules.sparse,
         "other_nulls": {name: list(nulls) for name, nulls in rules.other_nulls.items()},
         "margins": {name: format_number(margin) for name, margin in rules.margins.items()},
-        "fixed_bounds": list(rules.fixed_bounds),
+        "limits": {
+            name: [None if end is None else format_number(end) for end in ends]
+            for name, ends in rules.limits.items()
+        },
     }
     stated: dict[str, Any] = {key: value for key, value in entry.items() if value}
     return stated if rules.by_code is None else stated | {"by_code": list(rules.by_code)}

@@ -1,6 +1,7 @@
 """Scoring another explainer against a reference, row by row."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from xlcverify.engine import agreement
@@ -45,7 +46,28 @@ def _places(names: Sequence[str], known: Sequence[str]) -> list[int]:
     return places
 
 
+def _over(entry: Entry, names: Sequence[str]) -> Entry:
+    if entry.values is None:
+        return entry
+    values = dict(zip(entry.names or (), entry.values, strict=True))
+    return replace(entry, names=names, values=[values.get(name, 0.0) for name in names])
+
+
+def _over_the_same_terms(reference: Entry, other: Entry) -> tuple[Entry, Entry]:
+    """The row's own terms, and any other to which the explainer gives something."""
+    if other.names is None:
+        raise InputError(f"{other.place}: each document has its own terms; give the values by name")
+    with located(other.place):
+        require_distinct("feature", other.names)
+    weights = other.values or [1.0] * len(other.names)
+    given = (name for name, weight in zip(other.names, weights, strict=True) if weight)
+    names = list(dict.fromkeys([*(reference.names or ()), *given]))
+    return _over(reference, names), _over(other, names)
+
+
 def _measures(reference: Entry, other: Entry) -> dict[str, float | None]:
+    if reference.of_text:
+        reference, other = _over_the_same_terms(reference, other)
     if not reference.values:
         raise InputError(
             f"{reference.place}: the reference needs a value for each feature; give FFA records or a table"

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from xlcverify.api.functions import public_function, require_model
 from xlcverify.claims.statements import Kind
+from xlcverify.formats.tables.documents import with_documents_named
 from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.classifier import Model
 from xlcverify.results.collection import Results
@@ -70,7 +71,7 @@ def iter_explanations(model: Model, row: Any, *, kind: Kind = "axp") -> Iterator
     """Every AXp or CXp of one row, lazily and unchecked. A binary additive model's come a smallest first."""
     require_model(model)
     require_kind(kind)
-    raws = list(rows_of(row, model))
+    raws = list(rows_of(with_documents_named(row, model), model))
     if len(raws) != 1:
         raise InputError(f"expected one row, found {len(raws)}; pass them one at a time")
     case = Case(model, raws[0], Settings(check=False))

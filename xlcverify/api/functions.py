@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, get_args, overload
 
+from xlcverify.formats.tables.documents import with_documents_named
 from xlcverify.model.classifier import Model
 from xlcverify.results.collection import Results, Tally
 from xlcverify.support.errors import InputError, PolicyWarning
@@ -81,8 +82,8 @@ def public_function(
 ) -> RowFunction[P, One, Many]:
     """The function ``x`` of ``plan_x``. ``returns`` is the type that ``help`` shows."""
 
-    def function(*args: Any, **kwargs: Any) -> One | Many:
-        run = plan(*args, **kwargs)
+    def function(model: Model, rows: Any, *args: Any, **kwargs: Any) -> One | Many:
+        run = plan(model, with_documents_named(rows, model), *args, **kwargs)
         outcome = collected(run)
         if run.has_policies:
             _warn_of_policies(outcome)

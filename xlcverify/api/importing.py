@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from xlcverify.formats.files import display_name, file_errors, open_binary
 from xlcverify.importers import fidelity
@@ -13,9 +13,14 @@ from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.sample import sample_of
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.statsmodels import from_results
+from xlcverify.importers.text import checking
+from xlcverify.importers.text.layout import reads_text
+from xlcverify.importers.text.pipeline import TextPipeline
+from xlcverify.importers.text.samples import documents_of
 from xlcverify.importers.xgboost.classifier import Boosted, is_boosted
 from xlcverify.model.bounds import exact_bounds, with_bounds
 from xlcverify.model.classifier import Model
+from xlcverify.model.text.feature import TextDomain
 from xlcverify.support.errors import InputError, located
 
 Bounds = Mapping[str, tuple[Any, Any]]
@@ -50,6 +55,32 @@ def import_pipeline(
     return _finished(Imported(model, pipeline.original, sample), bounds, groups)
 
 
+def import_text(
+    pipeline: TextPipeline,
+    data: Any,
+    *,
+    feature_names: Sequence[str] | None = None,
+    text_domain: TextDomain | None,
+    bounds: Bounds | None,
+    groups: Groups | None,
+    unseen: bool,
+) -> Model:
+    if text_domain not in (None, *get_args(TextDomain)):
+        raise InputError(f"the text's domain is {text_domain!r}; give 'deletions' or 'counts'")
+    documents = documents_of(data, pipeline.layout, feature_names)
+    others = None
+    if pipeline.others is not None:
+        others = import_pipeline(
+            pipeline.others, documents.frame, bounds=None, groups=groups, unseen=unseen
+        ).model
+    elif groups:
+        raise InputError("the estimator takes only documents, so it has no groups; leave those out")
+    model = pipeline.model(documents, text_domain or "deletions", others)
+    model = with_bounds(model, exact_bounds(bounds or {}))
+    checking.check(model, pipeline, documents)
+    return model
+
+
 def import_boosted(
     boosted: Boosted,
     data: Any,
@@ -80,13 +111,29 @@ def from_sklearn(
     bounds: Bounds | None = None,
     groups: Groups | None = None,
     unseen: bool = True,
+    text_domain: TextDomain | None = None,
 ) -> Model:
     """The exact model of a fitted classifier or pipeline, over the columns of ``X`` in their own units.
 
     ``threshold`` predicts the second class when its probability is at least that. Real features
     range as they do in ``X``, or as ``bounds`` says. ``groups`` joins columns that were one-hot
     encoded beforehand. ``unseen=False`` leaves categories that were never seen out of the domain.
+
+    For a pipeline that takes documents, ``X`` may be a list of them. Their words can only be
+    deleted, unless ``text_domain`` is ``"counts"``.
     """
+    if reads_text(estimator):
+        return import_text(
+            TextPipeline(estimator, threshold),
+            X,
+            feature_names=feature_names,
+            text_domain=text_domain,
+            bounds=bounds,
+            groups=groups,
+            unseen=unseen,
+        )
+    if text_domain is not None:
+        raise InputError("text_domain is for a pipeline that takes documents; leave it out")
     if type(estimator).__module__.startswith("statsmodels."):
         return from_statsmodels(estimator, X, threshold=threshold, bounds=bounds, groups=groups)
     if is_boosted(estimator):

@@ -100,7 +100,8 @@ def plan_reasons(
 
     layout = None
     if settings.export:
-        layout = reasons_layout(min(task.top, len(model.features)), settings.id_column)
+        most = task.top if model.has_text else min(task.top, len(model.features))
+        layout = reasons_layout(most, settings.id_column)
     job = Job(model, task, settings)
     tables = [reference, wording, distribution]
     run = run_on_rows(job, rows, tables=tables, keeping=keeping, layout=layout)

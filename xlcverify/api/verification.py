@@ -1,5 +1,6 @@
 """Checking another tool's explanations."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self, Unpack
@@ -8,6 +9,8 @@ from xlcverify.api.functions import public_function, require_model
 from xlcverify.formats.claims import read_claims
 from xlcverify.formats.footprint import paths_among
 from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow
+from xlcverify.model.text.words import model_in_row
 from xlcverify.results.verification import Verification, Verifications
 from xlcverify.running.pipeline import Run
 from xlcverify.running.sources import marginals_of, require_file_for_options, selected_rows
@@ -55,11 +58,14 @@ def plan_verify(
         marginals_of(distribution, model, settings),
         has_ids=settings.id_column is not None,
     )
-    pairs, unclaimed = paired(
-        read_claims(claims, model),
-        selected_rows(rows, model, settings),
-        selected=settings.selection is not None,
-    )
+    raws: Iterable[RawRow] = selected_rows(rows, model, settings)
+    if model.has_text:  # A claim names the terms of its row, so the rows come first.
+        by_number = {raw.number: raw for raw in raws}
+        raws = by_number.values()
+        stated = read_claims(claims, model, lambda row: model_in_row(model, by_number.get(row)))
+    else:
+        stated = read_claims(claims, model)
+    pairs, unclaimed = paired(stated, raws, selected=settings.selection is not None)
     inputs = paths_among(rows, claims, distribution)
     run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)
     return VerifyPlan(run, unclaimed)

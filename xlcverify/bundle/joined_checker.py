@@ -49,6 +49,7 @@ CONTENTS = {
     "Only for reasons:": ("reasons", "actions"),
     "Only for curved terms:": ("enclosures", "formulas", "curves"),
     "Only for several classes or trees:": ("rivals", "several_classes", "tree_search", "trees"),
+    "Only for text:": ("text", "patterns", "documents"),
 }
 
 

@@ -9,34 +9,42 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from xlcverify.bundle.lines import Storable
+from xlcverify.bundle.lines import Lines, Storable
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.model.classifier import Model
+from xlcverify.model.rows import RawRow, read_row
+from xlcverify.model.text.words import in_words, terms_among
 from xlcverify.results.action import Change
 from xlcverify.results.base import Head, RowError
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.precision import Paxp
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.results.rules import witnesses_of
+from xlcverify.support.errors import InputError
 from xlcverify.support.text import literal
 
 Record = Mapping[str, Any]
 
 
-def result_from(line: bytes, model: Model) -> Storable | None:
-    """None if the line is not one that a result gives."""
+def result_from(lines: Lines, model: Model) -> Storable | None:
+    """None if the result's line is not one that a result gives."""
     try:
-        record = json.loads(line)
-        result = _result(record, model)
+        record = json.loads(lines.result)
+        result = _result(record, model, lines.row)
         return result if json.loads(json.dumps(result.to_dict())) == record else None
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, InputError, LookupError, TypeError, ValueError):
         return None
 
 
-def _result(record: Record, model: Model) -> Storable:
+def _result(record: Record, model: Model, row_line: bytes) -> Storable:
     if "error" in record:
         return RowError(row=record["row"], id=record.get("id"), error=record["error"])
-    return _reasons(record, model) if "reasons" in record else _certificate(record, model)
+    if "reasons" in record:
+        return _reasons(record, model)
+    if model.has_text:
+        raw = RawRow(record["row"], json.loads(row_line)["cells"], "the stored row")
+        model = in_words(read_row(model, raw)).model
+    return _certificate(record, model)
 
 
 def _whole(text: str | None) -> int | None:
@@ -77,6 +85,7 @@ def _head(record: Record) -> Head:
         warnings=tuple(record["warnings"]),
         bounds={name: tuple(ends) for name, ends in record.get("bounds", {}).items()},
         checked=True,
+        text_domain=record.get("text_domain"),
     )
 
 
@@ -172,7 +181,10 @@ def _reasons(record: Record, model: Model) -> Reasons:
             immutable=tuple(action["immutable"]),
             rise_only=tuple(action["rise_only"]),
             fall_only=tuple(action["fall_only"]),
+            edited=action.get("edited", {}),
+            deleted={name: tuple(words) for name, words in action.get("deleted", {}).items()},
             _other=_other_class(record, model),
+            _terms=terms_among(model, action["changes"]),
         ),
         reference=record.get("reference"),
     )

@@ -16,6 +16,7 @@ from xlcverify.checker.own_rows import OwnRow
 from xlcverify.formats.files import STDIN, file_errors
 from xlcverify.formats.models.loading import format_suffix
 from xlcverify.formats.tables.columns import Header, column_names
+from xlcverify.formats.tables.documents import with_documents_named
 from xlcverify.formats.tables.frames import rows_of
 from xlcverify.formats.tables.opening import open_table
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
@@ -143,6 +144,8 @@ def own_rows(
     options = TableOptions(**{name: reading[name] for name in names})
     doubtful = [key for key in _RESPELLING if key in reading and key not in vouched]
     model = load_model()
+    if not isinstance(source, str):
+        source = with_documents_named(source, model)
     with rereadable(source) as rows:
         table = _Table(rows, model, options)
         try:

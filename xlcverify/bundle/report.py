@@ -2,7 +2,8 @@
 
 ``recheck`` builds it again and compares bytes. So a released report version must keep giving the
 same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
-beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2.
+beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2. For a model with text,
+the script in ``report-text.html`` follows the page's own.
 """
 
 import hashlib
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify.claims.policies import Gate
+from xlcverify.claims.text_domains import TEXT_DOMAINS
+from xlcverify.support.text import plural
 
 VERSIONS = (1, 2)
 _SETS, _MEMBERS, _BARS, _FEATURES = 3, 30, 12, 2000
@@ -26,6 +29,7 @@ def _script(value: object) -> bytes:
 def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
     action, added = record["action"], record["addition"]
     moves = [[name, action["before"][name], cell] for name, cell in action["changes"].items()]
+    words = [word for listed in action.get("deleted", {}).values() for word in listed]
     return {
         "rank": record["rank"],
         "reasons": [
@@ -34,6 +38,7 @@ def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
         "addition": [len(added), [record["conditions"][name] for name in added[:_MEMBERS]]],
         "outcome": action["outcome"],
         "moves": [len(moves), moves[:_MEMBERS]],
+        **({"deleted": [len(words), words[:_MEMBERS]]} if words else {}),
     }
 
 
@@ -86,11 +91,23 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
     }
 
 
+def _page(name: str) -> bytes:
+    return Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
+
+
+def _shown_feature(feature: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The page lists a feature's categories, so a column of documents is described as its only one."""
+    if feature["kind"] != "text":
+        return feature
+    described = f"documents, in which {plural(len(feature['weights']), 'term')} are known"
+    return {"name": feature["name"], "kind": "category", "categories": [described]}
+
+
 def pieces(
     folder: Path, manifest: Mapping[str, Any], records: Iterable[Mapping[str, Any]]
 ) -> Iterator[bytes]:
-    name = f"report-{manifest['report_version']:d}.html"
-    page = Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
+    page = _page(f"report-{manifest['report_version']:d}.html")
+    text_domain = None
     before, after = page.split(b"/*DATA*/")
     yield before + b'{"rows":['
     gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])
@@ -101,6 +118,7 @@ def pieces(
     for place, record in enumerate(records):
         for key in ("immutable", "rise_only", "fall_only") if "action" in record else ():
             limits |= dict.fromkeys((key, name) for name in record["action"][key])
+        text_domain = record.get("text_domain", text_domain)
         yield (b",\n" if place else b"\n") + _script(_row(record, gate))
         if record.get("ffa"):
             entry = means.setdefault(
@@ -108,14 +126,17 @@ def pieces(
             )
             entry[0], entry[1] = entry[0] + 1, entry[1] + (not record["exact"])
             for name, value in record["ffa"].items():
-                entry[2][name] += value
+                entry[2][name] = entry[2].get(name, 0.0) + value
     stored = (folder / "model.json").read_bytes()
     model = json.loads(stored)
     if "trees" in model:
         model["trees"] = len(model["trees"])
     summary = {
         "model": model
-        | {"features": model["features"][:_FEATURES], "width": len(model["features"])},
+        | {
+            "features": [_shown_feature(f) for f in model["features"][:_FEATURES]],
+            "width": len(model["features"]),
+        },
         "model_sha256": hashlib.sha256(stored).hexdigest(),
         "policies": gate.names(),
         "options": manifest["options"],
@@ -135,4 +156,7 @@ def pieces(
         ],
     }
     summary |= {"limits": list(limits)} if limits else {}
+    if text_domain is not None:
+        summary["text"] = {"domain": TEXT_DOMAINS[text_domain]}
+        after = after.replace(b"</body>", _page("report-text.html") + b"</body>")
     yield b'],\n"summary":' + _script(summary) + b"}" + after

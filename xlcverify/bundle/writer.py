@@ -158,7 +158,7 @@ class Bundle:
         return islice(stored_lines(self.folder), self.kept)
 
     def kept_result(self, lines: Lines) -> Storable:
-        result = result_from(lines.result, self._job.model)
+        result = result_from(lines, self._job.model)
         if result is None:
             raise InputError(
                 f"{self._folder.name}: cannot resume, since the stored result of row "

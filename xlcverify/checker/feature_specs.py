@@ -31,6 +31,7 @@ from xlcverify.checker.findings import (
     without_repeats,
 )
 from xlcverify.checker.labels import Labels
+from xlcverify.checker.text import text_form
 
 # A weight is a number, or with several classes a list of them. A Pick makes one number of it.
 ReadWeight = Callable[[Json], object]
@@ -47,6 +48,8 @@ KEYS_OF_KIND = {
 
 
 def normal_form(spec: Record, inputs: str, weight: ReadWeight) -> Record:
+    if spec["kind"] == "text":
+        return text_form(spec, weight)
     form: Record = {"name": typed(spec["name"], str), "kind": spec["kind"]}
     form["missing"] = weight(spec["missing"]) if "missing" in spec else None
     if spec["kind"] == "categorical":

@@ -52,6 +52,15 @@ class Model:
         candidates = [label for label in self.precedence if label in among]
         return max(candidates, key=lambda label: self.score(label, cells))  # The first maximum.
 
+    def has_feature(self, name: str) -> bool:
+        """Whether any row has it."""
+        return name in self.features
+
+    def is_whole_number(self, name: str) -> bool | None:
+        """None unless it is a feature of numbers."""
+        feature = self.features.get(name)
+        return feature.grid.integer if isinstance(feature, NumericFeature) else None
+
     def wins_ties(self, own: str, rival: str) -> bool:
         return self.precedence.index(own) < self.precedence.index(rival)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import canonical_json, exact
 from xlcverify.checker.binary import BinaryModel
+from xlcverify.checker.documents import TextModel
 from xlcverify.checker.feature_specs import build_feature, labels_of, normal_form
 from xlcverify.checker.findings import (
     MALFORMED,
@@ -56,6 +57,11 @@ def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelF
             feature["labels"] = labels_of(feature_spec)
     model = build_model(outcomes, form)
     model.limits = form.get("limits", {})
+    need(
+        spec["version"] == "3" or not isinstance(model, TextModel),
+        "not a model of this version",
+        MALFORMED,
+    )
     return ModelFile(model, int(spec["version"]), fingerprint)
 
 
@@ -108,6 +114,8 @@ def model_form(spec: Record) -> Record:
 def build_model(outcomes: Outcomes, form: Record) -> Model:
     if "trees" in form:
         return TreeModel(outcomes, form)
+    if any(feature["kind"] == "text" for feature in form["features"]):
+        return TextModel(outcomes, form, build_model)
     if len(outcomes.classes) > 2:
         return SeveralClassModel(outcomes, form)
     features = {feature["name"]: build_feature(feature, Fraction) for feature in form["features"]}

@@ -13,7 +13,6 @@ from fractions import Fraction
 from xlcverify.checker.actions import CONSTRAINT_KEYS
 from xlcverify.checker.arithmetic import exact
 from xlcverify.checker.binary import BinaryRow
-from xlcverify.checker.features import NumericFeature
 from xlcverify.checker.findings import (
     MALFORMED,
     UNCONFIRMED,
@@ -49,7 +48,7 @@ class Options:
 
         self.forbid = typed_list(stated["forbid"], str)
         for name in self.forbid:
-            need(name in model.features, f"options: forbid names {name!r}, which is no feature")
+            need(model.has_feature(name), f"options: forbid names {name!r}, which is no feature")
         self.max_size = typed_or_null(stated["max_size"], int)
         need(self.max_size is None or self.max_size >= 0, "options: max_size is below 0")
 
@@ -186,10 +185,9 @@ def read_step_options(stated: object, model: Model) -> dict[str, Fraction]:
     """The whole multiples of p/q are those of p, so that is an integer feature's step."""
     steps = {}
     for name, text in typed(stated, dict).items():
-        feature = model.features.get(name)
+        is_integer = model.is_whole_number(name)
         size = exact(text)
-        need(isinstance(feature, NumericFeature) and size > 0, "options: a step is not valid")
-        is_integer = isinstance(feature, NumericFeature) and feature.grid.integer
+        need(is_integer is not None and size > 0, "options: a step is not valid")
         steps[name] = Fraction(size.numerator) if is_integer else size
     return steps
 

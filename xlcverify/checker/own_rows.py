@@ -131,7 +131,7 @@ class Comparison:
         need(own.problem is None, f"--rows: {own.problem}", UNCONFIRMED)
         for feature, stored, cell in zip(self.model.features.values(), row["cells"], own.cells):
             if cell != stored and feature.value_of(cell) != feature.value_of(stored):
-                shown = "no value" if cell is None else repr(cell)
+                shown = "no value" if cell is None else f"{cell!r:.200}"
                 raise Finding(FALSE, f"--rows: {feature.name} differs: the file has {shown}")
 
     def can_be_explained(self, own: OwnRow) -> bool:

@@ -13,11 +13,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from xlcverify.checker.documents import DocumentFeature, TextModel
 from xlcverify.checker.features import CategoricalFeature, Cell, Feature
 from xlcverify.checker.findings import UNCONFIRMED, Finding
 from xlcverify.checker.labels import NUMERAL, TRUTH_WORDS, figures_in, spelling_key
 from xlcverify.checker.model import Model
 from xlcverify.checker.own_rows import OwnRow
+from xlcverify.checker.text import LONGEST_DOCUMENT
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?"}
 NA_WORDS = {"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"}  # Among categories.
@@ -30,11 +32,13 @@ def unreadable(what: str) -> Finding:
     return Finding(UNCONFIRMED, f"{what}; use `xlcverify recheck`, which reads more")
 
 
-def csv_records(path: Path) -> Iterator[list[str]]:
-    """Without blank lines."""
+def csv_records(path: Path, *, has_documents: bool) -> Iterator[list[str]]:
+    """Without blank lines. A document's own quotation marks tell nothing of the layout."""
+    if has_documents:
+        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_DOCUMENT))
     with path.open(encoding="utf-8-sig", newline="") as text:
         try:
-            head = list(islice(text, LINES_SAMPLED))
+            head = list(islice(text, 1 if has_documents else LINES_SAMPLED))
             is_padded = any(map(SPACE_BEFORE_A_QUOTE.search, head))
             for record in csv.reader(chain(head, text), skipinitialspace=is_padded, strict=True):
                 if len(record) > 1 or (record and not record[0].isspace()):
@@ -120,6 +124,8 @@ def unlisted_category_cell(feature: CategoricalFeature, text: str) -> Cell:
 
 
 def cell_in_file(model: Model, feature: Feature, text: str) -> Cell:
+    if isinstance(feature, DocumentFeature):
+        return text
     if isinstance(feature, CategoricalFeature):
         return category_cell(feature, text, is_imported=model.rounding_error > 0)
     return number_cell(feature, text)
@@ -130,11 +136,14 @@ def plain_csv_rows(path: Path, model: Model, reading: Mapping[str, str]) -> Iter
     for key, value in reading.items():
         if key != "id_column" and (key, value) != ("decimal", "."):
             raise unreadable(f"the rows were read with the option {key}")
-    records = csv_records(path)
+    records = csv_records(path, has_documents=isinstance(model, TextModel))
     header = next(records, [])
     columns = list(zip(model.features.values(), feature_columns(model, header)))
     id_places = id_columns(reading.get("id_column"), header)
-    scores_empty_rows = all(feature.missing is not None for feature in model.features.values())
+    scores_empty_rows = all(
+        isinstance(feature, DocumentFeature) or feature.missing is not None
+        for feature in model.features.values()
+    )
     kept = (record for record in records if scores_empty_rows or any(map(str.strip, record)))
 
     for number, record in enumerate(kept, 1):

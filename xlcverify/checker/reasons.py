@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import chain
 
@@ -43,10 +43,20 @@ REASON_KEYS = {"feature", "score", "score_exact", "condition", "code", "text"}
 LARGEST_FLOAT = Fraction(sys.float_info.max)
 
 Scores = Mapping[str, Fraction]
+CheckAction = Callable[[BinaryRow, Record], set[str]]  # It returns the further keys that it knows.
+
+
+def check_plain_action(row: BinaryRow, action: Record) -> set[str]:
+    check_action(row, action)
+    return set()
 
 
 def check_reasons_record(
-    row: BinaryRow, entry: Entry, distribution: Marginals | None, reference: Marginals | None
+    row: BinaryRow,
+    entry: Entry,
+    distribution: Marginals | None,
+    reference: Marginals | None,
+    check_change: CheckAction,
 ) -> frozenset[str]:
     """Returns the keys that it has dealt with. What can only be unconfirmed comes last."""
     result = entry.result
@@ -60,7 +70,7 @@ def check_reasons_record(
     check_ranking(row, result, scores)
     check_addition(row, reasons, addition)
     need(typed(result["sufficient"], bool) == (not addition), "sufficient: wrong")
-    check_action(row, result["action"])
+    further_keys = check_change(row, result["action"])
     if result.keys() & PRECISION_KEYS:
         table = table_for(result, distribution)
         if table is None and not addition:
@@ -70,7 +80,7 @@ def check_reasons_record(
             check_precision(result, Recount(row, free, table).precision(reasons))
 
     need(scores is not None, "tree: null, so the FFA scores were not recounted", UNCONFIRMED)
-    only_keys(result["action"], ACTION_KEYS, UNCONFIRMED)
+    only_keys(result["action"], ACTION_KEYS | further_keys, UNCONFIRMED)
     for reason in listed:
         only_keys(reason, REASON_KEYS, UNCONFIRMED)
     return REASONS_KEYS

@@ -7,9 +7,11 @@ checked in any order and in any process. Nothing here opens a file or prints.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 
 from xlcverify.checker.binary import BinaryModel, BinaryRow
 from xlcverify.checker.certify_records import check_certify_record
+from xlcverify.checker.documents import TextModel, check_text_action
 from xlcverify.checker.findings import (
     MALFORMED,
     Finding,
@@ -22,7 +24,7 @@ from xlcverify.checker.marginals import Marginals, read_marginals
 from xlcverify.checker.model import Cells, Model
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import Options, read_options
-from xlcverify.checker.reasons import check_reasons_record
+from xlcverify.checker.reasons import CheckAction, check_plain_action, check_reasons_record
 from xlcverify.checker.records import Entry, check_nothing_is_left, check_prediction, check_warnings
 from xlcverify.checker.rivals import RowWithRivals
 
@@ -78,9 +80,18 @@ class RowChecker:
 
     def confirm(self, entry: Entry) -> None:
         check_lines_agree(entry)
-        row = self.placed(self.cells_of(entry.row))
-        check_prediction(row, entry)
+        model, cells = self.model, self.cells_of(entry.row)
         known_keys = set()
+        if isinstance(model, TextModel):
+            row = placed(*model.in_terms(cells)[:2])
+            need(entry.result["text_domain"] == model.text_domain, "text_domain: it is another")
+            need(self.distribution is self.reference is None, "text has no tables", MALFORMED)
+            known_keys.add("text_domain")
+            check_change: CheckAction = partial(check_text_action, model, cells)
+        else:
+            row = placed(model, cells)
+            check_change = check_plain_action
+        check_prediction(row, entry)
         if self.version > 1 and "versus" in entry.result:
             row = against_one_class(row, entry.result["versus"])
             known_keys.add("versus")
@@ -88,7 +99,9 @@ class RowChecker:
         if self.version > 1 and "reasons" in entry.result:
             if not isinstance(row, BinaryRow):
                 raise Finding(MALFORMED, "reasons: they need a binary additive model")
-            known_keys |= check_reasons_record(row, entry, self.distribution, self.reference)
+            known_keys |= check_reasons_record(
+                row, entry, self.distribution, self.reference, check_change
+            )
         else:
             known_keys |= check_certify_record(row, entry, self.distribution)
         check_warnings(row, entry.result)
@@ -96,10 +109,11 @@ class RowChecker:
             self.options.check_record(row, entry.result)
         check_nothing_is_left(entry, known_keys)
 
-    def placed(self, cells: Cells) -> BinaryRow | RowWithRivals:
-        if isinstance(self.model, BinaryModel):
-            return BinaryRow(self.model, cells)
-        return RowWithRivals(self.model, cells, self.model.classes)
+
+def placed(model: Model, cells: Cells) -> BinaryRow | RowWithRivals:
+    if isinstance(model, BinaryModel):
+        return BinaryRow(model, cells)
+    return RowWithRivals(model, cells, model.classes)
 
 
 def check_lines_agree(entry: Entry) -> None:

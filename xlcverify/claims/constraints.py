@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.classifier import Feature, Model, Value, listed_names
+from xlcverify.model.text.words import naming
 from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
@@ -42,6 +43,9 @@ def constraints_for(
     fall_only: Iterable[str],
     steps: Mapping[str, Fraction],
 ) -> Constraints:
+    if model.has_text:
+        immutable, rise_only, fall_only = map(listed_names, (immutable, rise_only, fall_only))
+        model = naming(model, [*immutable, *rise_only, *fall_only])
     masks = []
     for what, names in (
         ("immutable", immutable),

@@ -9,6 +9,7 @@ from typing import Any
 
 from xlcverify.claims.verdicts import Verdict
 from xlcverify.model.classifier import Model
+from xlcverify.model.text.words import naming
 from xlcverify.support.errors import whole_number
 from xlcverify.support.text import escaped, literal, plural
 
@@ -67,7 +68,7 @@ class Gate:
 
 def gate_for(model: Model, forbid: Sequence[str], max_size: int | None) -> Gate:
     forbid = [forbid] if isinstance(forbid, str) else list(forbid)
-    model.set_of(forbid)
+    naming(model, forbid).set_of(forbid)
     return Gate(
         tuple(forbid), None if max_size is None else whole_number("the largest size", max_size, 0)
     )

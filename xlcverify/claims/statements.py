@@ -16,7 +16,7 @@ Kind = Literal["axp", "cxp"]
 KIND_NAMES: dict[Kind, str] = {"axp": "AXp", "cxp": "CXp"}
 Minimality = Literal["local", "subset", "smallest"]
 Rank = Literal["gap", "ffa", "shortfall"]
-ActionOutcome = Literal["change", "impossible", "borderline"]
+ActionOutcome = Literal["change", "impossible", "borderline", "deletion", "undecided"]
 
 
 class Claim:
@@ -25,10 +25,16 @@ class Claim:
 
 @dataclass(frozen=True)
 class Prediction(Claim):
-    """The row's class. ``bounds`` has, by name, the intervals that were widened to take in the row."""
+    """The row's class. ``bounds`` has, by name, the intervals that were widened to take in the row.
+
+    With text, ``counts`` has the features that are terms, in their order, and ``text_domain`` says
+    how they may vary.
+    """
 
     label: str
     bounds: Mapping[str, tuple[str, str]]
+    counts: Mapping[str, int] = field(default_factory=dict)
+    text_domain: str | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +136,10 @@ class Action(Claim):
 
     No multiple of a feature's step that is nearer the row's value would do. That is not
     claimed if a number has no step. ``before`` are cells said to be the row's.
+
+    ``edited`` has, by column, documents that carry the changes out. For a ``deletion`` there are no
+    changes: the documents lack the ``deleted`` words and flip the prediction, and fewer may do too.
+    ``undecided`` claims nothing.
     """
 
     constraints: Constraints
@@ -137,6 +147,8 @@ class Action(Claim):
     changes: Mapping[int, str] = field(default_factory=dict)
     steps: Mapping[int, Fraction] = field(default_factory=dict)
     before: Mapping[int, str | None] = field(default_factory=dict)
+    edited: Mapping[str, str] = field(default_factory=dict)
+    deleted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from xlcverify.model.classifier import Model, Value
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Binned, Numeric, number_of
+from xlcverify.model.text.words import naming
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
 
@@ -80,6 +81,7 @@ def steps_for(feature: Numeric, value: Value, given: Mapping[str, Fraction]) -> 
 
 def exact_steps(model: Model, step: object) -> dict[str, Fraction]:
     """From None, one size for every numeric feature, or sizes by name."""
+    model = naming(model, step if isinstance(step, Mapping) else ())
     numeric = [feature.name for feature in model.features if isinstance(feature, Numeric)]
     given = (
         step if isinstance(step, Mapping) else {} if step is None else dict.fromkeys(numeric, step)

@@ -53,5 +53,5 @@ class RowArguments:
         given = {name: size for name, _, size in (text.rpartition("=") for text in texts)}
         if len(given) < len(texts):
             raise InputError("--step: give each feature once, as in income=100")
-        numeric = (f.name for f in self.model.features if f.kind != "categorical")
+        numeric = (f.name for f in self.model.features if f.kind not in ("categorical", "text"))
         return (dict.fromkeys(numeric, given.pop("")) if "" in given else {}) | given or None

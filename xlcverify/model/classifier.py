@@ -13,6 +13,7 @@ from xlcverify.model.curves.feature import Curved
 from xlcverify.model.kinds import BINARY, MULTICLASS, TREES, Ability, ModelKind
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
+from xlcverify.model.text.feature import Text
 from xlcverify.model.trees import Tree, splits_of
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.errors import InputError
@@ -30,6 +31,11 @@ Tie = Literal["negative", "positive"]
 def require_distinct(what: str, names: Iterable[str]) -> None:
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise InputError(f"duplicate {what} {some(repeated)}; give each its own name")
+
+
+def listed_names(names: Iterable[str]) -> list[str]:
+    """One name may stand alone."""
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def require_within_limits(features: int, weights: int = 0) -> None:
@@ -120,9 +126,7 @@ class Model:
 
     def set_of(self, names: Iterable[str]) -> int:
         """The named features as a bit set."""
-        names = (
-            list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        )
+        names = listed_names(names)
         for name in names:
             if name not in self._places:
                 hint = suggestion(str(name), self.feature_names)
@@ -167,6 +171,10 @@ class Model:
     @cached_property
     def has_curves(self) -> bool:
         return any(isinstance(feature, Curved) for feature in self.features)
+
+    @cached_property
+    def has_text(self) -> bool:
+        return any(isinstance(feature, Text) for feature in self.features)
 
     @cached_property
     def unused(self) -> frozenset[str]:

@@ -10,6 +10,7 @@ from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.estimator_categories import null_of, read_category
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.text.feature import Text
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import literal, quoted, suggestion
 
@@ -67,6 +68,8 @@ def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> V
         is_plain_label = cell in feature.weights and cell not in feature.types
         if is_plain_label:
             return cell
+    if isinstance(feature, Text):
+        return feature.read(cell)
     if (
         model.has_estimator
         and isinstance(feature, Categorical)

@@ -21,6 +21,7 @@ from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
 from xlcverify.oracles.checks.counts import check_count, check_shares
 from xlcverify.oracles.checks.curves import prove_shapes
+from xlcverify.oracles.checks.documents import misreading
 from xlcverify.oracles.checks.explanations import check_explanations
 from xlcverify.oracles.checks.inflation import check_inflated
 from xlcverify.oracles.checks.inquiry import Inquiry
@@ -55,6 +56,8 @@ def claimed_cxps(claims: Sequence[Claim]) -> Sequence[int]:
 
 def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Findings:
     """The claims are checked in order, so a count or an FFA comes after its list."""
+    if (objection := misreading(subject, claims)) is not None:
+        return Findings([objection])
     findings = Findings()
     if model_of(subject).has_curves:
         findings.settle("curve-shapes", "intervals", partial(prove_shapes, row_of(subject), budget))
@@ -64,7 +67,7 @@ def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Fin
         judge = judge_for(subject, budget, claimed_cxps(claims))
     except OutOfBudgetError as error:
         return Findings([Obligation("checks", "unknown", None, f"{error} before they could start")])
-    inquiry = Inquiry(judge, SetChecks(judge), findings)
+    inquiry = Inquiry(subject, judge, SetChecks(judge), findings)
     for claim in claims:
         earlier = len(findings.obligations)
         CHECKS[type(claim)](inquiry, claim)

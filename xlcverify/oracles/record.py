@@ -28,7 +28,7 @@ from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.model.rows import RawRow
 from xlcverify.oracles.findings import Findings
-from xlcverify.oracles.meaning.stored import model_of
+from xlcverify.oracles.meaning.stored import model_of, values_of
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.numbers import digits, format_ratio, parse_number
 
@@ -37,7 +37,7 @@ _C = TypeVar("_C", bound=Claim)
 
 NO_CLAIM = frozenset({"verdict", "obligations", "warnings", "method", "claim"})
 # Leaving one of these out would change what the others mean.
-_EVEN_IF_ABSENT = ("row", "id", "prediction", "versus", "bounds")
+_EVEN_IF_ABSENT = ("row", "id", "prediction", "versus", "bounds", "text_domain")
 _WITH_A_PRECISION = ("distribution", "distribution_sha256")
 
 
@@ -115,7 +115,7 @@ def _complete(upheld: _Upheld, complete: bool) -> bool:
     if not complete:
         return True
     if "action" in upheld.record:
-        return not upheld.claim(Action).changes
+        return upheld.claim(Action).outcome in ("impossible", "borderline")
     kinds: list[Kind] = [upheld.record["kind"]] if "kind" in upheld.record else ["axp", "cxp"]
     return all(upheld.listing(kind).complete for kind in kinds)
 
@@ -173,7 +173,10 @@ def _inflated(upheld: _Upheld, rules: Sequence[Record]) -> bool:
 
 def _action(upheld: _Upheld, action: Record) -> bool:
     claim = upheld.claim(Action)
-    return {**action, "steps": _numbers(action["steps"])} == {
+    deleted = {name: list(words) for name, words in claim.deleted.items()}
+    return {"edited": {}, "deleted": {}, **action, "steps": _numbers(action["steps"])} == {
+        "edited": claim.edited,
+        "deleted": deleted,
         "outcome": claim.outcome,
         "changes": upheld.named(claim.changes),
         "before": upheld.named(claim.before),
@@ -212,7 +215,7 @@ def _rank(upheld: _Upheld, rank: str) -> bool:
 def _words(upheld: _Upheld, index: int) -> Record:
     """The user's code and text for a feature: those of the most specific line that fits the row."""
     lines, name = upheld.claim(Ranking).wording, upheld.names[index]
-    value, label = upheld.subject.values[index], upheld.claim(Prediction).label
+    value, label = values_of(upheld.subject)[index], upheld.claim(Prediction).label
     fitting = [(name, value, label), (name, value, ...), (name, ..., label), (name, ..., ...)]
     code, text = next((lines[key] for key in fitting if key in lines), (None, None))
     return {"code": code, "text": text}
@@ -242,6 +245,7 @@ _VALUES: dict[str, Callable[[_Upheld], object]] = {
     "prediction": lambda u: u.claim(Prediction).label,
     "versus": lambda u: u.subject.versus,
     "bounds": _bounds,
+    "text_domain": lambda u: u.claim(Prediction).text_domain,
     "smallest": lambda u: _count_claim(u).sizes.smallest,
     "largest": lambda u: _count_claim(u).sizes.largest,
     "witnesses": _witnesses,

@@ -1,14 +1,29 @@
 """A suggested change, or the statement that there is none."""
 
+import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from xlcverify.claims.statements import ActionOutcome
 from xlcverify.results.base import Printable, ReadOnly, shortened
 from xlcverify.results.rules import MOST_LINES
 from xlcverify.support.numbers import parse_number
-from xlcverify.support.text import literal, plural
+from xlcverify.support.text import escaped, literal, plural
+
+_SHOWN = 200  # Characters of an edited document.
+
+
+def _word(text: str) -> str:
+    return escaped(json.dumps(text, ensure_ascii=False))
+
+
+def _edit(term: str, old: int, new: int) -> str:
+    if new > old:
+        return f"add {_word(term)} {plural(new - old, 'time')}"
+    return (
+        f"delete {old - new} of the {old} {_word(term)}" if new else f"delete every {_word(term)}"
+    )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -17,6 +32,9 @@ class Change(Printable):
 
     They are empty unless the ``outcome`` is ``change``. It is ``borderline`` if allowed changes
     alter the exact decision, but none clears the float model's rounding error.
+
+    ``edited`` has, by column, each document that changes. Where terms are phrases or characters, the
+    outcome is ``deletion``, with the words that are ``deleted``, or ``undecided`` if none was found.
     """
 
     outcome: ActionOutcome
@@ -26,24 +44,43 @@ class Change(Printable):
     immutable: tuple[str, ...]
     rise_only: tuple[str, ...]
     fall_only: tuple[str, ...]
+    edited: Mapping[str, str] = field(default_factory=dict)
+    deleted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     _other: str
+    _terms: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        vars(self).update({k: ReadOnly(vars(self)[k]) for k in ("changes", "before", "steps")})
+        tables = ("changes", "before", "steps", "edited", "deleted")
+        vars(self).update({key: ReadOnly(vars(self)[key]) for key in tables})
 
     def to_dict(self) -> dict[str, Any]:
         record: dict[str, Any] = {"outcome": self.outcome}
         record |= {key: dict(getattr(self, key)) for key in ("changes", "before", "steps")}
+        if self.deleted:
+            record["deleted"] = {name: list(words) for name, words in self.deleted.items()}
+        if self.edited:
+            record["edited"] = dict(self.edited)
         return record | {k: list(getattr(self, k)) for k in ("immutable", "rise_only", "fall_only")}
 
     def _move(self, name: str) -> str:
         old, new = self.before[name], self.changes[name]
+        if name in self._terms:
+            return _edit(name, int(old or 0), int(new))
         verb, was = "change", "missing" if old is None else literal(old)
         if name in self.steps and old is not None:
             verb = "raise" if parse_number(new) > parse_number(old) else "lower"
         return f"{verb} {literal(name)} from {was} to {literal(new)}"
 
+    def _deletions(self) -> list[str]:
+        return [f"delete every {_word(w)}" for words in self.deleted.values() for w in words]
+
     def _summary(self) -> str:
+        if self.outcome == "deletion":
+            return " and ".join(self._deletions())
+        if self.outcome == "undecided":
+            return (
+                f"No words were found whose deletion gives {self._other}, though there may be some."
+            )
         if self.outcome == "change":
             return " and ".join(map(self._move, self.changes))
         if self.outcome == "impossible":
@@ -58,8 +95,17 @@ class Change(Printable):
             yield from (f"  {self._move(name)}" for name in [*self.changes][:MOST_LINES])
             if len(self.changes) > MOST_LINES:
                 yield f"  and {len(self.changes) - MOST_LINES:,} more (the JSON record has them all)"
+        elif self.outcome == "deletion":
+            yield f"To get {self._other}, one way:"
+            deletions = self._deletions()
+            yield from (f"  {deletion}" for deletion in deletions[:MOST_LINES])
+            if len(deletions) > MOST_LINES:
+                yield f"  and {len(deletions) - MOST_LINES:,} more (the JSON record has them all)"
         else:
             yield self._summary()
+        for name, document in self.edited.items():
+            shown = document if len(document) <= _SHOWN else f"{document[:_SHOWN]}..."
+            yield f"  {literal(name)} then reads {_word(shown)}"
         limits = {
             "kept": self.immutable,
             "may only rise": self.rise_only,

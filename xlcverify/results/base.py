@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NoReturn, Self, TypedDict, TypeVar
 
 from xlcverify.claims.condition_text import equality
 from xlcverify.claims.policies import policy_lines, standing
+from xlcverify.claims.text_domains import TEXT_DOMAINS
 from xlcverify.claims.verdicts import Obligation, Verdict, verdict_of
 from xlcverify.support.text import escaped, literal
 
@@ -63,6 +64,7 @@ class Head(TypedDict):
     warnings: tuple[str, ...]
     bounds: Mapping[str, tuple[str, str]]
     checked: bool
+    text_domain: str | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -120,6 +122,7 @@ class Result(Judged):
 
     With ``versus`` the claims are about beating that class, and say nothing of the others.
     ``policies`` has a ruling on each policy that was given. They do not change the verdict.
+    ``text_domain`` says how the counts of a document's terms may vary, if the model has text.
     """
 
     row: int
@@ -128,6 +131,7 @@ class Result(Judged):
     bounds: Mapping[str, tuple[str, str]]
     versus: str | None = None
     policies: tuple[Mapping[str, str], ...] = ()
+    text_domain: str | None = None
 
     @property
     def _standing(self) -> Verdict:
@@ -152,6 +156,7 @@ class Result(Judged):
         record: dict[str, Any] = {"row": self.row} | ({} if self.id is None else {"id": self.id})
         record["prediction"] = self.prediction
         record |= {} if self.versus is None else {"versus": self.versus}
+        record |= {} if self.text_domain is None else {"text_domain": self.text_domain}
         record |= {"verdict": self.verdict, **self._fields()}
         record["warnings"] = list(self.warnings)
         if self.bounds:
@@ -167,6 +172,8 @@ class Result(Judged):
     def _lines(self) -> Iterator[str]:
         yield f"{_title(self.row, self.id)}: {self._outcome}  [{self.verdict}]"
         yield from (f"  {line}" for line in self._body())
+        if self.text_domain is not None:
+            yield f"  Domain: {TEXT_DOMAINS[self.text_domain]}."
         yield from (f"  {line}" for line in self._findings())
         yield from (f"  Warning: {warning}" for warning in self.warnings)
         yield from (f"  {line}" for line in policy_lines({"policies": self.policies}))

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from xlcverify.claims.condition_text import inequality
+from xlcverify.claims.text_domains import TEXT_DOMAINS
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.expressions import Number, Operation, parse, text_of
 from xlcverify.model.curves.feature import Curved, Section
 from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Straight
 from xlcverify.model.rows import bounds_text
+from xlcverify.model.text.feature import Text
+from xlcverify.model.text.words import ROUNDING_TERMS, stated_domain
 from xlcverify.results.base import Printable, shortened
 from xlcverify.support.numbers import approximate, format_number
 from xlcverify.support.text import literal, plural
@@ -58,9 +61,35 @@ def _ordinary_cases(feature: Numeric) -> list[tuple[str, str]]:
     return [(inequality(feature, interval), term) for interval, term in cases]
 
 
+_COUNTING = {
+    "count": "adds its weight each time that it occurs",
+    "binary": "adds its weight once if it occurs",
+    "log": "that occurs adds its weight times 1 + log(count)",
+}
+
+
+def _text_lines(column: Text) -> Iterator[str]:
+    rules = column.rules
+    steps = ["put in lower case"] if rules.lowercase else []
+    steps += [f"stripped of accents ({rules.strip_accents})"] if rules.strip_accents else []
+    if steps:
+        yield f"A document is first {' and '.join(steps)}."
+    unit = "characters" if rules.analyzer == "char" else "characters within a word"
+    if rules.analyzer == "word":
+        unit = "words"
+        stops = (
+            f", but for {plural(len(rules.stop_words), 'stop word')}" if rules.stop_words else ""
+        )
+        yield f"Its words are the matches of {literal(rules.pattern)}{stops}."
+    size = "one word" if rules.terms_are_words else f"{rules.shortest} to {rules.longest} {unit}"
+    yield f"A term is {size}. Each listed term {_COUNTING[column.counting]}."
+
+
 def _heading(feature: Feature) -> str:
     facts = [feature.kind]
-    if isinstance(feature, Categorical):
+    if isinstance(feature, Text):
+        facts.append(plural(len(feature.weights), "term"))
+    elif isinstance(feature, Categorical):
         facts += (
             [f"from {plural(len(feature.columns), 'one-hot column')}"] if feature.columns else []
         )
@@ -74,7 +103,10 @@ def _heading(feature: Feature) -> str:
 
 
 def _cases(feature: Feature) -> list[tuple[str, str]]:
-    if isinstance(feature, Categorical):
+    if isinstance(feature, Text) and feature.most is not None:
+        terms = feature.weights.items()
+        cases = [(f"{literal(t)} (up to {feature.most[t]})", _number(w)) for t, w in terms]
+    elif isinstance(feature, Categorical):
         cases = [(literal(label), _number(weight)) for label, weight in feature.weights.items()]
         cases += [] if feature.other is None else [("(any other)", _number(feature.other))]
     else:
@@ -109,6 +141,10 @@ class Description(Printable):
             yield f"  biases: {' | '.join(_number(score.bias) for score in model.scores)}"
         if model.rounding_error is not None:
             yield f"  The float model that this came from is within {approximate(model.rounding_error, 2)} of it."
+        if (domain := stated_domain(model)) is not None:
+            if model.rounding_error is not None:
+                yield f"  That is for a row of up to {ROUNDING_TERMS} terms, and grows with a longer one."
+            yield f"  Domain: {TEXT_DOMAINS[domain]}."
         for per_class in zip(*(score.features for score in model.scores), strict=True):
             yield ""
             if per_class[0].name in model.unused:
@@ -116,6 +152,8 @@ class Description(Printable):
                 yield f"  any value  {' | '.join(_number(f.term(None)) for f in per_class)}"
                 continue
             yield _heading(per_class[0])
+            if isinstance(per_class[0], Text):
+                yield from (f"  {line}" for line in _text_lines(per_class[0]))
             if not model.is_additive:
                 yield f"  {shortened([when for when, _ in _cases(per_class[0])], ' | ', 24)}"
                 continue

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from xlcverify.claims.policies import policy_lines
+from xlcverify.claims.text_domains import TEXT_DOMAINS
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.certificate import Certificate
@@ -32,7 +33,8 @@ def _notes(result: Result) -> str:
     open_points = (o.detail for o in result.obligations if o.status != "confirmed")
     rival = [] if result.versus is None else [f"against {result.versus} alone"]
     policies = policy_lines({"policies": result.policies})
-    return " | ".join([*rival, *open_points, *result.warnings, *policies])
+    domain = [] if result.text_domain is None else [TEXT_DOMAINS[result.text_domain]]
+    return " | ".join([*rival, *domain, *open_points, *result.warnings, *policies])
 
 
 def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
@@ -70,9 +72,23 @@ class Layout(NamedTuple):
     line: Callable[[Result | RowError], list[Cell]]
 
 
-def plain_layout(names: Sequence[str], shares: str | None) -> Layout:
-    """``shares`` is ``ffa`` or ``wffa`` if each feature gets a column."""
-    extra = (f"{shares}: {name}" for name in (names if shares else ()))
+def _line_with_own_shares(result: Result | RowError, shares: str) -> list[Cell]:
+    values = getattr(result, shares, None) or {}
+    ranked = sorted(values.items(), key=lambda item: -item[1])
+    return [
+        *_line(result, None),
+        " | ".join(f"{name}: {share:.6g}" for name, share in ranked if share),
+    ]
+
+
+def plain_layout(names: Sequence[str] | None, shares: str | None) -> Layout:
+    """``shares`` is ``ffa`` or ``wffa`` if each feature gets a column.
+
+    ``names`` is None if each row has its own features, whose shares then go into one cell.
+    """
+    if names is None and shares:
+        return Layout([*_COLUMNS, shares], partial(_line_with_own_shares, shares=shares))
+    extra = (f"{shares}: {name}" for name in (names or () if shares else ()))
     return Layout([*_COLUMNS, *extra], partial(_line, shares=shares))
 
 

@@ -130,7 +130,8 @@ class Run(Generic[R]):
         from xlcverify.formats.tables.export import table_writer
         from xlcverify.results.flat import plain_layout
 
-        layout = self.layout or plain_layout(self.model.feature_names, self.shares)
+        names = None if self.model.has_text else self.model.feature_names
+        layout = self.layout or plain_layout(names, self.shares)
         with table_writer(path) as write:
             write(layout.header)
             yield lambda result: write(layout.line(result))

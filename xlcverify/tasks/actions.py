@@ -9,6 +9,7 @@ from xlcverify.claims.statements import Kind
 from xlcverify.claims.steps import exact_steps
 from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
+from xlcverify.model.text.words import terms_among
 from xlcverify.results.action import Change
 from xlcverify.results.explanation import Explanation
 from xlcverify.support.budget import Budget
@@ -27,7 +28,12 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
 
     row, names = case.row, case.names
     budget = case.budget if may_stop else Budget()
-    action = find_action(row, case.reduction, constraints, budget)
+    if case.subject.model.has_text:
+        from xlcverify.tasks.text_actions import text_action
+
+        action = text_action(case, constraints, budget)
+    else:
+        action = find_action(row, case.reduction, constraints, budget)
     if action.changes and budget.remaining() <= 0:
         case.ledger.leave_open(
             "action-search", "the budget ran out, so a smaller change may be enough"
@@ -43,7 +49,10 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
         immutable=action.constraints.immutable,
         rise_only=action.constraints.rise_only,
         fall_only=action.constraints.fall_only,
+        edited=action.edited,
+        deleted=action.deleted,
         _other=case.other,
+        _terms=terms_among(case.subject.model, case.by_name(action.changes)),
     )
 
 
@@ -59,7 +68,7 @@ class _Actionable:
             **case.head(),
             kind="cxp",
             minimal="smallest",
-            complete=not size,
+            complete=action.outcome in ("impossible", "borderline"),
             count=int(bool(size)),
             smallest=size,
             largest=size,

@@ -13,6 +13,7 @@ from xlcverify.engine.search import ThresholdSearch, search_for
 from xlcverify.engine.threshold.reduction import Reduction
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, read_row
+from xlcverify.model.text.words import counts_in, in_words, stated_domain
 from xlcverify.model.versus import versus_each, versus_row
 from xlcverify.oracles.findings import Findings
 from xlcverify.results.base import Head
@@ -30,22 +31,27 @@ class Case:
     """``row`` and ``search`` are the engine's view. The oracles get only the ``subject``.
 
     With ``versus``, the row is in the versus model, so the engine and the tasks need not know of it.
+    With text, it is likewise in the model of its own terms, and only ``as_read`` has the documents.
     """
 
     def __init__(self, model: Model, raw: RawRow, settings: Settings) -> None:
         self.budget, self.check = Budget(settings.timeout), settings.check
-        self.names, self.place, self._raw = model.feature_names, raw.place, raw
-        self.row = read_row(model, raw, strict_domain=settings.strict_domain)
-        self.subject = RowSubject(model, self.row.values, settings.versus)
+        self.place, self._raw = raw.place, raw
+        self.as_read = read_row(model, raw, strict_domain=settings.strict_domain)
+        self.subject = RowSubject(model, self.as_read.values, settings.versus)
         self.ledger = Ledger(self.subject, self.budget, check=self.check)
         with located(raw.place):
+            self.row = in_words(self.as_read)
+            self.names = (self.row.model if model.has_text else model).feature_names
             if settings.versus is not None:
                 self.row = versus_row(self.row, settings.versus)
             # The first speaks for the kind of model, and two classes of a forest may have no trees.
             self._versus_rows = sorted(versus_each(self.row), key=lambda row: row.model.is_additive)
             self.search = search_for(self._versus_rows, settings.timeout)
         self.prediction = self._predicted()
-        self.prediction_claim = Prediction(self.prediction, self.row.bounds())
+        self.prediction_claim = Prediction(
+            self.prediction, self.row.bounds(), counts_in(model, self.row), stated_domain(model)
+        )
         self.warnings = list(self.row.warnings)
         error = self._versus_rows[0].model.rounding_error
         self.rounding = RoundingBand(error, self.search, self.budget, self.warnings)
@@ -117,6 +123,7 @@ class Case:
             warnings=tuple(self.warnings),
             bounds=dict(self.prediction_claim.bounds),
             checked=self.check,
+            text_domain=self.prediction_claim.text_domain,
         )
 
     def objection_to(self, record: Mapping[str, Any]) -> Obligation | None:

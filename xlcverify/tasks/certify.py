@@ -25,7 +25,7 @@ def evidence_for(case: Case, lists: Explanations | None, proofs: dict[str, str])
     """With the tree that proves the lists complete, if they are."""
     tree = case.search.tree(lists.listings) if lists and lists.listings["axp"].complete else None
     order, bits = tree or (None, None)
-    return Evidence(case.row.cells(), order, bits, proofs)
+    return Evidence(case.as_read.cells(), order, bits, proofs)
 
 
 @dataclass(frozen=True)

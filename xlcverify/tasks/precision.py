@@ -11,8 +11,9 @@ from xlcverify.engine.precision import paxp
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.meter import Meter
 from xlcverify.engine.precision.packed import packed_precision
-from xlcverify.model.classifier import Model
+from xlcverify.model.classifier import Model, listed_names
 from xlcverify.model.kinds import Ability
+from xlcverify.model.text.words import naming
 from xlcverify.results.precision import Paxp, Precision
 from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError
@@ -94,16 +95,20 @@ class FindPaxp:
 
 @dataclass(frozen=True)
 class _Measure:
-    fixed: int
+    features: tuple[str, ...]
     distribution: Distribution
     needs = Ability.PRECISION
 
     def __call__(self, case: Case) -> Precision:
-        fields = precision_of(case, self.fixed, self.distribution, case.conditions([self.fixed]))
+        # A term that the row lacks is no feature of it, and stays absent in any case.
+        fixed = case.row.model.set_of(set(self.features).intersection(case.names))
+        fields = precision_of(case, fixed, self.distribution, case.conditions([fixed]))
         return Precision(**case.head(), **fields)
 
 
 def precision_task(
     model: Model, features: Iterable[str], distribution: Distribution
 ) -> Callable[[Case], Precision]:
-    return _Measure(model.set_of(features), distribution)
+    names = listed_names(features)
+    naming(model, names).set_of(names)
+    return _Measure(tuple(names), distribution)

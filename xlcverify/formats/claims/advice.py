@@ -13,10 +13,13 @@ from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, list_minimality
 from xlcverify.model.classifier import Model
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.text.words import text_columns
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.errors import InputError
 
 _LIMITS = ("immutable", "rise_only", "fall_only")
+_PLAIN_OUTCOMES: tuple[ActionOutcome, ...] = ("change", "impossible", "borderline")
+_WITH_EDITS = ("change", "deletion")
 
 
 def _numeric(model: Model, features: Mapping[int, object]) -> int:
@@ -62,9 +65,27 @@ def _new_cells(model: Model, values: object) -> dict[int, str]:
     return changes
 
 
-def _action(model: Model, value: object) -> Action:
-    stated = js.record(value, (), ("outcome", "changes", "before", "steps", *_LIMITS))
-    outcome = js.choice(stated.get("outcome", "change"), get_args(ActionOutcome))
+def _edited(whole: Model, values: object) -> dict[str, str]:
+    columns = {column.name: column for column in text_columns(whole).values()}
+    edited = {name: js.text(text) for name, text in js.record(values, (), columns).items()}
+    for name, document in edited.items():
+        columns[name].counts(document)  # This refuses one that is past the limits.
+    return edited
+
+
+def _deleted(values: object) -> dict[str, tuple[str, ...]]:
+    lists = js.mapping(values).items()
+    return {name: tuple(map(js.text, js.sequence(words))) for name, words in lists}
+
+
+def _action(model: Model, whole: Model, value: object) -> Action:
+    of_text = ("edited", "deleted") if whole.has_text else ()
+    stated = js.record(value, (), ("outcome", "changes", "before", "steps", *_LIMITS, *of_text))
+    outcomes = get_args(ActionOutcome) if whole.has_text else _PLAIN_OUTCOMES
+    outcome = js.choice(stated.get("outcome", "change"), outcomes)
+    edited, deleted = _edited(whole, stated.get("edited", {})), _deleted(stated.get("deleted", {}))
+    if (outcome == "deletion") != bool(deleted) or (edited and outcome not in _WITH_EDITS):
+        raise InputError("the outcome and the edits disagree; correct them")
     changes = _new_cells(model, stated.get("changes", {}))
     if (outcome == "change") != bool(changes):
         raise InputError("the outcome and the changes disagree; correct them")
@@ -85,16 +106,17 @@ def _action(model: Model, value: object) -> Action:
     immutable, rise_only, fall_only = (
         [js.text(name) for name in js.sequence(stated.get(key, []))] for key in _LIMITS
     )
-    constraints = constraints_for(model, immutable, rise_only, fall_only, sizes)
-    return Action(constraints, outcome, changes, steps, before)
+    constraints = constraints_for(whole, immutable, rise_only, fall_only, sizes)
+    return Action(constraints, outcome, changes, steps, before, edited, deleted)
 
 
-def read_action(model: Model, keys: Keys) -> Action | None:
+def read_action(model: Model, keys: Keys, whole: Model) -> Action | None:
     """The keys beside an action may only repeat it.
 
-    Its changed features are not claimed to be a CXp, which knows no constraints.
+    Its changed features are not claimed to be a CXp, which knows no constraints. With text,
+    ``model`` is that of the row's own terms, and ``whole`` the one with the documents.
     """
-    action = keys.take("action", partial(_action, model))
+    action = keys.take("action", partial(_action, model, whole))
     if action is None:
         return None
     changed = [mask_of(action.changes)] if action.changes else []
@@ -102,7 +124,7 @@ def read_action(model: Model, keys: Keys) -> Action | None:
         raise InputError("the action's changes and 'explanations' disagree; correct them")
     if keys.take("changes", partial(cells, model)) not in (None, action.changes):
         raise InputError("'changes' differs from the action's; keep one")
-    if keys.take("complete", js.flag) and action.changes:
+    if keys.take("complete", js.flag) and action.outcome not in ("impossible", "borderline"):
         raise InputError("a change is not claimed to be the only one; remove 'complete'")
     keys.says("kind", kind_named, "cxp")
     keys.says("witnesses", lambda listed: len(js.sequence(listed)), 0)

@@ -8,6 +8,7 @@ from xlcverify.formats.claims.features import by_feature, feature_set, first_nam
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.stated import Forbid, MaxSize, StatedRoles, StatedShares
 from xlcverify.model.classifier import Model
+from xlcverify.model.text.words import naming
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
 
@@ -66,12 +67,23 @@ def _policy(model: Model, name: str, *, kept: bool) -> Forbid | MaxSize:
     raise InputError(f"unknown policy {quoted(name)}; write 'forbid NAME' or 'max-size N'")
 
 
-def decided_policies(model: Model, values: object) -> list[Forbid | MaxSize]:
+def _forbids_an_absent_term(model: Model, whole: Model, policy: str) -> bool:
+    name = policy.removeprefix("forbid ")
+    if not whole.has_text or name == policy or name in model.feature_names:
+        return False
+    return name in naming(whole, name).feature_names
+
+
+def decided_policies(model: Model, whole: Model, values: object) -> list[Forbid | MaxSize]:
+    """With text, ``model`` is that of the row's own terms. No AXp has a term that the row lacks."""
     policies = []
     for value in js.sequence(values):
         ruling = js.record(value, ["policy", "status"], ["detail"])
         status = js.choice(ruling["status"], ["kept", "breached", "undecided"])
-        policy = _policy(model, js.text(ruling["policy"]), kept=status == "kept")
+        name = js.text(ruling["policy"])
+        if status != "breached" and _forbids_an_absent_term(model, whole, name):
+            continue
+        policy = _policy(model, name, kept=status == "kept")
         if status != "undecided":
             policies.append(policy)
     return policies

@@ -37,6 +37,7 @@ CLAIM_NOTHING = frozenset(
 _GROUPS = {
     ("row", "id", "error", "bounds", "prediction", "versus", "conditions", "changes"): "",
     ("witnesses", "inflated", "action", "explanations", "explanation", "policies"): "",
+    ("text_domain",): "is not this model's domain; correct it, or import the model with that one",
     ("ffa", "wffa", "ffa_exact", "wffa_exact", "exact", "necessary", "irrelevant"): "",
     ("axps", "cxps", "count", "smallest", "largest"): (
         "stands beside an action, which is a claim of its own; give it another line"
@@ -53,7 +54,7 @@ _GROUPS = {
     ),
     ("margin",): "needs an 'ffa' or a 'wffa'; add one, or remove it",
     ("undecided",): "needs 'irrelevant', the list that it qualifies; add that, or remove it",
-    ("outcome", "before", "steps", "immutable", "rise_only", "fall_only"): (
+    ("outcome", "before", "steps", "edited", "deleted", "immutable", "rise_only", "fall_only"): (
         "belongs inside 'action'; move it there"
     ),
     ("narrowed",): "belongs inside a rule of 'inflated'; move it there",

@@ -1,6 +1,6 @@
 """From one record to the claim that it states, with every key accounted for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,8 +14,12 @@ from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
 from xlcverify.formats.claims.precision import read_precision
 from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
 from xlcverify.model.classifier import Model
+from xlcverify.model.text.words import stated_domain
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
+
+InRow = Callable[[int], Model | None]
+"""For a model with text: the model of a row's own terms, if there is such a row and it can be read."""
 
 
 def _ends(value: object) -> Ends:
@@ -35,7 +39,7 @@ def _error(value: object) -> str | None:
     )
 
 
-def _claim(model: Model, number: int, place: str, keys: Keys) -> Stated:
+def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> Stated:
     row = keys.take("row", js.row_number)
     if row is None:
         raise InputError("'row' is required; add it, counting from 1")
@@ -43,8 +47,13 @@ def _claim(model: Model, number: int, place: str, keys: Keys) -> Stated:
         return Stated(number=number, place=place, row=row, error=error)
     if keys.has("reasons"):
         raise InputError("reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'")
+    model = in_row(row) if whole.has_text else whole
+    if model is None:
+        return Stated(number=number, place=place, row=row, error="its row cannot be read")
+    if whole.has_text:
+        keys.says("text_domain", js.text, str(stated_domain(whole)))
 
-    action = read_action(model, keys)
+    action = read_action(model, keys, whole)
     shares = read_shares(model, keys)
     lists, sizes = StatedLists(), None
     if action is None:
@@ -66,7 +75,7 @@ def _claim(model: Model, number: int, place: str, keys: Keys) -> Stated:
         sizes=sizes,
         shares=shares,
         roles=read_roles(model, keys),
-        policies=keys.take("policies", partial(decided_policies, model)) or (),
+        policies=keys.take("policies", partial(decided_policies, model, whole)) or (),
         precision=read_precision(model, keys),
     )
 
@@ -82,11 +91,13 @@ def _claim(model: Model, number: int, place: str, keys: Keys) -> Stated:
     return claim
 
 
-def from_record(model: Model, number: int, place: str, record: Mapping[str, Any]) -> Stated:
+def from_record(
+    model: Model, in_row: InRow, number: int, place: str, record: Mapping[str, Any]
+) -> Stated:
     keys = Keys(record)
     skipped = keys.skipped()
     try:
-        claim = _claim(model, number, place, keys)
+        claim = _claim(model, in_row, number, place, keys)
     except InputError as error:
         # A misspelt key is often the real cause.
         also = f"; {skipped}" if skipped else ""

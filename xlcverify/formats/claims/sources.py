@@ -6,14 +6,14 @@ from itertools import chain
 from typing import Any
 
 from xlcverify.formats import files, json_lines, strict_json
-from xlcverify.formats.claims.records import from_record
+from xlcverify.formats.claims.records import InRow, from_record
 from xlcverify.formats.claims.stated import Stated
 from xlcverify.formats.claims.xpxlc_lines import from_lines
 from xlcverify.model.classifier import Model
 from xlcverify.support.errors import InputError
 
 
-def _from_file(model: Model, path: files.StrPath) -> list[Stated]:
+def _from_file(model: Model, in_row: InRow, path: files.StrPath) -> list[Stated]:
     """The first line that is neither empty nor a comment tells the two forms apart."""
     with files.open_binary(path) as stream, files.decoded(stream) as text, files.file_errors(path):
         head: list[str] = []
@@ -23,9 +23,13 @@ def _from_file(model: Model, path: files.StrPath) -> list[Stated]:
                 break
         lines = chain(head, text)
         if not head or not head[-1].lstrip().startswith(("{", "[")):
+            if model.has_text:
+                raise InputError(
+                    f"{files.display_name(path)}: claims about text are JSON Lines of records; give those"
+                )
             return from_lines(model, files.display_name(path), lines)
         return [
-            from_record(model, number, place, record)
+            from_record(model, in_row, number, place, record)
             for number, (place, record) in enumerate(json_lines.records(lines, path), 1)
         ]
 
@@ -34,21 +38,21 @@ def _is_result(item: object) -> bool:
     return hasattr(item, "verdict")
 
 
-def _from_objects(model: Model, source: Any) -> list[Stated]:
+def _from_objects(model: Model, in_row: InRow, source: Any) -> list[Stated]:
     items: Any = [source] if isinstance(source, Mapping) or _is_result(source) else source
     claims = []
     for number, item in enumerate(items, 1):
         record = item.to_dict() if _is_result(item) else strict_json.mapping(item)
-        claims.append(from_record(model, number, f"claim {number}", record))
+        claims.append(from_record(model, in_row, number, f"claim {number}", record))
     return claims
 
 
-def read_claims(source: Any, model: Model) -> list[Stated]:
+def read_claims(source: Any, model: Model, in_row: InRow = lambda _: None) -> list[Stated]:
     """From a file's path, or from records and results."""
     if isinstance(source, str | os.PathLike):
-        claims, name = _from_file(model, source), files.display_name(source)
+        claims, name = _from_file(model, in_row, source), files.display_name(source)
     else:
-        claims, name = _from_objects(model, source), "the claims"
+        claims, name = _from_objects(model, in_row, source), "the claims"
     if not claims:
         raise InputError(
             f"{name}: there are no claims; give JSON Lines of records, or xpxlc's Expl: lines"

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.models import tree_entries
 from xlcverify.formats.models.reading_entry import rules_from_entry
+from xlcverify.formats.models.text_entries import require_valid_text, text_from_entry
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType
 from xlcverify.model.classifier import Feature, Model, Score, Tie, require_within_limits
@@ -32,6 +33,7 @@ _KEYS = {
     "piecewise": (("pieces",), _NUMERIC_KEYS),
     "curved": (("pieces",), _NUMERIC_KEYS),
 }
+_KINDS = (*_KEYS, "text")
 
 
 def _get(document: Mapping[str, Any], key: str, read: Callable[[Any], _T]) -> _T:
@@ -95,8 +97,10 @@ def _section(value: object, weight: _Weight) -> Section:
 
 def _feature(value: object, inputs: Inputs, weight: _Weight) -> Feature:
     if "kind" not in js.mapping(value):
-        raise InputError(f"'kind' is required; add one of {', '.join(_KEYS)}")
-    kind = _get(js.mapping(value), "kind", partial(js.choice, choices=list(_KEYS)))
+        raise InputError(f"'kind' is required; add one of {', '.join(_KINDS)}")
+    kind = _get(js.mapping(value), "kind", partial(js.choice, choices=_KINDS))
+    if kind == "text":
+        return text_from_entry(value, weight)
     required, optional = _KEYS[kind]
     entry = js.record(value, ("name", "kind", *required), optional)
     common: dict[str, Any] = {
@@ -204,6 +208,7 @@ def model_from_document(value: object) -> Model:
         scores = tuple(_score(document, weight) for weight in weights)
     if version < 3 and any(isinstance(feature, Curved) for feature in scores[0].features):
         raise InputError('a curved feature needs version 3; write "version": 3')
+    require_valid_text(scores[0].features, version)
     names = [feature.name for feature in scores[0].features]
     return Model(
         classes,

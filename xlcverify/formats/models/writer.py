@@ -10,16 +10,20 @@ from typing import Any
 from xlcverify.formats.models import tree_entries
 from xlcverify.formats.models.reader import FORMAT
 from xlcverify.formats.models.reading_entry import rules_entry
+from xlcverify.formats.models.text_entries import text_entry
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import FIRST_TYPES
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.feature import Curved
 from xlcverify.model.numeric import Binned, Numeric, Piecewise, Real
+from xlcverify.model.text.feature import Text
 from xlcverify.support.numbers import format_number
 
 
 def _entry(feature: Feature, inputs: str) -> dict[str, Any]:
     """Weights stay fractions here, since they alone differ from class to class."""
+    if isinstance(feature, Text):
+        return text_entry(feature)
     entry: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
     optional: dict[str, Any] = {}
     if isinstance(feature, Categorical):
@@ -86,7 +90,8 @@ def file_version(model: Model) -> int:
     types = {
         kind for f in model.features if isinstance(f, Categorical) for kind in f.types.values()
     }
-    if rules_entry(model.reading) or types.difference(FIRST_TYPES) or model.has_curves:
+    has_new_kinds = model.has_curves or model.has_text
+    if rules_entry(model.reading) or types.difference(FIRST_TYPES) or has_new_kinds:
         return 3
     return 1 if model.is_additive else 2
 

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from xlcverify.formats import files, json_lines, strict_json
@@ -18,13 +18,17 @@ from xlcverify.support.text import quoted
 
 @dataclass(frozen=True)
 class Entry:
-    """One row's ``values``, named unless they came from a bare array; or a set, with no values."""
+    """One row's ``values``, named unless they came from a bare array; or a set, with no values.
+
+    One ``of_text`` names just its row's terms, and any other term has the value 0.
+    """
 
     place: str
     names: Sequence[str] | None
     values: Sequence[float] | None
     row: int | None = None
     exact: bool = True
+    of_text: bool = False
 
 
 def _value(cell: Any, name: object) -> float:
@@ -81,9 +85,9 @@ def _from_record(place: str, record: Mapping[str, Any], key: str) -> Entry:
                 "this row has no attribution; leave it out of both, or allow it more time"
             )
         values = strict_json.mapping(record[key])
-    return _numeric(
-        place, list(values), list(values.values()), row, record.get("exact") is not False
-    )
+    exact = record.get("exact") is not False
+    entry = _numeric(place, list(values), list(values.values()), row, exact)
+    return replace(entry, of_text="text_domain" in record)
 
 
 def _from_file(

@@ -93,6 +93,11 @@ def distribution_of(
     """The marginals of a table or a file; uniform for None."""
     if data is None:
         return UNIFORM
+    if model.has_text:
+        raise InputError(
+            f"a model with text takes no {role} table, since each row has its own terms for "
+            "features, and their counts are uniform; leave it out"
+        )
     with located(f"the {role} table"):
         if isinstance(data, str | os.PathLike):
             return marginals(

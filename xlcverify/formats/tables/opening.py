@@ -131,11 +131,14 @@ def _of_cells(
     return Table(title, ",", header, [cells for _, cells in head[place + 1 :]], records)
 
 
-def delimited(lines: Iterator[str], name: str, wanted: Collection[str]) -> Table:
+def delimited(
+    lines: Iterator[str], name: str, wanted: Collection[str], *, prose: bool = False
+) -> Table:
+    """With ``prose``, cells may be documents, whose own quotation marks tell nothing of the layout."""
     head = _first(lines)
     if any("\0" in line for line in head[:5]):
         raise InputError(f"{name}: this is binary data, not a table; save it as CSV")
-    padded = any(re.search(r'(?:^|[,;\t|]) +"', line) for line in head)
+    padded = any(re.search(r'(?:^|[,;\t|]) +"', line) for line in head[: 1 if prose else None])
     candidates = {d: _until_error(_records(head, name, d, padded=padded)) for d in _DELIMITERS}
     (_, place), delimiter = max(
         ((_header(found, wanted), d) for d, found in candidates.items()), key=lambda c: c[0][0]
@@ -154,6 +157,8 @@ def table_in(
     encoding: str | None,
     sheet: str | None,
     stack: ExitStack,
+    *,
+    prose: bool = False,
 ) -> Table:
     """The format is told from the content, so that standard input and misnamed files work."""
     name, start = display_name(path), stream.peek(4)[:4]
@@ -179,13 +184,21 @@ def table_in(
             f"{name}: this is an old or a password-protected Excel file; save it as plain .xlsx"
         )
     return delimited(
-        files.lines(stack.enter_context(files.decoded(stream, encoding)), path), name, wanted
+        files.lines(stack.enter_context(files.decoded(stream, encoding)), path),
+        name,
+        wanted,
+        prose=prose,
     )
 
 
 @contextmanager
 def open_table(
-    path: StrPath, wanted: Collection[str], *, encoding: str | None = None, sheet: str | None = None
+    path: StrPath,
+    wanted: Collection[str],
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    prose: bool = False,
 ) -> Iterator[Table]:
     with files.open_binary(path) as stream, ExitStack() as stack:
-        yield table_in(stream, path, wanted, encoding, sheet, stack)
+        yield table_in(stream, path, wanted, encoding, sheet, stack, prose=prose)

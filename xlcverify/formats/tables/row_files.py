@@ -17,6 +17,7 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.estimator_categories import null_of
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.rows import RawRow
+from xlcverify.model.text.feature import Text
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
 
@@ -48,9 +49,13 @@ def read_rows(
         yield read_instance(path, model)
         return
     if keep_empty is None:
-        keep_empty = all(feature.missing is not None for feature in model.features)
+        keep_empty = all(isinstance(f, Text) or f.missing is not None for f in model.features)
     with open_table(
-        path, column_names(model), encoding=options.encoding, sheet=options.sheet
+        path,
+        column_names(model),
+        encoding=options.encoding,
+        sheet=options.sheet,
+        prose=model.has_text,
     ) as table:
         yield from _table_rows(table, model, options, keep_empty)
 
@@ -100,6 +105,8 @@ def _column_readers(
     for index, place in places.items():
         if isinstance(model.features[index], Numeric):
             readers[place] = partial(_number_cell, style, missing_texts)
+        elif isinstance(model.features[index], Text):
+            readers[place] = partial(document_cell, missing_texts)
         elif table.typed:
             other_nulls = model.reading.other_nulls.get(model.feature_names[index], ())
             null = None if "nan" in other_nulls else math.nan
@@ -116,6 +123,16 @@ def _number_cell(style: DecimalStyle, missing_texts: frozenset[str], text: str) 
         return text.value
     require_computed(text)
     return style.plain(text)
+
+
+def document_cell(missing_texts: frozenset[str], text: str) -> object:
+    """An empty cell is the empty document, and so is what the user says stands for a missing value."""
+    if text.strip() in missing_texts:
+        return ""
+    if isinstance(text, Stored):
+        return text.value
+    require_computed(text)
+    return text
 
 
 def _stored_category(null: object, missing_texts: frozenset[str], text: str) -> object:

@@ -11,6 +11,7 @@ from xlcverify.formats.tables.columns import Header
 from xlcverify.formats.tables.opening import open_table
 from xlcverify.model.categorical import Categorical, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.text.words import naming
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted, some, suggestion
 
@@ -61,6 +62,7 @@ def _value(feature: Feature, cell: str) -> object:
 
 def _add(lines: dict[Any, _Words], model: Model, cells: Mapping[str, str]) -> None:
     name = cells["feature"]
+    model = naming(model, name)
     alike = [known for known in model.feature_names if spelling_key(known) == spelling_key(name)]
     feature = model.features[model.set_of(alike[0] if len(alike) == 1 else name).bit_length() - 1]
     label = model.class_named(cells["class"]) if cells.get("class") else _ANY

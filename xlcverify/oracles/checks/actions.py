@@ -8,6 +8,7 @@ from itertools import product
 
 from xlcverify.claims.condition_text import equality
 from xlcverify.claims.statements import Action
+from xlcverify.oracles.checks.documents import check_edits
 from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.entailment import Lemma, Prover
@@ -184,12 +185,17 @@ class ActionChecks:
 
 
 def check_action(inquiry: Inquiry, claim: Action) -> None:
+    if claim.outcome in ("deletion", "undecided"):
+        check_edits(inquiry, claim)
+        return
     judge, findings = inquiry.binary_judge, inquiry.findings
     action = ActionChecks(judge.witnesses, judge.prover, claim)
     if claim.outcome != "change":
         findings.settle("action-impossible", "z3", action.impossible)
         return
     findings.settle("action-flips", "witness", action.flips)
+    if claim.edited:
+        check_edits(inquiry, claim)
     findings.settle("action-smallest", "z3", action.smallest, ("action-flips",))
     if action.claims_least:
         findings.settle("action-least", "witness", action.least, ("action-flips",))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from xlcverify.claims.statements import Kind, Listing
+from xlcverify.claims.subjects import RowSubject
 from xlcverify.oracles.checks.sets import SetChecks
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.judges.additive import BinaryJudge
@@ -13,6 +14,7 @@ from xlcverify.oracles.judges.judge import Judge
 class Inquiry:
     """``listings`` are the lists of explanations that have been put to the oracles so far."""
 
+    subject: RowSubject
     judge: Judge
     sets: SetChecks
     findings: Findings = field(default_factory=Findings)

@@ -16,16 +16,19 @@ from xlcverify.model import classifier as stored_classifier
 from xlcverify.model import numeric as stored_numeric
 from xlcverify.model import trees as stored_trees
 from xlcverify.model.curves import feature as stored_curves
+from xlcverify.model.text import feature as stored_text
 from xlcverify.oracles.meaning.binned import Binned
 from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.classifier import NEGATIVE, POSITIVE, Model, Score
 from xlcverify.oracles.meaning.curves.feature import Curved, Section
 from xlcverify.oracles.meaning.curves.function import Function
+from xlcverify.oracles.meaning.documents import InWords, TextModel
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import grid_of
 from xlcverify.oracles.meaning.linear import Linear, Piece
 from xlcverify.oracles.meaning.numeric import Line, NumericKeys
 from xlcverify.oracles.meaning.rows import Row
+from xlcverify.oracles.meaning.text import Column, Splitting
 from xlcverify.oracles.meaning.trees import Split, Tree, binned_by, require_no_term
 from xlcverify.oracles.meaning.values import Cell, Value
 
@@ -34,6 +37,8 @@ _ZERO = Fraction(0)
 # What the oracles prove of a feature is kept with its meaning, so every row must get the same one.
 _features: WeakKeyDictionary[stored_classifier.Feature, Feature] = WeakKeyDictionary()
 _models: WeakKeyDictionary[stored_classifier.Model, Model] = WeakKeyDictionary()
+_text_models: WeakKeyDictionary[stored_classifier.Model, TextModel] = WeakKeyDictionary()
+_words: WeakKeyDictionary[RowSubject, InWords] = WeakKeyDictionary()
 
 
 def _categorical(stored: stored_categorical.Categorical) -> Feature:
@@ -112,7 +117,68 @@ def _read_respelt(stored: stored_classifier.Score, index: int, cell: Cell) -> Va
     return stored.features[index].read(cell)
 
 
+def _column(per_score: Sequence[Any], *, is_alone: bool) -> Column:
+    stored, rules = per_score[0], per_score[0].rules
+    splitting = Splitting(
+        rules.analyzer,
+        rules.pattern,
+        rules.lowercase,
+        rules.strip_accents,
+        rules.stop_words,
+        range(rules.shortest, rules.longest + 1),
+    )
+    weights = [feature.weights for feature in per_score]
+    prefix = "" if is_alone else f"{stored.name}: "
+    return Column(prefix, splitting, stored.counting, weights, stored.most or {})
+
+
+def text_model_of(subject: Subject) -> TextModel:
+    stored = subject.model
+    if stored not in _text_models:
+        per_feature = list(zip(*(score.features for score in stored.scores), strict=True))
+        columns = {
+            same[0].name: _column(same, is_alone=len(per_feature) == 1)
+            for same in per_feature
+            if isinstance(same[0], stored_text.Text)
+        }
+        others = [
+            Score(score.bias, [_feature(f) for f in score.features if f.name not in columns], ())
+            for score in stored.scores
+        ]
+        tie_winner = POSITIVE if stored.tie == "positive" else NEGATIVE
+        error = stored.rounding_error or _ZERO
+        _text_models[stored] = TextModel(stored.classes, tie_winner, error, others, columns)
+    return _text_models[stored]
+
+
+def has_text(subject: Subject) -> bool:
+    stored = subject.model
+    if stored in _models:
+        return False
+    return any(isinstance(feature, stored_text.Text) for feature in stored.scores[0].features)
+
+
+def columns_of(subject: RowSubject) -> dict[str, Value]:
+    """The row's values by name, with its documents whole."""
+    names = (feature.name for feature in subject.model.scores[0].features)
+    return dict(zip(names, subject.values, strict=True))
+
+
+def words_of(subject: RowSubject) -> InWords:
+    if subject not in _words:
+        _words[subject] = text_model_of(subject).in_words(columns_of(subject))
+    return _words[subject]
+
+
+def values_of(subject: RowSubject) -> Sequence[Value]:
+    """One for each feature of ``model_of``."""
+    return words_of(subject).values if has_text(subject) else subject.values
+
+
 def model_of(subject: Subject) -> Model:
+    """With text, it is the model of the row's own terms."""
+    if isinstance(subject, RowSubject) and has_text(subject):
+        return words_of(subject).model
     stored = subject.model
     if (model := _models.get(stored)) is None:
         model = _models[stored] = Model(
@@ -126,5 +192,5 @@ def model_of(subject: Subject) -> Model:
 
 
 def row_of(subject: RowSubject) -> Row:
-    row = Row(model_of(subject), subject.values)
+    row = Row(model_of(subject), values_of(subject))
     return row if subject.versus is None else row.versus(subject.versus)

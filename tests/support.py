@@ -97,3 +97,13 @@ def as_sets(explanations):
     sets = {frozenset(names) for names in explanations}
     assert len(sets) == len(explanations)
     return sets
+
+
+def curve(name, weights, lower, upper, offset="0", **keys):
+    """A curved feature of one piece, over float64 unless the keys say otherwise."""
+    piece = {"lower": str(lower), "upper": str(upper), "offset": offset, "weights": weights}
+    return {"name": name, "kind": "curved", "inputs": "float64", "pieces": [piece], **keys}
+
+
+def curved_model(features, bias="0", **keys):
+    return xv.load_model(document(features, str(bias), version=3, **keys))

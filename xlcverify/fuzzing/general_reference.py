@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from xlcverify.fuzzing.reference import BinaryTruth, Entry, Term, Truth, number_in
+from xlcverify.fuzzing.curve_reference import Unrounded, rounded
+from xlcverify.fuzzing.reference import BinaryTruth, Entry, Term, Truth, as_term, number_in
 
 _MOST_POINTS = 20_000
 _Value = str | Fraction | None
@@ -42,6 +43,7 @@ class GeneralTruth(Truth):
         self._document, self._inputs = document, document.get("inputs", "decimal")
         bias, self._trees = document["bias"], document.get("trees")
         self._biases = [*map(Fraction, bias if isinstance(bias, list) else [bias])]
+        self._has_curves = any(entry["kind"] == "curved" for entry in document["features"])
         pairs = [*zip(document["features"], cells, strict=True)]
         self._terms = [
             [Term(_of_class(entry, k), self._inputs, cell) for k in range(len(self._biases))]
@@ -58,7 +60,8 @@ class GeneralTruth(Truth):
     def _seen(self, cells: Sequence[str | None]) -> list[Any]:
         if not self._trees:
             return [
-                tuple(t.at(c) for t in terms) for terms, c in zip(self._terms, cells, strict=True)
+                tuple(t.unrounded_at(c) for t in terms)
+                for terms, c in zip(self._terms, cells, strict=True)
             ]
         values: list[_Value] = []
         for entry, cell in zip(self._document["features"], cells, strict=True):
@@ -85,7 +88,9 @@ class GeneralTruth(Truth):
     def scores(self, point: Sequence[Any]) -> list[Fraction]:
         scores = list(self._biases)
         if not self._trees:
-            return [sum(terms, bias) for bias, *terms in zip(scores, *point, strict=True)]
+            return [
+                sum(map(as_term, terms), bias) for bias, *terms in zip(scores, *point, strict=True)
+            ]
         named = {
             e["name"]: value for e, value in zip(self._document["features"], point, strict=True)
         }
@@ -93,7 +98,19 @@ class GeneralTruth(Truth):
             scores[int(tree.get("class", 0))] += _leaf(tree["nodes"], named)
         return scores
 
+    def _beats(self, point: Sequence[Any], own: int, rival: int) -> bool:
+        lead = self._biases[own] - self._biases[rival]
+        for terms in point:
+            difference = terms[own] - terms[rival]
+            lead += rounded(difference) if isinstance(terms[own], Unrounded) else difference
+        return lead > 0 or (lead == 0 and own <= rival)
+
     def _label(self, point: Sequence[Any]) -> str:
+        """Empty if curves round so that no class beats all the others."""
+        if self._has_curves:
+            places = range(len(self._biases))
+            winners = (k for k in places if all(self._beats(point, k, rival) for rival in places))
+            return next((str(self._document["classes"][k]) for k in winners), "")
         scores, classes = self.scores(point), self._document["classes"]
         if len(scores) > 1:
             return str(classes[scores.index(max(scores))])

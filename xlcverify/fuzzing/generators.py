@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
 
+from xlcverify.fuzzing.curve_cases import random_curve
 from xlcverify.fuzzing.general_reference import GeneralTruth, truth_of
 from xlcverify.fuzzing.reference import BinaryTruth, Term, terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen, header
@@ -44,7 +45,7 @@ _WORD_WIDTHS = (63, 64, 65, 66, 127, 128, 129, 130)
 
 
 class _Builder:
-    def __init__(self, draw: random.Random, traits: frozenset[str]) -> None:
+    def __init__(self, draw: random.Random, traits: frozenset[str], *, curves: bool) -> None:
         self.draw, self.traits = draw, traits
         self._palette = draw.choice([make for needs, make in _PALETTES if needs <= traits])
         kinds = [kind for kind in KINDS if kind in traits]
@@ -53,6 +54,7 @@ class _Builder:
         several = self.sometimes("multi-class", 0.15) or "binary" not in traits
         self._classes = draw.choice([3, 3, 4]) if several else 2
         self._trees = self.sometimes("trees", 0.12) or "additive" not in traits
+        self._curves = curves and not self._trees
 
     def sometimes(self, trait: str, chance: float) -> bool:
         return self.draw.random() < chance and trait in self.traits
@@ -64,6 +66,14 @@ class _Builder:
         return (
             self.number() if self._classes == 2 else [self.number() for _ in range(self._classes)]
         )
+
+    def _modest_weight(self) -> str | list[str]:
+        """A curved term must stay below 1e100."""
+        while True:
+            weight = self.weight()
+            numbers = weight if isinstance(weight, list) else [weight]
+            if all(abs(Fraction(number)) < 10**40 for number in numbers):
+                return weight
 
     def _words(self, plain: list[str]) -> list[str]:
         odd = self.draw.sample(_ODD_NAMES, min(len(plain), 4)) if self._odd else []
@@ -118,7 +128,13 @@ class _Builder:
     def feature(self) -> tuple[Entry, list[Cell]]:
         """A feature without its name, and cells that are worth trying on it."""
         kind = self.draw.choice(self.kinds)
-        entry, cells = self._categorical() if kind == "categorical" else self._numeric(kind)
+        if self._curves and self.draw.random() < 0.6:
+            kind, (entry, cells) = (
+                "curved",
+                random_curve(self.draw, self._modest_weight, self.sometimes),
+            )
+        else:
+            entry, cells = self._categorical() if kind == "categorical" else self._numeric(kind)
         if self.sometimes("missing", 0.15):
             entry, cells = entry | {"missing": self.weight()}, [*cells, None]
         return {"kind": kind} | entry, cells
@@ -215,6 +231,8 @@ class _Builder:
         ties = {"tie": "positive"} if self.sometimes("tie-positive", 0.5) else {}
         distinct = [row for place, row in enumerate(rows) if row not in rows[:place]]
         specimen = Specimen(header(bias="0", **ties, features=features), distinct)
+        if any(entry["kind"] == "curved" for entry in features):
+            specimen = specimen.having(version=3)
         if is_general:
             return self._general(specimen)
         return specimen.having(bias=format_number(self._bias(specimen)))
@@ -227,5 +245,10 @@ def truths_of(specimen: Specimen) -> list[BinaryTruth | GeneralTruth]:
 def generate(seed: int, number: int, traits: frozenset[str], most: int | None = None) -> Specimen:
     """A case with at most ``most`` features. One that strays outside the traits is drawn again."""
     draws = (random.Random(f"{seed} {number} {attempt}") for attempt in count())
-    specimens = (_Builder(draw, traits).specimen(most) for draw in draws)
-    return next(s for s in specimens if traits_of(s, truths_of(s)) <= traits)
+    curves = {"curved", "integer"} <= traits and random.Random(f"{seed} {number}").random() < 0.12
+    for draw in draws:
+        specimen = _Builder(draw, traits, curves=curves).specimen(most)
+        truths = truths_of(specimen)
+        if traits_of(specimen, truths) <= traits and all(truth.prediction for truth in truths):
+            return specimen
+    raise AssertionError("the draws are endless")

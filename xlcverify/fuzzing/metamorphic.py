@@ -23,6 +23,10 @@ def permuted(specimen: Specimen) -> Specimen:
 
 
 def scaled(specimen: Specimen) -> Specimen:
+    if any(
+        entry["kind"] == "curved" for entry in specimen.features
+    ):  # Their rounding does not scale.
+        return specimen
     return specimen.reweighted(lambda weight: weight * Fraction(2**70 + 1, 30))
 
 
@@ -41,7 +45,7 @@ def _raised(entry: Entry) -> Entry:
 
 def shifted(specimen: Specimen) -> Specimen:
     first, *others = specimen.features
-    if "trees" in specimen.document:
+    if "trees" in specimen.document or first["kind"] == "curved":
         return specimen
     bias = changed(specimen.document["bias"], lambda bias: bias - _SHIFT)
     return specimen.having(bias=bias, features=[_raised(first), *others])

@@ -99,7 +99,7 @@ class Outside:
     """By default it gets binary additive models whose explanations are few enough to list."""
 
     supports: Sequence[str] = tuple(
-        trait for trait in TRAITS if trait not in ("crowded", "multi-class", "trees")
+        trait for trait in TRAITS if trait not in ("crowded", "multi-class", "trees", "curved")
     )
     watches_itself = True
 

@@ -12,6 +12,8 @@ from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
+from xlcverify.fuzzing.curve_reference import Unrounded, curve_values, rounded
+
 Entry = dict[str, Any]
 _Part = tuple[Fraction, Fraction, Fraction]  # A least and a greatest term, and their weight.
 
@@ -26,6 +28,10 @@ def number_in(cell: str, inputs: str) -> Fraction:
     return Fraction(x if inputs == "float64" else struct.unpack("f", struct.pack("f", x))[0])
 
 
+def as_term(value: Fraction) -> Fraction:
+    return rounded(value) if isinstance(value, Unrounded) else value
+
+
 class Term:
     """One feature's term, over its domain as widened to take in the row's ``cell``."""
 
@@ -36,25 +42,32 @@ class Term:
             [Fraction(piece.get(key, 0)) for key in ("lower", "upper", "weight", "offset")]
             for piece in entry.get("pieces", [entry] if entry["kind"] == "real" else [])
         ]
-        self.widened = False
+        self.widened, reach = False, None
         if (
             self.pieces
             and cell is not None
             and (x := number_in(cell, self._inputs)) not in self.codes
         ):
             first, last = self.pieces[0], self.pieces[-1]
-            self.widened = not first[0] <= x <= last[1]
+            self.widened, reach = not first[0] <= x <= last[1], x
             first[0], last[1] = min(first[0], x), max(last[1], x)
+        self._curve: dict[Fraction, Unrounded] = {}
+        if entry["kind"] == "curved":
+            self.pieces, self._curve = [], curve_values(entry, reach)
         self.own = self.at(cell)
         weights = entry.get("weights", ())
         listed = weights.values() if isinstance(weights, dict) else weights
         extras = (entry[key] for key in ("other", "missing") if key in entry)
         self._atoms = [*map(Fraction, (*listed, *extras)), *self.codes.values()]
         ends = [w * x + c for low, high, w, c in self.pieces for x in (low, high)]
-        self.extremes = self._atoms + ends
-        self.least, self.most = min(self.extremes), max(self.extremes)
+        self.extremes = [*self._atoms, *ends, *self._curve.values()]
+        terms = [*map(as_term, self.extremes)]
+        self.least, self.most = min(terms), max(terms)
 
     def at(self, cell: str | None) -> Fraction:
+        return as_term(self.unrounded_at(cell))
+
+    def unrounded_at(self, cell: str | None) -> Fraction:
         entry = self.entry
         if cell is None:
             return Fraction(entry["missing"])
@@ -62,6 +75,8 @@ class Term:
             return Fraction(entry["weights"].get(cell, entry.get("other")))
         if (x := number_in(cell, self._inputs)) in self.codes:
             return self.codes[x]
+        if entry["kind"] == "curved":
+            return self._curve[x]
         if entry["kind"] == "binned":
             left = entry.get("closed", "left") == "left"
             passed = sum(x >= e if left else x > e for e in map(Fraction, entry["edges"]))
@@ -69,9 +84,15 @@ class Term:
         (term,) = (w * x + c for low, high, w, c in self.pieces if low <= x <= high)
         return term
 
+    @property
+    def turns(self) -> bool:
+        """Does a curve have a higher or a lower value inside than at its bounds?"""
+        values = list(self._curve.values())
+        return bool(values) and {min(values), max(values)} != {values[0], values[-1]}
+
     @cached_property
     def uniform(self) -> list[_Part]:
-        terms = self._atoms
+        terms = [*map(rounded, self._curve.values())] or self._atoms
         if self.pieces and self.entry.get("integer"):
             terms = [
                 w * x + c

@@ -27,6 +27,7 @@ TRAITS = (
     "crowded",
     "multi-class",
     "trees",
+    "curved",
     *IMPLIED,
 )
 _WIDE = 24
@@ -67,6 +68,7 @@ def traits_of(specimen: Specimen, truths: Iterable[Truth]) -> set[str]:
         "out-of-bounds": any(truth.widened for truth in truths),
         "odd-names": not all(n.isascii() and n.isidentifier() for n in (*specimen.names, *labels)),
         "categorical": any(entry["kind"] == "category" for entry in features),
+        "curved": any(entry["kind"] == "curved" for entry in features),
         "special": any("missing_codes" in entry for entry in features),
         "multi-class" if len(document["classes"]) > 2 else "binary": True,
         "trees" if "trees" in document else "additive": True,
@@ -103,6 +105,7 @@ def corners_of(truth: BinaryTruth | GeneralTruth) -> set[str]:
         "tie at a worst case": not nearest,
         "near-tie": 0 < nearest < sum(losses) / 2**53,
         "constant prediction": truth.suffices(0),
+        "extreme inside a curve": any(term.turns for term in truth.terms),
         "equal gaps": len(set(losses)) < len(losses),
         "zero gap": len(losses) < width,
         "constant term": any(term.least == term.most for term in truth.terms),

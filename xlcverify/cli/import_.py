@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from xlcverify.api.importing import boosted_from, from_statsmodels, import_boosted, import_pipeline
+from xlcverify.api.importing import (
+    boosted_from,
+    from_statsmodels,
+    import_boosted,
+    import_pipeline,
+    import_text,
+)
 from xlcverify.api.scorecards import scorecard_with
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import complain, say
@@ -18,9 +24,13 @@ from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
 from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.optbinning import is_card
+from xlcverify.importers.text.data_files import read_documents
+from xlcverify.importers.text.layout import reads_text
+from xlcverify.importers.text.pipeline import TextPipeline
 from xlcverify.importers.xgboost.booster_files import is_booster_file
 from xlcverify.importers.xgboost.classifier import is_boosted
 from xlcverify.model.classifier import Model
+from xlcverify.model.text.feature import TextDomain
 from xlcverify.support.errors import ImportNotice, InputError
 from xlcverify.support.text import escaped, literal, plural, quoted
 
@@ -61,6 +71,8 @@ class _Import:
     group: tuple[str, ...]
     no_unseen: bool
     target: str | None
+    text_column: str | None
+    text_domain: TextDomain | None
     allow_pickle: bool
     trust: tuple[str, ...]
     decimal: Mark | None
@@ -88,7 +100,12 @@ class _Import:
             raise InputError(
                 "a scorecard needs --cutoff, and any other estimator takes --threshold instead"
             )
-        if not is_scorecard and (is_file or is_boosted(source)):
+        has_text = not is_file and reads_text(source)
+        if not has_text and (self.text_column or self.text_domain):
+            raise InputError(
+                "--text-column and --text-domain are for a pipeline that takes documents; leave them out"
+            )
+        if not (is_scorecard or has_text) and (is_file or is_boosted(source)):
             return self._trees(source)
         if self.missing is not None:
             raise InputError("--missing is for XGBoost; leave it out")
@@ -96,7 +113,7 @@ class _Import:
             return self._scorecard(source, is_table=is_table)
         if type(source).__module__.startswith("statsmodels."):
             return self._statsmodels(source)
-        return self._pipeline(source)
+        return self._text(source) if has_text else self._pipeline(source)
 
     def _without_data(self, checked: str) -> str:
         return f"{checked}. --data was not needed" if self.data else checked
@@ -146,6 +163,22 @@ class _Import:
         )
         checked = "probes" if self.data is None else self._check_file(imported, self.data)
         return imported.model, f"It agrees with XGBoost on {checked}"
+
+    def _text(self, source: Any) -> tuple[Model, str]:
+        pipeline = TextPipeline(source, self.threshold)
+        if self.data is None:
+            raise InputError("the import is checked on documents; give --data TABLE")
+        frame = read_documents(self.data, pipeline, self.table, self.text_column, self.inputs)
+        model = import_text(
+            pipeline,
+            frame,
+            text_domain=self.text_domain,
+            bounds=options.parse_bounds(self.bounds),
+            groups=_groups(self.group),
+            unseen=not self.no_unseen,
+        )
+        rows = plural(len(frame), "row")
+        return model, f"It agrees with the estimator on the terms of {rows}, and on probes"
 
     def _pipeline(self, source: Any) -> tuple[Model, str]:
         pipeline = pipeline_of(source, self.threshold)
@@ -218,6 +251,14 @@ class _Import:
 @options.flag("--no-unseen", help="Leave categories that were never seen out of the domain.")
 @click.option(
     "--target", metavar="COLUMN", help="A column to skip, if the estimator has no column names."
+)
+@click.option(
+    "--text-column", metavar="COLUMN", help="The column of documents, if it is not called text."
+)
+@click.option(
+    "--text-domain",
+    type=click.Choice(["deletions", "counts"]),
+    help="Words can only be deleted (the default), or take any counts.",
 )
 @options.flag("--allow-pickle", help="Load a pickle or joblib file, which runs any code in it.")
 @click.option(

@@ -9,6 +9,8 @@ from xlcverify.importers.scikit_learn.steps import is_passthrough, kind_of, refu
 from xlcverify.importers.scikit_learn.wrappers import parts_of
 from xlcverify.importers.text.vectorisers import VECTORISERS, Vectorised, after_step, vectorised_by
 
+_DENSE_WIDTH = 1000
+
 
 @dataclass(frozen=True)
 class Branch:
@@ -85,8 +87,10 @@ def _counts_and_rest(steps: Sequence[Any]) -> tuple[Vectorised, list[Any]]:
     return counts, rest
 
 
-def _without_documents(step: Any) -> Any:
+def _without_documents(step: Any, width: int) -> Any:
     others = copy.copy(step)
+    if width <= _DENSE_WIDTH:  # SciPy cannot stack parts as sparse if all that are left are dense.
+        others.sparse_output_ = False
     others.transformers_ = [
         (name, "drop" if _has_vectoriser([part]) else part, columns)
         for name, part, columns in step.transformers_
@@ -114,7 +118,7 @@ def _of_columns(step: Any, later: Sequence[Any]) -> Layout:
             why = f"it uses the documents in {names[branch.source]!r} twice, and a column has one set of rules"
             raise refusal(step, why, "give that column to one vectoriser alone")
     width = max(span.stop for span in step.output_indices_.values())
-    others = _without_documents(step) if other_places else None
+    others = _without_documents(step, len(other_places)) if other_places else None
     return Layout(branches, later, names, width, others, other_places)
 
 

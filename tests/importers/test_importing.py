@@ -202,21 +202,24 @@ NUMBERS = X[["income", "age"]]
 @pytest.mark.parametrize(
     ("estimator", "message"),
     [
-        (make_pipeline(PCA(), lm.LogisticRegression()), "cannot import PCA"),
         (
-            make_pipeline(columns((pp.PolynomialFeatures(), [0, 1])), lm.RidgeClassifier()),
-            "step 'polynomialfeatures'",
+            make_pipeline(PCA(), lm.LogisticRegression()),
+            "cannot import PCA: each of its components is computed from all",
         ),
         (
-            make_pipeline(pp.FunctionTransformer(np.log), lm.LogisticRegression()),
-            "FunctionTransformer",
+            make_pipeline(columns((pp.PolynomialFeatures(), [0, 1])), lm.RidgeClassifier()),
+            "PolynomialFeatures: it multiplies 'income' and 'age'",
+        ),
+        (
+            make_pipeline(columns((pp.Normalizer(), [0, 1])), lm.LogisticRegression()),
+            "step 'normalizer', it divides each column by a norm of the whole row",
         ),
         (
             make_pipeline(pp.StandardScaler(), pp.OneHotEncoder(), lm.Perceptron()),
             "OneHotEncoder: it takes scaled",
         ),
         (SVC(), "'rbf' kernel"),
-        (nb.GaussianNB(), "cannot import GaussianNB"),
+        (nb.GaussianNB(priors=[0, 1]), "a variance or a prior of 0"),
         (nb.BernoulliNB(alpha=0), "infinite or NaN weights"),
         (GridSearchCV(lm.Perceptron(), {"alpha": [1]}, refit=False), "refit=True"),
     ],

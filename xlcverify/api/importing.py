@@ -51,7 +51,7 @@ def import_pipeline(
     unseen: bool,
 ) -> Imported:
     sample = sample_of(data, pipeline.names, pipeline.width, feature_names)
-    model = pipeline.model(sample, unseen=unseen)
+    model = pipeline.model(sample, unseen=unseen, bounds=exact_bounds(bounds or {}))
     return _finished(Imported(model, pipeline.original, sample), bounds, groups)
 
 

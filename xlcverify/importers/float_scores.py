@@ -9,7 +9,7 @@ import numpy as np
 from xlcverify.importers.sample import Column, Sample, is_absent, values_of
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.numeric import Binned, Numeric, Straight
+from xlcverify.model.numeric import ZERO, Binned, Numeric, Piece, Piecewise, Straight
 from xlcverify.model.rows import read_cell
 from xlcverify.model.trees import Split, Tree, splits_of
 from xlcverify.support.errors import located
@@ -44,19 +44,31 @@ def values_in_sample(model: Model, sample: Sample, index: int) -> Values:
     return values_as_read(feature, [labels[cell] for cell in cells])
 
 
+def _exact_terms(feature: Numeric, values: Values) -> Column:
+    terms = np.full(len(values.cells), float(feature.term(None)) if values.absent.any() else 0.0)
+    distinct, places = np.unique(values.cells[~values.absent], return_inverse=True)
+    own = np.array([float(feature.term(Fraction(x))) for x in distinct.tolist()])
+    terms[~values.absent] = own[places]
+    return terms
+
+
+def _line(piece: Piece, is_segment: bool) -> tuple[float, float, float]:
+    """A slope, and a point. A segment may be so steep that its height at 0 would swamp its values."""
+    origin = (piece.interval.lower or ZERO) if is_segment else ZERO
+    return float(piece.weight), float(origin), float(piece.at(origin))
+
+
 def _numeric_terms(feature: Numeric, values: Values) -> Column:
     if not isinstance(feature, Straight):
-        cells = zip(values.cells.tolist(), values.absent, strict=True)
-        return np.array(
-            [float(feature.term(None if absent else Fraction(x))) for x, absent in cells]
-        )
+        return _exact_terms(feature, values)
     if isinstance(feature, Binned):
         starts, is_left = [float(edge) for edge in feature.edges], feature.closed == "left"
     else:
         starts, is_left = [float(piece.interval.lower or 0) for piece in feature.pieces[1:]], True
-    lines = np.array([(float(piece.weight), float(piece.offset)) for piece in feature.pieces])
-    slopes, offsets = lines[np.searchsorted(starts, values.cells, "right" if is_left else "left")].T
-    terms = slopes * values.cells + offsets
+    lines = np.array([_line(piece, isinstance(feature, Piecewise)) for piece in feature.pieces])
+    places = np.searchsorted(starts, values.cells, "right" if is_left else "left")
+    slopes, origins, heights = lines[places].T
+    terms = slopes * (values.cells - origins) + heights
     for code, weight in feature.special.items():
         terms[values.cells == float(code)] = float(weight)
     if values.absent.any():

@@ -18,6 +18,7 @@ from xlcverify.importers.scikit_learn.heads import Head, logit
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.scikit_learn.steps import Output, refusal
 from xlcverify.importers.scikit_learn.wrappers import Parts, Threshold, parts_of
+from xlcverify.importers.surveys import Bounds
 from xlcverify.model.classifier import Model
 from xlcverify.support.text import quoted
 
@@ -133,9 +134,9 @@ class _Explainable(Pipeline):
         self._coded[coded] = labels
         return coded
 
-    def model(self, sample: Sample, *, unseen: bool) -> Model:
+    def model(self, sample: Sample, *, unseen: bool, bounds: Bounds | None = None) -> Model:
         self.outputs = [self._as_in(sample, output) for output in self.outputs]
-        return super().model(sample, unseen=unseen)
+        return super().model(sample, unseen=unseen, bounds=bounds)
 
     def _as_in(self, sample: Sample, output: Output) -> Output:
         """Only the data can say whether the category ``1`` was a number or text."""

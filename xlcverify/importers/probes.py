@@ -13,10 +13,12 @@ from xlcverify.importers.sample import Column, Sample, column_of, is_absent, val
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType, type_of
 from xlcverify.model.classifier import Feature, Model
+from xlcverify.model.curves.feature import Curved
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Binned, Numeric
 
 _PROBES = 64
+_CURVE_PROBES = 48
 _TREE_PROBES = 2048  # A leaf is reached only by a combination of values.
 
 
@@ -64,7 +66,20 @@ def original_values(feature: Categorical, data: Column) -> dict[str, object]:
     return values
 
 
+def _along_sections(feature: Curved) -> set[Fraction]:
+    """Each section's ends, and points inside it. A term of few sections gets more of those."""
+    count = max(2, _CURVE_PROBES // len(feature.sections))
+    points = set()
+    for section in feature.sections:
+        step = (section.upper - section.lower) / count
+        inside = (section.lower + k * step for k in range(count + 1))
+        points |= {feature.grid.beside(point, 1, strictly=False) for point in inside}
+    return points
+
+
 def _numbers(feature: Numeric) -> list[object]:
+    if isinstance(feature, Curved):
+        return [float(value) for value in (*sorted(_along_sections(feature)), *feature.special)]
     intervals = [piece.interval for piece in feature.pieces]
     ends = {end for i in intervals for end in (i.lower, i.upper) if end is not None}
     if isinstance(feature, Binned):

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
@@ -13,17 +13,23 @@ from typing import Any
 import numpy as np
 
 from xlcverify.formats.tables.containers import plain_cell
+from xlcverify.importers.formulas.features import binned, weighed
+from xlcverify.importers.formulas.floats import FLOAT32, FLOAT64
+from xlcverify.importers.formulas.graph import Node
+from xlcverify.importers.formulas.rounding import Rounding
+from xlcverify.importers.formulas.shapes import Shape, Survey, rounding_for
 from xlcverify.importers.probes import unseen_value
 from xlcverify.importers.sample import Column, is_absent, values_of
+from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.importers.scikit_learn.probing import Reading, Staircase
-from xlcverify.importers.scikit_learn.steps import Output
 from xlcverify.model.categorical import Categorical, label_of
 from xlcverify.model.category_types import type_of
 from xlcverify.model.classifier import require_distinct
 from xlcverify.model.estimator_categories import null_of
-from xlcverify.model.grid import Grid
-from xlcverify.model.numeric import ZERO, Binned, Numeric, Piecewise, Real, Segment
-from xlcverify.support.errors import InputError
+from xlcverify.model.grid import Grid, Inputs
+from xlcverify.model.numeric import ZERO, Numeric, Piecewise, Real, Segment
+from xlcverify.support.errors import InputError, located
+from xlcverify.support.text import quoted
 
 
 def unused(name: str) -> Categorical:
@@ -53,7 +59,10 @@ def categorical(
 
 @dataclass
 class Term:
-    """A column on its way to being a feature. ``size`` grows to bound the sums that it goes into."""
+    """A column on its way to being a feature. ``size`` grows to bound the sums that it goes into.
+
+    ``error`` bounds what the rounding within its formulas does to the score.
+    """
 
     name: str
     data: Column
@@ -63,6 +72,7 @@ class Term:
     size: float = 0.0
     shift: Fraction = field(default=ZERO)
     usual_null: object = math.nan
+    error: float = 0.0
 
     def __post_init__(self) -> None:
         """Only the distinct values and the extremes are needed, so the column is not kept."""
@@ -80,16 +90,27 @@ class Term:
             or self.data.dtype == bool
         ):
             return True
-        return self.data.dtype.kind not in "fiu" and not any(
-            o.form == "linear" or o.edges for o in self.outputs.values()
-        )
+        if self.data.dtype.kind in "fiu":
+            return False
+        if self.has_formula:
+            return any(isinstance(value, str | bool) for value in self.data)
+        return not any(o.form == "linear" or o.edges for o in self.outputs.values())
+
+    @cached_property
+    def has_formula(self) -> bool:
+        return any(output.form == "formula" for output in self.outputs.values())
+
+    @cached_property
+    def lists_every_case(self) -> bool:
+        """Whether, as far as is known, the steps treat alike all the values that are not its categories."""
+        is_partial = any(output.is_partial for output in self.outputs.values())
+        return not (is_partial or self.has_formula or self.data.dtype == bool)
 
     @cached_property
     def grid(self) -> Grid:
         flag = self.data.dtype.kind in "iu" and self.data.tolist() == [0, 1]
-        return Grid(
-            "float32" if self.data.dtype == np.float32 else "float64", flag and bool(self._linear)
-        )
+        inputs: Inputs = "float32" if self.data.dtype == np.float32 else "float64"
+        return Grid(inputs, flag and (bool(self._linear) or self.has_formula))
 
     @cached_property
     def codes(self) -> list[Any]:
@@ -110,6 +131,8 @@ class Term:
         ]
         if self.data.dtype == bool:
             return [value for value in (False, True) if value in known or not known]
+        if any(output.is_partial for output in self.outputs.values()):
+            known += values_of(self.data)
         present = (value for value in (*known, *self.codes) if not null_of(plain_cell(value)))
         return list(dict.fromkeys(present)) or list(dict.fromkeys(values_of(self.data)))
 
@@ -141,7 +164,7 @@ class Term:
         edges = sorted({edge for output in stepped.values() for edge in output.edges})
         return Staircase(edges, set(stepped), set(self.codes), self.grid) if edges else None
 
-    def _bounds(self) -> tuple[Fraction, Fraction]:
+    def bounds(self) -> tuple[Fraction, Fraction]:
         if self.data.dtype.kind in "Mm":
             raise InputError(
                 "it holds dates or durations, which the estimator takes as bare counts; "
@@ -159,6 +182,37 @@ class Term:
                 "the data has no values, or infinite ones, to take bounds from; correct it"
             )
         return Fraction(values.min()), Fraction(values.max())
+
+    @property
+    def graphs(self) -> dict[int, Node]:
+        return {place: output.graph for place, output in self.outputs.items()}
+
+    def rounding(self) -> Rounding:
+        """NumPy's functions of small integers give float32."""
+        inputs = FLOAT32 if self.grid.inputs == "float32" else FLOAT64
+        is_small = self.data.dtype.kind in "iu" and self.data.dtype.itemsize < 4
+        return rounding_for(self.graphs.values(), inputs, is_narrow=is_small)
+
+    def survey(self, wanted: Sequence[Fraction]) -> Survey:
+        """Over the data, and any bounds that the user wants."""
+        with located(f"column {quoted(self.name)}"):
+            ends = [float(self.grid.rounded(end)) for end in (*self.bounds(), *wanted)]
+        codes = {float(self.grid.rounded(Fraction(code))) for code in self.codes}
+        return Survey(self.graphs, self.rounding(), (min(ends), max(ends)), codes)
+
+    def _beside_numbers(self, missing: Reading | None, coded: Sequence[Reading]) -> dict[str, Any]:
+        """A feature's ``missing`` and ``special``."""
+        special = {
+            self.grid.rounded(Fraction(code)): self.value(reading) - self.shift
+            for code, reading in zip(self.codes, coded, strict=True)
+        }
+        weight = None if missing is None else self.value(missing) - self.shift
+        return {"missing": weight, "special": special}
+
+    def shaped(self, shape: Shape, missing: Reading | None, coded: Sequence[Reading]) -> Numeric:
+        found = weighed(self.name, self.grid, shape, self.weights, self.sizes)
+        self.shift, self.size, self.error = found.shift, found.size, found.error
+        return replace(found.feature, **self._beside_numbers(missing, coded))
 
     def _line_at(self, x: Fraction) -> tuple[Fraction, Fraction]:
         """The slope and offset of the linear outputs at x."""
@@ -212,19 +266,10 @@ class Term:
         )
         if self._linear and is_plain:
             self.shift = self._line_at(ZERO)[1] + levels[0]
-        common["missing"] = None if missing is None else self.value(missing) - self.shift
-        common["special"] = {
-            self.grid.rounded(Fraction(code)): self.value(reading) - self.shift
-            for code, reading in zip(self.codes, coded, strict=True)
-        }
+        common |= self._beside_numbers(missing, coded)
         if not self._linear:
-            # Either side of a change describes it; the shorter number is the one that people meant.
-            right = sum(len(repr(low)) - len(repr(high)) for low, high in changes) < 0
-            edges = tuple(Fraction(change[not right]) for change in changes)
-            return Binned(
-                edges=edges, weights=tuple(levels), closed="right" if right else "left", **common
-            )
-        lower, upper = self._bounds()
+            return binned(changes, levels, **common)
+        lower, upper = self.bounds()
         if is_plain:
             feature: Numeric = Real(
                 weight=self._line_at(ZERO)[0], lower=lower, upper=upper, **common

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.importers.scikit_learn.steps import kind_of, refusal, require_fitted
+from xlcverify.importers.scikit_learn.fitted import kind_of, refusal, require_fitted
 from xlcverify.importers.scikit_learn.wrappers import Parts, Threshold
 from xlcverify.model.classifier import Tie
 from xlcverify.support.errors import InputError
@@ -20,13 +20,16 @@ _LINEAR = frozenset(
         "LinearDiscriminantAnalysis",
     }
 )  # fmt: skip
-_BAYES = frozenset({"CategoricalNB", "BernoulliNB", "MultinomialNB", "ComplementNB"})
+_DISCRETE_BAYES = frozenset({"CategoricalNB", "BernoulliNB", "MultinomialNB", "ComplementNB"})
+_BAYES = _DISCRETE_BAYES | {"GaussianNB"}
 _LOGISTIC = _BAYES | {"LogisticRegression", "LogisticRegressionCV", "LinearDiscriminantAnalysis"}
 
 
 @dataclass(frozen=True)
 class Head:
     """``score = bias + weights . z``, where z is the steps' output after ``binarize`` or ``codes``.
+
+    With ``centres``, z is the square of each output's distance from its centre, for each class in turn.
 
     ``sizes`` and ``bias_size`` are the magnitudes that the estimator's own sums pass through, and
     ``roundings`` how many more roundings it makes than there are weights. ``cut`` is the part of
@@ -43,6 +46,7 @@ class Head:
     codes: Sequence[int] | None = None
     roundings: int = 0
     cut: float = 0.0
+    centres: Sequence[Sequence[float]] | None = None
 
     def expand(self, outputs: Any) -> Any:
         from scipy import sparse
@@ -50,6 +54,8 @@ class Head:
 
         if self.binarize is not None:
             return binarize(outputs, threshold=self.binarize)
+        if self.centres is not None:
+            return np.hstack([(np.asarray(outputs, float) - own) ** 2 for own in self.centres])
         if self.codes is None:
             return outputs
         values = np.asarray(outputs.toarray() if sparse.issparse(outputs) else outputs, float)
@@ -84,7 +90,9 @@ def _linear(estimator: Any, index: int | None) -> Head:
     pairwise = kind_of(estimator) in ("SVC", "NuSVC")
     if pairwise and estimator.kernel != "linear":
         raise refusal(
-            estimator, f"its {estimator.kernel!r} kernel is not additive", "use kernel='linear'"
+            estimator,
+            f"its {estimator.kernel!r} kernel mixes all of a row's columns",
+            "use kernel='linear'",
         )
     if pairwise and index is not None:
         raise refusal(
@@ -173,6 +181,28 @@ def _bayes(estimator: Any, index: int | None) -> Head:
     )
 
 
+def _gaussian(estimator: Any, index: int | None) -> Head:
+    """Every class's head has the squares of all the classes, and weighs only those that it needs."""
+    signs = np.array([-1, 1]) if index is None else np.eye(len(estimator.classes_))[index]
+    variances = np.asarray(estimator.var_, float)
+    with np.errstate(all="ignore"):
+        weights = -0.5 * signs[:, None] / variances
+        priors = np.log(np.asarray(estimator.class_prior_, float))
+        constants = np.column_stack([priors, -0.5 * np.log(2 * np.pi * variances)])
+    if not (np.isfinite(weights).all() and np.isfinite(constants).all()):
+        why = "it has a variance or a prior of 0"
+        raise refusal(estimator, why, "fit it again, with var_smoothing and every prior above 0")
+    return Head(
+        estimator,
+        _exact(weights, estimator),
+        sum(_exact(signs[:, None] * constants, estimator), Fraction(0)),
+        np.abs(weights).ravel().tolist(),
+        float(np.abs(signs) @ (np.abs(constants) + 1).sum(axis=1)),
+        roundings=8,
+        centres=np.asarray(estimator.theta_, float).tolist(),
+    )
+
+
 def logit(probability: object) -> float:
     if not isinstance(probability, float | np.floating) or not 0 < probability < 1:
         raise InputError(
@@ -209,8 +239,11 @@ def _with_threshold(head: Head, moved: Threshold) -> Head:
 
 
 def _unsupported(estimator: Any) -> InputError:
+    if kind_of(estimator) == "QuadraticDiscriminantAnalysis":
+        why = "its score has products of different columns"
+        return refusal(estimator, why, "use GaussianNB, which is the same without them")
     if kind_of(estimator):
-        why = "it is not a linear or discrete naive Bayes classifier"
+        why = "it is not a linear or naive Bayes classifier"
     else:
         why = f"it is from {type(estimator).__module__}, and not one of scikit-learn's own classifiers"
     return refusal(estimator, why, "use one that docs/importing.md lists")
@@ -228,7 +261,8 @@ def _one_against_the_rest(estimator: Any, index: int | None) -> Head:
 
 _READERS = {
     **dict.fromkeys(_LINEAR, _linear),
-    **dict.fromkeys(_BAYES, _bayes),
+    **dict.fromkeys(_DISCRETE_BAYES, _bayes),
+    "GaussianNB": _gaussian,
     "OneVsRestClassifier": _one_against_the_rest,
 }
 
@@ -240,7 +274,8 @@ def _is_multilabel(estimator: Any) -> bool:
 
 def has_float32_weights(estimator: Any) -> bool:
     first = estimator.estimators_[0] if kind_of(estimator) == "OneVsRestClassifier" else estimator
-    return bool(getattr(getattr(first, "coef_", None), "dtype", None) == np.float32)
+    weights = getattr(first, "coef_", getattr(first, "theta_", None))
+    return bool(getattr(weights, "dtype", None) == np.float32)
 
 
 def heads_of(parts: Parts, threshold: float | None) -> list[Head]:

@@ -5,18 +5,25 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xlcverify.importers import fidelity
 from xlcverify.importers.fidelity import Original
+from xlcverify.importers.formulas import functions
+from xlcverify.importers.formulas.graph import Node, number
+from xlcverify.importers.formulas.shapes import Shape
 from xlcverify.importers.reading_rules import margins, other_nulls
 from xlcverify.importers.sample import Sample
+from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import Head, has_float32_weights, heads_of
+from xlcverify.importers.scikit_learn.outputs import Output, guarded, raw_outputs
 from xlcverify.importers.scikit_learn.probing import Prober, Reading, climb
-from xlcverify.importers.scikit_learn.steps import Output, refusal, trace
+from xlcverify.importers.scikit_learn.steps import trace
 from xlcverify.importers.scikit_learn.wrappers import Parts, input_columns, parts_of
+from xlcverify.importers.surveys import Bounds, shapes_of, with_shapes
 from xlcverify.importers.terms import Term, categorical, unused
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.reading_rules import Null, ReadingRules
@@ -34,6 +41,10 @@ def _shortened(output: Output) -> Output:
     return replace(output, slope=slope, offset=slope * root, roundings=output.roundings + 2)
 
 
+def _squared_distance(centre: float, value: Node) -> Node:
+    return functions.to_the(functions.subtract(value, number(centre)), 2)
+
+
 class Pipeline:
     """What can be known of an estimator before its data is seen."""
 
@@ -44,7 +55,7 @@ class Pipeline:
         self._head = self._heads[0]
         self.width, self.names = input_columns([*self._steps, parts.head])
         self.outputs = self._expanded(
-            trace(self._steps, [Output(i) for i in range(self.width)]), self._head
+            trace(self._steps, raw_outputs(self.width, self.names)), self._head
         )
         self.is_float32 = has_float32_weights(parts.head)
 
@@ -54,6 +65,12 @@ class Pipeline:
     def _expanded(self, outputs: list[Output], head: Head) -> list[Output]:
         if head.binarize is not None:
             outputs = [output.cut([head.binarize]) for output in outputs]
+        if head.centres is not None:
+            outputs = [
+                output.through(partial(_squared_distance, centre))
+                for centres in head.centres
+                for output, centre in zip(outputs, centres, strict=True)
+            ]
         if head.codes is not None:
             pairs = zip(outputs, head.codes, strict=True)
             outputs = [
@@ -70,11 +87,13 @@ class Pipeline:
         return outputs
 
     def _transform(self, table: Any) -> Any:
+        table = guarded(table, self.outputs)
         for step in self._steps:
             table = step.transform(table)
         return table
 
     def _decisions(self, table: Any) -> Any:
+        table = guarded(table, self.outputs)
         if self._threshold is None:
             labels = np.asarray(self._estimator.predict(table))
             return (labels[:, None] == self._head.estimator.classes_).argmax(axis=1)
@@ -86,12 +105,14 @@ class Pipeline:
             lambda table: self._head.own_scores(self._transform(table)), self._decisions
         )
 
-    def model(self, sample: Sample, *, unseen: bool) -> Model:
+    def model(self, sample: Sample, *, unseen: bool, bounds: Bounds | None = None) -> Model:
+        """A column's formulas are worked out as far as its ``bounds``, which are not applied yet."""
         with fidelity.asking("the data"):
             self._decisions(sample.rows([0]).table())
         self._require_whole_codes(sample)
-        scores, bounds = zip(
-            *(self._score(h, sample, unseen=unseen) for h in self._heads), strict=True
+        shapes = self._shapes(sample, bounds or {})
+        scores, errors = zip(
+            *(self._score(h, sample, shapes, unseen=unseen) for h in self._heads), strict=True
         )
         features = scores[0].features
         reading = ReadingRules(
@@ -99,7 +120,8 @@ class Pipeline:
             margins=margins(features, [o for o in self.outputs if o.form == "stepped" and o.edges]),
         )
         classes = tuple(map(str, self._head.estimator.classes_))
-        model = Model(classes, scores, self._head.tie, max(bounds), reading=reading)
+        model = Model(classes, scores, self._head.tie, max(errors), reading=reading)
+        model = with_shapes(model, shapes, sample)
         return self._parts.settled(model, self._threshold)
 
     def _require_whole_codes(self, sample: Sample) -> None:
@@ -110,6 +132,11 @@ class Pipeline:
             if column.dtype.kind == "f" and (column % 1).any():
                 why = f"it drops the fractions of {quoted(name)}, to make codes of its numbers"
                 raise refusal(self._head.estimator, why, "bin the column with KBinsDiscretizer")
+
+    def _shapes(self, sample: Sample, bounds: Bounds) -> dict[int, Shape]:
+        if not any(output.form == "formula" for output in self.outputs):
+            return {}
+        return shapes_of(self._terms(self._head, sample), self._prober(self._head, sample), bounds)
 
     def _terms(self, head: Head, sample: Sample) -> dict[int, Term]:
         by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)
@@ -150,11 +177,13 @@ class Pipeline:
 
         return other_nulls(names, differing)
 
-    def _score(self, head: Head, sample: Sample, *, unseen: bool) -> tuple[Score, Fraction]:
+    def _score(
+        self, head: Head, sample: Sample, shapes: Mapping[int, Shape], *, unseen: bool
+    ) -> tuple[Score, Fraction]:
         """With a bound on the estimator's rounding error."""
         terms, prober = self._terms(head, sample), self._prober(head, sample)
         try:
-            features = _features(terms, prober, unseen=unseen)
+            features = features_of(terms, shapes, prober, unseen=unseen)
         except InputError:
             raise
         except (ValueError, TypeError) as error:
@@ -175,8 +204,9 @@ class Pipeline:
             head.bias + sum(term.shift for term in terms.values()),
             tuple(features.get(index) or unused(name) for index, name in enumerate(sample.names)),
         )
-        bound = Fraction(f"{2.02 * roundings * size * 2.0 ** (-24 if narrow else -53):.2e}")
-        return score, bound
+        bound = 2.02 * roundings * size * 2.0 ** (-24 if narrow else -53)
+        bound += 1.02 * sum(term.error for term in terms.values())
+        return score, Fraction(f"{bound:.2e}")
 
 
 def _missing(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict[int, Reading]:
@@ -205,21 +235,31 @@ def _missing(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict
     return found
 
 
-def _features(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict[int, Feature]:
+def features_of(
+    terms: Mapping[int, Term], shapes: Mapping[int, Shape], prober: Prober, *, unseen: bool
+) -> dict[int, Feature]:
     coded = {index: term for index, term in terms.items() if term.is_categorical}
     numeric = {index: term for index, term in terms.items() if index not in coded}
     missing = _missing(terms, prober, unseen=unseen)
     other = prober.accepted(
-        {i: t.unseen() for i, t in coded.items() if unseen and t.data.dtype != bool}
+        {i: t.unseen() for i, t in coded.items() if unseen and t.lists_every_case}
     )
-    staircases = {index: stairs for index, term in numeric.items() if (stairs := term.staircase())}
+    staircases = {
+        index: stairs
+        for index, term in numeric.items()
+        if index not in shapes and (stairs := term.staircase())
+    }
     climb(prober, staircases)
     asked: dict[int, Sequence[object]] = {index: term.categories for index, term in coded.items()}
     asked |= {i: [*t.codes, max([0, *t.codes]) + 1.0] for i, t in numeric.items()}
+    asked |= {index: terms[index].codes for index in shapes}
     features: dict[int, Feature] = {}
     for index, readings in prober.read(asked).items():
         term = terms[index]
         with located(f"column {quoted(term.name)}"):
+            if index in shapes:
+                features[index] = term.shaped(shapes[index], missing.get(index), readings)
+                continue
             if index in numeric:
                 features[index] = term.numeric(
                     staircases.get(index), missing.get(index), readings[:-1], readings[-1]

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -136,9 +136,16 @@ class Staircase:
         return changes, [self.levels[min(self.levels)], *(self.levels[high] for _, high in changes)]
 
 
-def climb(prober: Prober, staircases: Mapping[int, Staircase]) -> None:
-    while asked := {
-        index: stairs.pending for index, stairs in staircases.items() if stairs.pending
-    }:
+class Search(Protocol):
+    """Learns about one column from its readings at the ``pending`` values, until there are none."""
+
+    @property
+    def pending(self) -> Sequence[float]: ...
+
+    def learn(self, readings: Sequence[Reading]) -> None: ...
+
+
+def climb(prober: Prober, searches: Mapping[int, Search]) -> None:
+    while asked := {i: pending for i, search in searches.items() if (pending := search.pending)}:
         for index, readings in prober.read(asked).items():
-            staircases[index].learn(readings)
+            searches[index].learn(readings)

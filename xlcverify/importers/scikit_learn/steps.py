@@ -1,108 +1,26 @@
 """Tracing fitted transformers: which one input column each output depends on, and in what way.
 
-Only linear outputs are worked out by algebra. For the rest this records just enough to know
-where to probe, and their values come from the transformers themselves.
+Linear outputs are worked out by algebra, and other functions of a number become graphs. For the rest
+this records just enough to know where to probe, and their values come from the transformers themselves.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
+import numpy as np
+
+from xlcverify.importers.formulas import functions
+from xlcverify.importers.formulas.graph import Node, level, matched, number
 from xlcverify.importers.sample import values_of
-from xlcverify.support.errors import InputError
+from xlcverify.importers.scikit_learn import curved_steps
+from xlcverify.importers.scikit_learn.fitted import is_passthrough, kind_of, refusal, require_fitted
+from xlcverify.importers.scikit_learn.outputs import Output
+from xlcverify.importers.scikit_learn.unsupported_steps import unsupported
 
-
-@dataclass(frozen=True)
-class Output:
-    """A ``linear`` output is ``slope * x + offset``, clipped to [``low``, ``high``].
-
-    A ``stepped`` one is constant between points near ``edges``, and a ``coded`` one is a function
-    of ``categories``. ``codes`` are numbers that an imputer treats as missing. Intermediate values
-    stay within ``abs(slope * x) + size``, over ``roundings`` float operations.
-    """
-
-    source: int
-    form: Literal["linear", "stepped", "coded"] = "linear"
-    slope: Fraction = Fraction(1)
-    offset: Fraction = Fraction(0)
-    low: Fraction | None = None
-    high: Fraction | None = None
-    edges: tuple[float, ...] = ()
-    categories: tuple[object, ...] = ()
-    imputed: bool = False
-    codes: tuple[object, ...] = ()
-    size: float = 0.0
-    roundings: int = 0
-
-    @property
-    def is_raw(self) -> bool:
-        return self.slope == 1 and not self.offset and self.low is None and self.high is None
-
-    def scaled(self, factor: Fraction, shift: Fraction = Fraction(0)) -> "Output":
-        if self.form != "linear":
-            return self
-        low, high = (None if end is None else end * factor + shift for end in (self.low, self.high))
-        return replace(
-            self,
-            slope=self.slope * factor,
-            offset=self.offset * factor + shift,
-            low=low if factor >= 0 else high,
-            high=high if factor >= 0 else low,
-            size=self.size * abs(float(factor)) + abs(float(shift)),
-            roundings=self.roundings + 2,
-        )
-
-    def clipped(self, low: Fraction, high: Fraction) -> "Output":
-        """Clipping twice is clipping once, to the first range as the second one clips it."""
-        return replace(
-            self,
-            low=low if self.low is None else min(max(self.low, low), high),
-            high=high if self.high is None else max(min(self.high, high), low),
-        )
-
-    def cut(self, levels: Sequence[float]) -> "Output":
-        if self.form != "linear":
-            return self
-        finite = (Fraction(float(level)) for level in levels if math.isfinite(level) and self.slope)
-        return replace(
-            self, form="stepped", edges=tuple(float((v - self.offset) / self.slope) for v in finite)
-        )
-
-    def coded(self, step: Any, categories: Sequence[object]) -> "Output":
-        if self.form != "linear":
-            return self
-        if not self.is_raw:
-            raise refusal(
-                step,
-                "it takes scaled numbers as categories",
-                "encode the column before it is scaled",
-            )
-        return replace(self, form="coded", categories=tuple(categories))
-
-
-def kind_of(step: Any) -> str:
-    """The class's name, if it is scikit-learn's own: a subclass may do anything."""
-    return type(step).__name__ if type(step).__module__.startswith("sklearn.") else ""
-
-
-def is_passthrough(step: Any) -> bool:
-    return step is None or (isinstance(step, str) and step == "passthrough")
-
-
-def refusal(step: Any, why: str, mend: str) -> InputError:
-    return InputError(f"cannot import {type(step).__name__}: {why}; {mend}")
-
-
-def require_fitted(step: Any) -> None:
-    from sklearn.exceptions import NotFittedError
-    from sklearn.utils.validation import check_is_fitted
-
-    try:
-        check_is_fitted(step)
-    except NotFittedError:
-        raise refusal(step, "it is not fitted", "call fit first") from None
+__all__ = ["Output", "is_passthrough", "kind_of", "refusal", "require_fitted", "trace"]
 
 
 def _numbers(step: Any, values: Any, default: int, width: int) -> list[Fraction]:
@@ -123,7 +41,7 @@ def _centre_and_scale(step: Any, inputs: list[Output]) -> list[Output]:
         _numbers(step, step.scale_, 1, len(inputs)),
         strict=True,
     )
-    outputs = [column.scaled(1 / scale, -centre / scale) for column, centre, scale in parts]
+    outputs = [column.standardised(centre, scale) for column, centre, scale in parts]
     return (
         [o.clipped(Fraction(-1), Fraction(1)) for o in outputs]
         if getattr(step, "clip", False)
@@ -152,18 +70,45 @@ def _marked(step: Any, column: Output) -> Output:
     return replace(column, imputed=True, codes=(*column.codes, code))
 
 
+def _codes_of(step: Any) -> list[float]:
+    """The number that an imputer looks for, unless that is NaN."""
+    code = step.missing_values
+    return [code] if isinstance(code, int | float) and code == code else []
+
+
+def _indicator(step: Any, column: Output) -> Output:
+    marked = _marked(step, column)
+    if column.form != "formula":
+        return marked.cut(())
+    return marked.through(lambda value: matched(value, _codes_of(step), if_nan=level("nan")))
+
+
 def _indicators(step: Any, inputs: list[Output]) -> list[Output]:
-    return [_marked(step, inputs[index]).cut(()) for index in step.features_]
+    return [_indicator(step, inputs[index]) for index in step.features_]
+
+
+def _filled(step: Any, column: Output, statistic: object) -> Output:
+    """A function can make a missing value of a number that was not one."""
+    marked = _marked(step, column)
+    if column.form != "formula" or isinstance(statistic, str):
+        return marked
+    filler = number(float(np.asarray(statistic, float)))
+
+    def function(value: Node) -> Node:
+        for code in _codes_of(step):
+            return functions.by_order(value, number(code), value, filler, value)
+        return functions.filled(value, filler)
+
+    return marked.through(function)
 
 
 def _impute(step: Any, inputs: list[Output]) -> list[Output]:
     # Releases differ on whether a constant fills an empty column, so the step itself is asked.
     names = getattr(step, "feature_names_in_", [f"x{i}" for i in range(len(inputs))])
     given = set(step.get_feature_names_out())
-    kept = [column for column, name in zip(inputs, names, strict=True) if name in given]
-    return [_marked(step, c) for c in kept] + (
-        _indicators(step.indicator_, inputs) if step.add_indicator else []
-    )
+    parts = zip(inputs, names, step.statistics_, strict=True)
+    kept = [_filled(step, column, statistic) for column, name, statistic in parts if name in given]
+    return kept + (_indicators(step.indicator_, inputs) if step.add_indicator else [])
 
 
 def _encode(step: Any, inputs: list[Output]) -> list[Output]:
@@ -179,6 +124,8 @@ def _encode(step: Any, inputs: list[Output]) -> list[Output]:
 
 
 def _bin(step: Any, inputs: list[Output]) -> list[Output]:
+    if step.dtype == np.float32:
+        inputs = [replace(c, graph=functions.to_float32(c.graph)) for c in inputs]
     parts = zip(inputs, step.bin_edges_, step.n_bins_, strict=True)
     return [
         o
@@ -188,9 +135,11 @@ def _bin(step: Any, inputs: list[Output]) -> list[Output]:
 
 
 def _function(step: Any, inputs: list[Output]) -> list[Output]:
-    if step.func is not None:
-        raise refusal(step, "its function may be anything", "apply it to the data before fitting")
-    return inputs
+    if step.func is None:
+        return inputs
+    from xlcverify.importers.scikit_learn.function_step import function_outputs
+
+    return function_outputs(step, inputs)
 
 
 def _weighted(step: Any, name: str, part: Any, inputs: list[Output]) -> list[Output]:
@@ -225,6 +174,10 @@ _RULES: dict[str, Callable[[Any, list[Output]], list[Output]]] = {
     "KBinsDiscretizer": _bin,
     "Binarizer": lambda step, inputs: [column.cut([step.threshold]) for column in inputs],
     "FunctionTransformer": _function,
+    "PolynomialFeatures": curved_steps.polynomials,
+    "PowerTransformer": curved_steps.powers,
+    "QuantileTransformer": curved_steps.quantiles,
+    "SplineTransformer": curved_steps.splines,
     "ColumnTransformer": _columns,
     "FeatureUnion": lambda step, inputs: [
         o for n, part in step.transformer_list for o in _weighted(step, n, part, inputs)
@@ -251,9 +204,5 @@ def trace(steps: Sequence[Any], inputs: list[Output], name: str | None = None) -
                 column for column, kept in zip(inputs, step.get_support(), strict=True) if kept
             ]
         else:
-            where = f"as the step {name!r}, " if name else ""
-            why = "its outputs are not each a linear, binned or coded form of one column"
-            if not kind:
-                why = f"it is from {type(step).__module__}, and only scikit-learn's own steps can be traced"
-            raise refusal(step, where + why, "apply it before fitting, and explain its outputs")
+            raise unsupported(step, name)
     return inputs

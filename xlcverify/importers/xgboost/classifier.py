@@ -12,7 +12,9 @@ import numpy as np
 from xlcverify.importers.fidelity import Original, asking
 from xlcverify.importers.reading_rules import margins, sparse_rule
 from xlcverify.importers.sample import Sample
-from xlcverify.importers.scikit_learn.steps import Output, refusal, trace
+from xlcverify.importers.scikit_learn.fitted import refusal
+from xlcverify.importers.scikit_learn.outputs import Output, guarded, raw_outputs
+from xlcverify.importers.scikit_learn.steps import trace
 from xlcverify.importers.scikit_learn.wrappers import Parts, Threshold, input_columns, parts_of
 from xlcverify.importers.xgboost.booster import Booster, Node
 from xlcverify.importers.xgboost.booster_files import load_booster
@@ -79,7 +81,7 @@ class Boosted:
                     self._head, "it has steps before native categories", "import it alone"
                 )
             self.width, self.names = input_columns([*self._steps, self._head])
-            self.outputs = trace(self._steps, [Output(i) for i in range(self.width)])
+            self.outputs = trace(self._steps, raw_outputs(self.width, self.names))
         self._categories: dict[int, list[Any]] = {}
 
     def stand_in(self) -> Sample:
@@ -95,6 +97,7 @@ class Boosted:
     def _transform(self, table: Any) -> Any:
         import pandas as pd
 
+        table = guarded(table, self.outputs) if self._steps else table
         for step in self._steps:
             table = step.transform(table)
         if self._steps or hasattr(table, "tocsr") or hasattr(table, "iter_rows"):
@@ -125,7 +128,7 @@ class Boosted:
 
     def _decisions(self, table: Any) -> Any:
         if self._wrapped is not None:
-            rows = table if self._steps else self._transform(table)
+            rows = guarded(table, self.outputs) if self._steps else self._transform(table)
             if self._threshold is None:
                 return self._wrapped.predict(rows)
             return self._wrapped.predict_proba(rows)[:, 1] >= self._threshold
@@ -188,7 +191,8 @@ class Boosted:
             )
         scores = forest_scores([route.domain for route in routes], biases, trees)
         computed = [o for o in self.outputs if o.edges or (o.form == "linear" and not o.is_raw)]
-        reading = ReadingRules("missing", finder.other_nulls, margins(scores[0].features, computed))
+        found = margins(scores[0].features, computed) | finder.margins
+        reading = ReadingRules("missing", finder.other_nulls, found, limits=finder.limits)
         model = Model(labels, scores, booster.tie, error, reading=reading)
         model = self._parts.settled(model, self._threshold)
         if self._steps:

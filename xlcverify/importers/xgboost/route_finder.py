@@ -10,15 +10,18 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.fidelity import asking
+from xlcverify.importers.formulas.refusals import of_column
 from xlcverify.importers.reading_rules import other_nulls
 from xlcverify.importers.sample import Column, Sample, is_absent
-from xlcverify.importers.scikit_learn.steps import Output
+from xlcverify.importers.scikit_learn.outputs import Output
+from xlcverify.importers.surveys import limits_of, short_margin
 from xlcverify.importers.terms import Term, categorical, unused
 from xlcverify.importers.xgboost.booster import Booster, Node
+from xlcverify.importers.xgboost.monotone_steps import monotone_inputs
 from xlcverify.importers.xgboost.routes import Inputs, Route, Steps
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, Binned
-from xlcverify.model.reading_rules import Null
+from xlcverify.model.reading_rules import Limits, Null
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
 
@@ -38,9 +41,9 @@ def _category_order(series: Any) -> list[Any]:
 
 
 class RouteFinder:
-    """Finding the routes also fills in ``other_nulls`` and ``categories``.
+    """Finding the routes also fills in ``other_nulls``, ``limits``, ``margins`` and ``categories``.
 
-    The latter has the names of each native categorical column, in the order of their codes.
+    The last has the names of each native categorical column, in the order of their codes.
     """
 
     def __init__(
@@ -50,6 +53,8 @@ class RouteFinder:
         self._missing, self._unseen = missing, unseen
         self.categories: dict[int, list[Any]] = {}
         self.other_nulls: dict[str, tuple[Null, ...]] = {}
+        self.limits: dict[str, Limits] = {}
+        self.margins: dict[str, Fraction] = {}
 
     def _native(
         self, index: int, name: str, data: Column, nodes: list[Node], order: Sequence[Any]
@@ -103,7 +108,7 @@ class RouteFinder:
         if missing is not None:
             differing = partial(_differing, steps, index, missing)
             self.other_nulls |= other_nulls({index: term.name}, differing)
-        other = steps.accepted(index, term.unseen()) if unseen else None
+        other = steps.accepted(index, term.unseen()) if unseen and term.lists_every_case else None
         if other is not None and any(o.form != "coded" for o in term.outputs.values()):
             raise InputError("it is both a category and a number; leave unseen categories out")
         zeros = (None if found is None else ZERO for found in (other, missing))
@@ -140,10 +145,23 @@ class RouteFinder:
             missing=ZERO if takes_missing else None,
             special={Fraction(code): ZERO for code in codes if not whole or code.is_integer()},
         )
-        crossings = (
-            steps.crossings(index, nodes, domain.grid) if steps and nodes and not is_raw else {}
-        )
-        return Route(domain, missing, crossings=crossings)
+        if not steps or not nodes or is_raw or term.has_formula:
+            return Route(domain, missing)
+        return Route(domain, missing, crossings=steps.crossings(index, nodes, domain.grid))
+
+    def _through_formulas(
+        self, index: int, term: Term, steps: Steps, nodes: list[Node], route: Route
+    ) -> None:
+        assert isinstance(route.domain, Binned)
+        least, greatest, margin = -math.inf, math.inf, 0.0
+        for own, found in monotone_inputs(index, term, steps, nodes):
+            ends = found.first, found.last
+            route.crossings |= steps.crossings(index, own, route.domain.grid, ends)
+            least, greatest = max(least, found.least), min(greatest, found.greatest)
+            margin = max(margin, found.margin)
+        self.margins[term.name] = short_margin(margin)
+        if math.isfinite(least) or math.isfinite(greatest):
+            self.limits[term.name] = limits_of(least, greatest)
 
     def routes(self, sample: Sample, transform: Callable[[Any], Any] | None) -> list[Route]:
         with asking("the data"):
@@ -158,7 +176,7 @@ class RouteFinder:
             nodes[self._outputs[node.input].source].append(node)
         series = [sample.given[label] for label in getattr(sample.given, "columns", ())]
         types = {sample.column(i).dtype for i in range(len(sample.names))} if steps else set()
-        scales = any(output.form == "linear" and not output.is_raw for output in self._outputs)
+        scales = any(o.form in ("linear", "formula") and not o.is_raw for o in self._outputs)
         small = any(t.kind in "iu" and t.itemsize < 4 for t in types)
         if scales and small and np.dtype(np.float32) in types:
             raise InputError(
@@ -180,4 +198,7 @@ class RouteFinder:
                 else:
                     sparse = steps is not None and steps.is_sparse
                     routes.append(self._numeric(index, term, steps, nodes[index], sparse))
+            if steps and nodes[index] and term.has_formula and not term.is_categorical:
+                with of_column(index, name):
+                    self._through_formulas(index, term, steps, nodes[index], routes[-1])
         return routes

@@ -97,15 +97,19 @@ class Steps:
             return None
 
     def crossings(
-        self, index: int, nodes: Sequence[Node], grid: Grid
+        self,
+        index: int,
+        nodes: Sequence[Node],
+        grid: Grid,
+        ends: tuple[float, float] = (-_REACH, _REACH),
     ) -> dict[Node, tuple[float | None, bool]]:
-        """By bisection over floats, on the transformers themselves; each input is monotone in the column."""
+        """By bisection over floats, on the transformers themselves; each input is monotone between the ends."""
 
         def lefts(values: Sequence[float]) -> list[bool]:
             rows = zip(nodes, self.inputs(index, values), strict=True)
             return [node.goes_left(row[node.input]) for node, row in rows]
 
-        lows, highs = [-_REACH] * len(nodes), [_REACH] * len(nodes)
+        lows, highs = ([end] * len(nodes) for end in ends)
         first, last = lefts(lows), lefts(highs)
         for _ in range(64):
             middles = [halfway(low, high, grid) for low, high in zip(lows, highs, strict=True)]

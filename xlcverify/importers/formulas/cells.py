@@ -1,0 +1,141 @@
+"""A cell of a traced table: its graph, and the one row and column that it was computed from.
+
+Every computation on traced tables comes down to ``combined``. So a function that reads two columns or
+two rows is found out by what it does, whatever values would have shown it.
+"""
+
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlcverify.importers.formulas import functions
+from xlcverify.importers.formulas.graph import Node, level, number
+
+
+class Halt(BaseException):
+    """Ends a trace. It is no ``Exception``, so that the traced code's own handlers let it pass."""
+
+
+class NotFollowed(Halt):
+    """The function did something that a traced table cannot do. The argument says what."""
+
+
+class ReadsBatch(Halt):
+    """The function reads other rows. The argument names the operation, if there is one."""
+
+
+class MixesColumns(Halt):
+    """The arguments are the two columns' indexes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A constant has no ``source`` column and no ``row``. ``inputs`` are the places that it read.
+
+    ``texts`` is None unless it takes its column for text. Then it has the texts that it looks for.
+    """
+
+    node: Node
+    source: int | None = None
+    row: int | None = None
+    inputs: frozenset[int] = frozenset()
+    is_truth: bool = False
+    texts: tuple[str, ...] | None = None
+
+
+def cell_of(value: object) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return Cell(number(bool(value)), is_truth=True)
+    if isinstance(value, numbers.Real):
+        return Cell(number(float(value)))
+    if isinstance(value, str):
+        return Cell(level(value))
+    if value is None or type(value).__name__ == "NAType":
+        return Cell(number(np.nan))
+    raise NotFollowed(f"it computes with a {type(value).__name__}")
+
+
+def combined(function: Callable[..., Node], *values: object, is_truth: bool = False) -> Cell:
+    cells = [cell_of(value) for value in values]
+    sources = sorted({cell.source for cell in cells if cell.source is not None})
+    rows = {cell.row for cell in cells if cell.row is not None}
+    if len(rows) > 1:
+        raise ReadsBatch
+    if len(sources) > 1:
+        raise MixesColumns(*sources[:2])
+    texts = [cell.texts for cell in cells if cell.texts is not None]
+    return Cell(
+        function(*(cell.node for cell in cells)),
+        sources[0] if sources else None,
+        rows.pop() if rows else None,
+        frozenset().union(*(cell.inputs for cell in cells)),
+        is_truth,
+        tuple(dict.fromkeys(text for own in texts for text in own)) if texts else None,
+    )
+
+
+def as_text(value: object, *looked_for: str) -> Cell:
+    cell = cell_of(value)
+    return replace(cell, texts=(*(cell.texts or ()), *looked_for))
+
+
+def chosen(condition: object, yes: object, no: object) -> Cell:
+    is_truth = cell_of(yes).is_truth and cell_of(no).is_truth
+    return combined(functions.where, condition, yes, no, is_truth=is_truth)
+
+
+def filled(value: object, filler: object) -> Cell:
+    cell = combined(functions.filled, value, filler)
+    return as_text(cell) if isinstance(filler, str) else cell
+
+
+_ON_TRUTH_VALUES = {
+    "add": "logical_or",
+    "multiply": "logical_and",
+    "maximum": "logical_or",
+    "minimum": "logical_and",
+    "bitwise_and": "logical_and",
+    "bitwise_or": "logical_or",
+    "bitwise_xor": "logical_xor",
+    "invert": "logical_not",
+}
+
+
+def applied(name: str, *values: object) -> Cell:
+    """The ufunc of this name. One without a formula still works on each number alone."""
+    if name in _ON_TRUTH_VALUES and all(cell_of(value).is_truth for value in values):
+        name = _ON_TRUTH_VALUES[name]
+    if name in functions.TESTS:
+        cell = combined(functions.TESTS[name], *values, is_truth=True)
+        texts = [value for value in values if isinstance(value, str)]
+        return as_text(cell, *texts) if texts else cell
+    if name in functions.FUNCTIONS:
+        return combined(functions.FUNCTIONS[name], *values)
+    return without_formula(name, *values)
+
+
+def without_formula(name: str, *values: object) -> Cell:
+    return combined(lambda *nodes: functions.opaque(name, *nodes), *values)
+
+
+def converted(value: object, dtype: object) -> Cell:
+    """As ``astype``, for NumPy's types and for those of pandas."""
+    from pandas.api.types import pandas_dtype
+
+    cell, kind = cell_of(value), pandas_dtype(dtype)
+    if kind == np.dtype(object) or kind.name == "category":
+        return cell
+    if kind.kind == "b":
+        return combined(functions.truth, cell, is_truth=True)
+    if kind.kind == "f" and kind.itemsize == 4:
+        return combined(functions.to_float32, cell)
+    if kind.kind in "fiu" and cell.is_truth:
+        return replace(cell, is_truth=False)
+    if kind.kind == "f" and kind.itemsize >= 8:
+        return cell
+    other = without_formula(f"astype({kind.name})", cell)
+    return other if kind.kind in "fiu" else as_text(other)

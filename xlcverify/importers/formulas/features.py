@@ -1,0 +1,154 @@
+"""A column's shape and its outputs' weights as one feature, of the plainest kind that holds them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from xlcverify.importers.formulas.floats import FLOAT64
+from xlcverify.importers.formulas.refusals import NoFormulaError
+from xlcverify.importers.formulas.shapes import Part, Shape
+from xlcverify.importers.formulas.sums import Sum, around, expression_of, sum_of, weighted
+from xlcverify.model.curves.curve import QUANTUM
+from xlcverify.model.curves.expressions import (
+    Expression,
+    Number,
+    Operation,
+    Variable,
+    parse,
+    text_of,
+)
+from xlcverify.model.curves.feature import Curved, Section
+from xlcverify.model.grid import Grid
+from xlcverify.model.numeric import ZERO, Binned, Numeric, Piecewise, Real, Segment
+from xlcverify.support.errors import InputError
+
+# An output's error is there once between the steps and its formula, and up to twice more where
+# a constant in the formula is worked out beforehand.
+_ERRORS_PER_OUTPUT = 3
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """The term is ``feature`` plus ``shift``, which belongs in the bias.
+
+    ``size`` bounds the weighted outputs, and ``error`` their distance from the term.
+    """
+
+    feature: Numeric
+    shift: Fraction
+    size: float
+    error: float
+
+
+def binned(
+    changes: Sequence[tuple[float, float]], levels: Sequence[Fraction], **common: Any
+) -> Binned:
+    """Either side of a change describes it; the shorter number is the one that people meant."""
+    is_right = sum(len(repr(low)) - len(repr(high)) for low, high in changes) < 0
+    return Binned(
+        edges=tuple(Fraction(low if is_right else high) for low, high in changes),
+        weights=tuple(levels),
+        closed="right" if is_right else "left",
+        **common,
+    )
+
+
+def _centre(part: Part) -> Fraction:
+    """A short decimal in the middle half of the part."""
+    lower, upper = Fraction(part.lower), Fraction(part.upper)
+    if lower == upper:
+        return Fraction(repr(part.lower))
+    step = Fraction(10) ** math.floor(math.log10(part.upper - part.lower) - 0.31)
+    return round((lower + upper) / 2 / step) * step
+
+
+def _decimal(value: Fraction) -> Fraction:
+    return Fraction(repr(float(value)))
+
+
+def _text(expression: Expression) -> str:
+    text = text_of(expression)
+    try:
+        parse(text)
+    except InputError:
+        raise NoFormulaError("its formula is too long for a model file", "simplify it") from None
+    return text
+
+
+def _power_text(centre: Fraction, power: int) -> str:
+    distance: Expression = Variable()
+    if centre:
+        distance = Operation("-" if centre > 0 else "+", (distance, Number(abs(centre))))
+    return text_of(Operation("**", (distance, Number(Fraction(power)))))
+
+
+def _section(shape: Shape, part: Part, total: Sum) -> tuple[Section, float]:
+    """With weights that are short decimals, and the size of the numbers that were shortened."""
+    centre = _centre(part)
+    radius = max(centre - Fraction(part.lower), Fraction(part.upper) - centre)
+    coefficients = [_decimal(c) for c in around(total.powers, centre)]
+    size = float(sum(abs(c) * radius**power for power, c in enumerate(coefficients)))
+    offset = coefficients[0]
+    weights: dict[str, Fraction] = {}
+    for power, coefficient in enumerate(coefficients[1:], 1):
+        if power == 1:
+            weights["x"] = coefficient
+            offset -= coefficient * centre
+        else:
+            weights[_power_text(centre, power)] = coefficient
+    for formula, weight in total.others.items():
+        text = _text(expression_of(formula))
+        weights[text] = weights.get(text, ZERO) + _decimal(weight)
+        size += abs(float(weight)) * shape.rounding.extent(formula, part.lower, part.upper).size
+    return Section(Fraction(part.lower), Fraction(part.upper), offset, weights), size
+
+
+def _segment(part: Part, total: Sum) -> tuple[Segment, float]:
+    """With a slope and a first value that are floats, and the size of the numbers that were rounded."""
+    lower, upper = Fraction(part.lower), Fraction(part.upper)
+    exact = total.powers.get(1, ZERO)
+    slope, first = Fraction(float(exact)), Fraction(float(total.constant + exact * lower))
+    size = float(abs(first) + abs(slope) * (upper - lower))
+    return Segment(lower, upper, slope, first - slope * lower), size
+
+
+def weighed(
+    name: str,
+    grid: Grid,
+    shape: Shape,
+    weights: Sequence[Fraction] | Mapping[int, Fraction],
+    sizes: Sequence[float] | Mapping[int, float],
+) -> Weighed:
+    """The weights and their sizes are by the outputs' places. The feature has no missing value or codes yet."""
+    parts, extents = shape.parts, shape.extents
+    totals = [
+        weighted((weights[place], sum_of(formula)) for place, formula in part.formulas.items())
+        for part in parts
+    ]
+    size = sum(sizes[place] * extent.size for place, extent in extents.items())
+    error = _ERRORS_PER_OUTPUT * sum(abs(float(weights[p])) * e.error for p, e in extents.items())
+    if len(parts) > 1:
+        grid = Grid(grid.inputs)
+    if any(total.others or total.degree > 1 for total in totals):
+        found = [_section(shape, part, total) for part, total in zip(parts, totals, strict=True)]
+        error += 2 * FLOAT64.unit * max(shortened for _, shortened in found) + float(QUANTUM)
+        curved = Curved(name=name, grid=grid, sections=tuple(section for section, _ in found))
+        return Weighed(curved, ZERO, size, error)
+    lines = [_segment(part, total) for part, total in zip(parts, totals, strict=True)]
+    error += FLOAT64.unit * max(rounded for _, rounded in lines)
+    segments = tuple(segment for segment, _ in lines)
+    is_unlimited = math.isinf(shape.least) and math.isinf(shape.greatest)
+    if is_unlimited and all(total.is_constant for total in totals):
+        changes = [(before.upper, after.lower) for before, after in pairwise(parts)]
+        levels = [segment.offset for segment in segments]
+        return Weighed(
+            binned(changes, levels, name=name, grid=Grid(grid.inputs)), ZERO, size, error
+        )
+    if len(segments) > 1:
+        return Weighed(Piecewise(name=name, grid=grid, segments=segments), ZERO, size, error)
+    (line,) = segments
+    real = Real(name=name, grid=grid, weight=line.weight, lower=line.lower, upper=line.upper)
+    return Weighed(real, line.offset, size + abs(float(line.offset)), error)

@@ -1,0 +1,136 @@
+"""An output of the steps so far: which one input column it depends on, and in what way."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Literal
+
+from xlcverify.importers.formulas import functions
+from xlcverify.importers.formulas.graph import UNDEFINED, Node, X, level, matched, number
+from xlcverify.importers.scikit_learn.fitted import refusal
+
+
+@dataclass(frozen=True)
+class Output:
+    """A ``linear`` output is ``slope * x + offset``, clipped to [``low``, ``high``].
+
+    A ``stepped`` one is constant between points near ``edges``, and a ``coded`` one is a function
+    of ``categories``. ``codes`` are numbers that an imputer treats as missing. Intermediate values
+    stay within ``abs(slope * x) + size``, over ``roundings`` float operations.
+
+    Any other function of a number is a ``formula``, and only its ``graph`` describes it. The linear and
+    stepped outputs have a graph too, for when their column has such an output beside them.
+
+    A coded output that ``is_partial`` may tell apart values that are not among its categories.
+    ``name`` is its column's, if the estimator knows it.
+    """
+
+    source: int
+    form: Literal["linear", "stepped", "coded", "formula"] = "linear"
+    slope: Fraction = Fraction(1)
+    offset: Fraction = Fraction(0)
+    low: Fraction | None = None
+    high: Fraction | None = None
+    edges: tuple[float, ...] = ()
+    categories: tuple[object, ...] = ()
+    imputed: bool = False
+    codes: tuple[object, ...] = ()
+    size: float = 0.0
+    roundings: int = 0
+    graph: Node = X
+    is_partial: bool = False
+    name: str = ""
+
+    @property
+    def column_name(self) -> str:
+        return self.name or f"x{self.source}"
+
+    @property
+    def is_raw(self) -> bool:
+        is_unclipped = self.low is None and self.high is None
+        return self.form != "formula" and self.slope == 1 and not self.offset and is_unclipped
+
+    def through(self, function: Callable[[Node], Node]) -> "Output":
+        """A function of a stepped or a coded output is another such, whose values probing finds."""
+        if self.form in ("stepped", "coded"):
+            return self
+        return replace(self, form="formula", graph=function(self.graph))
+
+    def standardised(self, centre: Fraction, scale: Fraction) -> "Output":
+        def function(value: Node) -> Node:
+            return functions.standardised(value, float(centre), float(scale))
+
+        return self._on_line(1 / scale, -centre / scale, function)
+
+    def scaled(self, factor: Fraction, shift: Fraction = Fraction(0)) -> "Output":
+        def function(value: Node) -> Node:
+            product = functions.multiply(value, number(float(factor)))
+            return functions.add(product, number(float(shift))) if shift else product
+
+        return self._on_line(factor, shift, function)
+
+    def _on_line(
+        self, factor: Fraction, shift: Fraction, function: Callable[[Node], Node]
+    ) -> "Output":
+        if self.form != "linear":
+            return self.through(function)
+        low, high = (None if end is None else end * factor + shift for end in (self.low, self.high))
+        return replace(
+            self,
+            slope=self.slope * factor,
+            offset=self.offset * factor + shift,
+            low=low if factor >= 0 else high,
+            high=high if factor >= 0 else low,
+            size=self.size * abs(float(factor)) + abs(float(shift)),
+            roundings=self.roundings + 2,
+            graph=function(self.graph),
+        )
+
+    def clipped(self, low: Fraction, high: Fraction) -> "Output":
+        """Clipping twice is clipping once, to the first range as the second one clips it."""
+
+        def function(value: Node) -> Node:
+            return functions.clipped(value, float(low), float(high))
+
+        if self.form != "linear":
+            return self.through(function)
+        return replace(
+            self,
+            graph=function(self.graph),
+            low=low if self.low is None else min(max(self.low, low), high),
+            high=high if self.high is None else max(min(self.high, high), low),
+        )
+
+    def cut(self, levels: Sequence[float]) -> "Output":
+        if self.form != "linear":
+            return self.through(lambda value: matched(value, levels))
+        edges = [float(edge) for edge in levels if math.isfinite(edge) and self.slope]
+        if self.offset or self.slope != 1:
+            edges = [float((Fraction(edge) - self.offset) / self.slope) for edge in edges]
+        return replace(self, form="stepped", edges=tuple(edges), graph=matched(self.graph, levels))
+
+    def coded(self, step: Any, categories: Sequence[object]) -> "Output":
+        if self.form != "linear":
+            numbers = [float(value) for value in categories if isinstance(value, int | float)]
+            if_nan = level("nan") if any(map(math.isnan, numbers)) else UNDEFINED
+            return self.through(lambda value: matched(value, numbers, if_nan=if_nan))
+        if not self.is_raw:
+            raise refusal(
+                step,
+                "it takes scaled numbers as categories",
+                "encode the column before it is scaled",
+            )
+        return replace(self, form="coded", categories=tuple(categories))
+
+
+def raw_outputs(width: int, names: Sequence[str] | None) -> list[Output]:
+    """The columns as the first step gets them."""
+    return [Output(index, name=names[index] if names else "") for index in range(width)]
+
+
+def guarded(table: Any, outputs: Sequence[Output]) -> Any:
+    """A copy, if a user's function may write into the table that it gets."""
+    if not any(output.form == "formula" or output.is_partial for output in outputs):
+        return table
+    return table.clone() if hasattr(table, "iter_rows") else table.copy()

@@ -15,7 +15,7 @@ from xlcverify.model.category_types import CategoryType, type_of
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.feature import Curved
 from xlcverify.model.grid import Grid
-from xlcverify.model.numeric import Binned, Numeric
+from xlcverify.model.numeric import Binned, Interval, Numeric
 
 _PROBES = 64
 _CURVE_PROBES = 48
@@ -77,7 +77,7 @@ def _along_sections(feature: Curved) -> set[Fraction]:
     return points
 
 
-def _numbers(feature: Numeric) -> list[object]:
+def _numbers(feature: Numeric, limits: Interval) -> list[object]:
     if isinstance(feature, Curved):
         return [float(value) for value in (*sorted(_along_sections(feature)), *feature.special)]
     intervals = [piece.interval for piece in feature.pieces]
@@ -85,7 +85,8 @@ def _numbers(feature: Numeric) -> list[object]:
     if isinstance(feature, Binned):
         grid = feature.grid if feature.grid.discrete else Grid("float64")
         ends |= {grid.beside(end, way, strictly=True) for end in ends for way in (-1, 1)}
-    return [float(value) for value in (*sorted(ends or {Fraction(0)}), *feature.special)]
+    inside = [end for end in sorted(ends or {Fraction(0)}) if end in limits]
+    return [float(value) for value in (*inside, *feature.special)]
 
 
 def probe_values(model: Model, feature: Feature, data: Column) -> list[object]:
@@ -96,7 +97,8 @@ def probe_values(model: Model, feature: Feature, data: Column) -> list[object]:
         if feature.other is not None:
             values.append(unseen_value(values))
     else:
-        values = _numbers(feature)
+        limits = Interval(*model.reading.limits.get(feature.name, (None, None)))
+        values = _numbers(feature, limits) or values_of(data[~is_absent(data)][:1])
     if feature.missing is not None:
         takes_nan = "nan" not in model.reading.other_nulls.get(feature.name, ())
         has_none = data.dtype == object and any(value is None for value in data)

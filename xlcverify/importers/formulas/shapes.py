@@ -102,7 +102,7 @@ class Survey:
         self._floats = rounding.inputs
         self._cutter = Cutter(rounding, *bounds)
         self._whole = {place: self._cutter.everywhere(graph) for place, graph in graphs.items()}
-        self._lower, self._upper = bounds
+        self._lower, self._upper = self._bounds = bounds
         for stretches in self._whole.values():
             for stretch in within(stretches, *bounds):
                 if not self._is_code(stretch):
@@ -166,6 +166,8 @@ class Survey:
                 plan.append(Run(stretch.lower, stretch.upper, first))
                 continue
             neighbours = stretches[max(0, index - 1) : index] + stretches[index + 1 : index + 2]
+            if index == len(stretches) - 2:  # Then the last part starts as early as it can.
+                neighbours.reverse()
             preferred = [option for neighbour in neighbours for option in neighbour.options]
             plan.append(self._open_stretch(place, stretch, preferred, size))
         return plan
@@ -255,6 +257,13 @@ class Survey:
                 upper = self._floats.beside(upper, -1)
             if lower <= upper:
                 parts.append(Part(lower, upper, formulas))
+        return self._trimmed(parts)
+
+    def _trimmed(self, parts: list[Part]) -> list[Part]:
+        """The outer parts need reach no farther than the bounds that were asked for."""
+        lower, upper = self._bounds
+        parts[0] = parts[0]._replace(lower=max(parts[0].lower, min(lower, parts[0].upper)))
+        parts[-1] = parts[-1]._replace(upper=min(parts[-1].upper, max(upper, parts[-1].lower)))
         return parts
 
     def shape(self) -> Shape:

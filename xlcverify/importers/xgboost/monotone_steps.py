@@ -6,7 +6,6 @@ asked about every stretch and those floats, and bisection finds whatever lies be
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -58,13 +57,14 @@ def _points(stretch: Stretch, floats: Floats, *, is_whole: bool) -> list[float]:
 class _Walk:
     """Follows one of the booster's inputs outward from the data, while no split changes sides twice."""
 
-    def __init__(self, index: int, term: Term, steps: Steps, nodes: Sequence[Node]) -> None:
-        self._index, self._steps, self._nodes = index, steps, list(dict.fromkeys(nodes))
+    def __init__(self, place: int, term: Term, steps: Steps, nodes: Sequence[Node]) -> None:
+        output = term.outputs[place]
+        self._place, self._index, self._steps, self._nodes = place, output.source, steps, nodes
         self._is_whole = term.data.dtype.kind in "iu"
         self._rounding = term.rounding()
         self.lower, self.upper = map(float, term.bounds())
         knots = [_midpoint(node.threshold) for node in nodes]
-        graph = matched(term.outputs[nodes[0].input].graph, knots, if_nan=NAN)
+        graph = matched(output.graph, knots, if_nan=NAN)
         self._stretches = within(
             Cutter(self._rounding, self.lower, self.upper).everywhere(graph), -FAR, FAR
         )
@@ -75,7 +75,7 @@ class _Walk:
         points = [x for s in stretches for x in _points(s, floats, is_whole=self._is_whole)]
         if not points:
             return {}
-        inputs = self._steps.inputs(self._index, points)[:, self._nodes[0].input]
+        inputs = self._steps.inputs(self._index, points)[:, self._place]
         return dict(zip(points, inputs.tolist(), strict=True))
 
     def _turn(self, inputs: dict[float, float]) -> float | None:
@@ -106,7 +106,8 @@ class _Walk:
     def monotone(self) -> Monotone:
         inside = within(self._stretches, self.lower, self.upper)
         for stretch in inside:
-            if stretch.options != (NAN,):  # The booster takes that for a missing value.
+            # The booster takes NaN for a missing value. An input that it never tests needs no formula.
+            if self._nodes and stretch.options != (NAN,):
                 require_value(stretch)
         self._inputs = self._ask(inside)
         if (turn := self._turn(self._inputs)) is not None:
@@ -131,15 +132,13 @@ class _Walk:
 
 
 def monotone_inputs(
-    index: int, term: Term, steps: Steps, nodes: Sequence[Node]
+    term: Term, steps: Steps, nodes: Sequence[Node]
 ) -> Iterator[tuple[list[Node], Monotone]]:
-    """For each of the column's outputs that a split tests: its splits, and where they are monotone."""
-    by_input: defaultdict[int, list[Node]] = defaultdict(list)
-    for node in nodes:
-        by_input[node.input].append(node)
-    for own in by_input.values():
+    """For each of the column's outputs: its splits, and where they are monotone."""
+    for place in term.outputs:
+        own = [node for node in nodes if node.input == place]
         try:
-            yield own, _Walk(index, term, steps, own).monotone()
+            yield own, _Walk(place, term, steps, own).monotone()
         except InputError:
             raise
         except (ValueError, TypeError) as error:

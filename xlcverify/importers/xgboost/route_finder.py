@@ -154,9 +154,10 @@ class RouteFinder:
     ) -> None:
         assert isinstance(route.domain, Binned)
         least, greatest, margin = -math.inf, math.inf, 0.0
-        for own, found in monotone_inputs(index, term, steps, nodes):
+        for own, found in monotone_inputs(term, steps, nodes):
             ends = found.first, found.last
-            route.crossings |= steps.crossings(index, own, route.domain.grid, ends)
+            if own:
+                route.crossings |= steps.crossings(index, own, route.domain.grid, ends)
             least, greatest = max(least, found.least), min(greatest, found.greatest)
             margin = max(margin, found.margin)
         self.margins[term.name] = short_margin(margin)
@@ -198,7 +199,7 @@ class RouteFinder:
                 else:
                     sparse = steps is not None and steps.is_sparse
                     routes.append(self._numeric(index, term, steps, nodes[index], sparse))
-            if steps and nodes[index] and term.has_formula and not term.is_categorical:
+            if steps and term.has_formula and not term.is_categorical:
                 with of_column(index, name):
                     self._through_formulas(index, term, steps, nodes[index], routes[-1])
         return routes

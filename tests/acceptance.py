@@ -55,7 +55,7 @@ def assert_accepted(model, rows, predict, folder, explained=50):
     assert len(set(expected)) > 1
     assert classes(model, rows) == expected
     first = rows[:explained]
-    if len(model.classes) == 2:
+    if len(model.classes) == 2 and model.is_additive:
         results = xv.reasons(model, first, precision=False, output=folder)
         changes = [result.action.changes for result in results]
     else:

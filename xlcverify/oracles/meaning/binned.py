@@ -14,10 +14,14 @@ from xlcverify.oracles.meaning.values import OutsideDomainError
 from xlcverify.support.text import quoted
 
 _ZERO = Fraction(0)
+_UNLIMITED = Interval()
 
 
 class Binned(Straight):
-    """If it is ``closed_left``, a number on an edge is in the bin above, and otherwise below."""
+    """If it is ``closed_left``, a number on an edge is in the bin above, and otherwise below.
+
+    The estimator may fail on a number outside ``limits``, so a witness keeps within them where it can.
+    """
 
     def __init__(
         self,
@@ -26,9 +30,11 @@ class Binned(Straight):
         weights: Sequence[Fraction],
         *,
         closed_left: bool,
+        limits: Interval = _UNLIMITED,
     ) -> None:
         super().__init__(keys)
         self.edges, self.weights, self.closed_left = edges, weights, closed_left
+        self._limits = limits
         self._samples: dict[int, Fraction] = {}
 
     def bin_of(self, number: Fraction) -> int:
@@ -68,7 +74,8 @@ class Binned(Straight):
     def _sample(self, interval: Interval) -> Fraction:
         """An ordinary value of the bin, and a whole one if it has any."""
         whole_numbers = grid_of(self.grid.inputs, True)
-        if (number := self._first_ordinary(whole_numbers, interval)) is not None:
+        number = self._first_ordinary(whole_numbers, interval)
+        if number is not None and (self._limits.holds(number) or not self.grid.discrete):
             return number
         if not self.grid.discrete:
             assert interval.lower is not None and interval.upper is not None
@@ -98,4 +105,4 @@ class Binned(Straight):
     def less(self, rival: Self) -> "Binned":
         weights = [own - other for own, other in zip(self.weights, rival.weights, strict=True)]
         keys = self.keys.less(rival.keys)
-        return Binned(keys, self.edges, weights, closed_left=self.closed_left)
+        return Binned(keys, self.edges, weights, closed_left=self.closed_left, limits=self._limits)

@@ -25,6 +25,7 @@ from xlcverify.oracles.meaning.curves.function import Function
 from xlcverify.oracles.meaning.documents import InWords, TextModel
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import grid_of
+from xlcverify.oracles.meaning.intervals import Interval
 from xlcverify.oracles.meaning.linear import Linear, Piece
 from xlcverify.oracles.meaning.numeric import Line, NumericKeys
 from xlcverify.oracles.meaning.rows import Row
@@ -98,17 +99,18 @@ def _tree(stored: stored_trees.Tree) -> Tree:
     ]
 
 
-def _scores(stored: Sequence[stored_classifier.Score]) -> list[Score]:
+def _scores(stored: stored_classifier.Model) -> list[Score]:
     scores = [
         Score(score.bias, [*map(_feature, score.features)], [*map(_tree, score.trees)])
-        for score in stored
+        for score in stored.scores
     ]
     trees = [tree for score in scores for tree in score.trees]
     if not trees:
         return scores
     for feature in dict.fromkeys(feature for score in scores for feature in score.features):
         require_no_term(feature)
-    features = binned_by(trees, scores[0].features)
+    limits = {name: Interval(*ends) for name, ends in stored.reading.limits.items()}
+    features = binned_by(trees, scores[0].features, limits)
     return [Score(score.bias, features, score.trees) for score in scores]
 
 
@@ -183,7 +185,7 @@ def model_of(subject: Subject) -> Model:
     if (model := _models.get(stored)) is None:
         model = _models[stored] = Model(
             classes=stored.classes,
-            scores=_scores(stored.scores),
+            scores=_scores(stored),
             tie_winner=POSITIVE if stored.tie == "positive" else NEGATIVE,
             rounding_error=stored.rounding_error or _ZERO,
             read_respelt=partial(_read_respelt, stored.scores[0]),

@@ -1,14 +1,14 @@
 """What a tree gives, and which values no tree can tell apart."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.oracles.meaning.binned import Binned
 from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.features import Feature
-from xlcverify.oracles.meaning.intervals import just
+from xlcverify.oracles.meaning.intervals import Interval, just
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.values import Rule, Value
 from xlcverify.support.errors import InputError
@@ -73,7 +73,9 @@ def require_no_term(feature: Feature) -> None:
         )
 
 
-def binned_by(trees: Iterable[Tree], features: Sequence[Feature]) -> list[Feature]:
+def binned_by(
+    trees: Iterable[Tree], features: Sequence[Feature], limits: Mapping[str, Interval]
+) -> list[Feature]:
     """The features, with each number binned at just the thresholds that the trees test."""
     thresholds: defaultdict[int, set[Fraction]] = defaultdict(set)
     for split in splits_in(trees):
@@ -85,7 +87,8 @@ def binned_by(trees: Iterable[Tree], features: Sequence[Feature]) -> list[Featur
             edges = sorted(thresholds[index])
             weights = [_ZERO] * (len(edges) + 1)
             # A number on a threshold is not below it.
-            binned[index] = Binned(feature.keys, edges, weights, closed_left=True)
+            own = limits.get(feature.name, Interval())
+            binned[index] = Binned(feature.keys, edges, weights, closed_left=True, limits=own)
     return binned
 
 

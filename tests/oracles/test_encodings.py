@@ -32,6 +32,10 @@ def lemma(index, text=None):
     return "".join(lemmas.lemma(feature, text and parse_rule(feature, text), bound, positive=True))
 
 
+def shape(*ends):
+    return lemmas.outside_stretches(W.features[0], None, {0: ends})
+
+
 def dimacs(axps, cxps):
     lines = [" ".join(map(str, [*clause, 0])) + "\n" for clause in marco.clauses(3, axps, cxps)]
     return f"p cnf 3 {len(lines)}\n" + "".join(lines)
@@ -51,6 +55,8 @@ EXAMPLES = {
         ENTAILMENT.setup + "".join(map(ENTAILMENT.query, (0b011, 0b101, 0b110))),
         "unsat unsat sat",
     ),
+    "summed.smt2": (PROVER.summed_query(0b011) + PROVER.summed_query(0b110), "unsat sat"),
+    "shape.smt2": (shape(0, 100000) + shape(0, 99999), "unsat sat"),
     "smallest.smt2": (PROVER.smaller_query("axp", 2), "unsat"),
     "complete.cnf": (dimacs([0b011, 0b101], [0b001, 0b110]), "unsat"),
     "incomplete.cnf": (dimacs([0b011], [0b001, 0b110]), "sat"),

@@ -22,6 +22,7 @@ from weakref import WeakKeyDictionary
 from xlcverify.claims.statements import Kind
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature
+from xlcverify.model.numeric import Binned
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import mask_of, members, select
 from xlcverify.support.numbers import common_integers
@@ -117,6 +118,8 @@ def term_range(feature: Feature) -> tuple[Fraction, Fraction]:
         return known
     if isinstance(feature, Categorical):
         values = [*feature.weights.values(), feature.other]
+    elif isinstance(feature, Binned):
+        values = [*feature.weights, *feature.special.values()]
     else:
         values = [*feature.special.values()]
         for piece in feature.pieces:

@@ -5,6 +5,7 @@ than its floor, and nowhere worse than the row's term while the printed conditio
 queries over all features then use those bounds alone.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -12,19 +13,23 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.statements import Kind
+from xlcverify.oracles.judges import shapes
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.numeric import Straight
 from xlcverify.oracles.meaning.values import Rule
 from xlcverify.oracles.solvers import smtlib
 from xlcverify.oracles.solvers.lemmas import Allowed, lemma
 from xlcverify.oracles.solvers.z3_runner import first_satisfiable
-from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
 from xlcverify.support.polling import polled
 
 _SCRIPT_CHARACTERS = 200_000
 _LEMMAS_PER_FEATURE = 512
+_ALIKE = 4  # So many lemmas on one domain and rule are worth proving together.
+_FEW_SETS = 4
 
 # Each feature's lemmas so far: the allowed values, the bound, and whether it is a lower one.
 _proved: WeakKeyDictionary[Feature, set[tuple[Allowed, Fraction, bool]]] = WeakKeyDictionary()
@@ -71,8 +76,32 @@ class Prover:
                 self.answered = done
         return None
 
+    def _not_by_shape(self, lemmas: Sequence[Lemma]) -> list[Lemma]:
+        """Those that do not follow from what Z3 proves of a domain which several features have."""
+        features, positive = self._witnesses.features, self._witnesses.positive
+        groups: defaultdict[tuple[shapes.Shape | None, Allowed], list[Lemma]] = defaultdict(list)
+        for each in polled(lemmas, self.budget):
+            groups[shapes.shape_of(features[each.feature]), each.allowed].append(each)
+        left = []
+        for (shape, allowed), group in groups.items():
+            ends = None
+            if shape and len(group) >= _ALIKE and (allowed is None or isinstance(allowed, Rule)):
+                ends = shape.ends_under(allowed, self.budget)
+            if ends is None:
+                left += group
+                continue
+            for each in polled(group, self.budget):
+                feature = features[each.feature]
+                assert isinstance(feature, Straight)
+                if not shapes.holds_at(feature, ends, each.bound, positive=positive):
+                    left.append(each)
+        return sorted(left, key=lambda each: each.feature)
+
     def first_false_lemma(self, lemmas: Iterable[Lemma]) -> int | None:
         """The feature of the first lemma that Z3 does not prove."""
+        lemmas = list(lemmas)
+        if len(lemmas) >= shapes.WIDE:
+            lemmas = self._not_by_shape(lemmas)
         features, positive = self._witnesses.features, self._witnesses.positive
         todo = [
             (index, rule, bound)
@@ -114,11 +143,19 @@ class Prover:
         w = self._witnesses
         return smtlib.Entailment(w.bias, w.floors, w.own, wins_ties=w.wins_ties)
 
+    def summed_query(self, fixed: int) -> str:
+        w = self._witnesses
+        bounds = [*select(w.own, fixed), *select(w.floors, w.everything ^ fixed)]
+        return smtlib.flips_in_sum(w.bias, bounds, wins_ties=w.wins_ties)
+
     def first_insufficient(self, sets: Sequence[int]) -> int | None:
         """The place of the first set that does not keep the prediction."""
         self.answered = 0
         self.prove_floors()
-        failure = self._first_failure(self.encoding.setup, map(self.encoding.query, sets))
+        if len(self._witnesses.features) >= shapes.WIDE and len(sets) <= _FEW_SETS:
+            failure = self._first_failure("", map(self.summed_query, sets))
+        else:
+            failure = self._first_failure(self.encoding.setup, map(self.encoding.query, sets))
         if failure is None:
             return None
         released = self._witnesses.everything ^ sets[failure]

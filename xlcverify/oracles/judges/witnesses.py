@@ -13,8 +13,10 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from xlcverify.oracles.judges import shapes
 from xlcverify.oracles.meaning.classifier import POSITIVE
 from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.numeric import Straight
 from xlcverify.oracles.meaning.rows import Cells, Row
 from xlcverify.oracles.meaning.values import Cell, Rule, Value
 from xlcverify.support.bit_sets import members, select
@@ -52,6 +54,24 @@ def _range_of(feature: Feature, budget: Budget) -> _Range:
     return known
 
 
+def _range_in_wide_model(feature: Feature, budget: Budget) -> _Range:
+    """Features with one domain share its candidates, and the cells that are read as them."""
+    if (known := _ranges.get(feature)) is not None:
+        return known
+    if (shape := shapes.shape_of(feature)) is None:
+        return _range_of(feature, budget)
+    assert isinstance(feature, Straight)
+    first, *others = (Extreme(cell, feature.line(place).at(x)) for place, x, cell in shape.marks)
+    lowest = highest = first
+    for extreme in others:
+        if extreme.term < lowest.term:
+            lowest = extreme
+        elif extreme.term > highest.term:
+            highest = extreme
+    known = _ranges[feature] = _Range(lowest, highest)
+    return known
+
+
 def worst_allowed(
     feature: Feature, rule: Rule, own: Value, budget: Budget = _ENDLESS, *, positive: bool
 ) -> Extreme:
@@ -77,7 +97,8 @@ class Witnesses:
         width = len(self.features)
         self.everything = (1 << width) - 1
 
-        ranges = [_range_of(feature, budget) for feature in polled(self.features, budget)]
+        range_of = _range_in_wide_model if width >= shapes.WIDE else _range_of
+        ranges = [range_of(feature, budget) for feature in polled(self.features, budget)]
         self.worst = [found.lowest if self.positive else found.highest for found in ranges]
         self.bias, self.own, self.floors = self.scaled(self.terms)
         self.swings = [own - floor for own, floor in zip(self.own, self.floors, strict=True)]

@@ -1,7 +1,7 @@
 """A feature with a weight for each bin. The outer bins are unbounded."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -22,6 +22,8 @@ class Binned(Straight):
 
     The estimator may fail on a number outside ``limits``, so a witness keeps within them where it can.
     """
+
+    is_flat = True
 
     def __init__(
         self,
@@ -45,6 +47,10 @@ class Binned(Straight):
 
     def _ordinary_term(self, number: Fraction) -> Fraction:
         return self.weights[self.bin_of(number)]
+
+    @property
+    def domain_key(self) -> Hashable:
+        return Binned, self.grid, self.closed_left, *map(Fraction.as_integer_ratio, self.edges)
 
     def line(self, place: int) -> Line:
         return Line(_ZERO, self.weights[place])

@@ -1,7 +1,7 @@
 """A term that is linear on each of some closed intervals. A real feature has one, and no offset."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -31,6 +31,13 @@ class Linear(Straight):
     @cached_property
     def intervals(self) -> Sequence[Interval]:
         return [Interval(piece.lower, piece.upper) for piece in self.pieces]
+
+    @property
+    def domain_key(self) -> Hashable:
+        ends = [
+            end.as_integer_ratio() for piece in self.pieces for end in (piece.lower, piece.upper)
+        ]
+        return Linear, self.grid, *ends
 
     def line(self, place: int) -> Line:
         return self.pieces[place].line

@@ -1,7 +1,7 @@
 """What all features of numbers share: a grid, special codes, and a domain made of intervals."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -139,6 +139,14 @@ class Numeric(Feature):
 
 class Straight(Numeric):
     """A feature whose term is linear on each interval."""
+
+    is_flat = False
+    """Whether every line of this kind of feature has the weight 0."""
+
+    @property
+    @abstractmethod
+    def domain_key(self) -> Hashable:
+        """Features with equal keys are of one kind, and have the same grid and intervals."""
 
     @abstractmethod
     def line(self, place: int) -> Line:

@@ -3,7 +3,7 @@
 A feature is a real ``x``, a Boolean ``missing`` and a real ``term``. A category is its number.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import singledispatch
 from itertools import islice
@@ -164,6 +164,27 @@ def lemma(feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool) -
             f"(assert {applied('or', cases, 'false')})\n{allowed}"
             f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
         )
+
+
+def outside_stretches(
+    feature: Straight, rule: Rule | None, ends: Mapping[int, Sequence[Fraction]]
+) -> str:
+    """Does the rule allow a number of the domain that is not between the ``ends`` for its interval?
+
+    They are by the interval's place. Where the term is flat, any one stands for the whole interval.
+    """
+    outside = []
+    for place, interval in enumerate(feature.intervals):
+        if place not in ends:
+            outside.append(_within(interval, ()))
+        elif not feature.is_flat:
+            least, most = numeral(min(ends[place])), numeral(max(ends[place]))
+            outside.append([*_within(interval, ()), f"(not (<= {least} x {most}))"])
+    allowed = "" if rule is None else f"(assert {_allowed(feature, rule)})\n"
+    return (
+        "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n"
+        f"(assert {_any_of(outside)})\n{allowed}(check-sat)\n(pop 1)\n"
+    )
 
 
 def _on_grid(feature: Feature, rule: Rule) -> Rule:

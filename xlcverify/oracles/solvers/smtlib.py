@@ -3,6 +3,7 @@
 Features and categories appear by number only, so no text of the user's reaches a solver.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -51,23 +52,38 @@ class Entailment:
         return f"(check-sat-assuming ({' '.join(select(self._selectors, mask))}))\n"
 
 
+def _times(count: int, term: str) -> str:
+    return term if count == 1 else f"(* {count} {term})"
+
+
+def flips_in_sum(bias: int, bounds: Iterable[int], *, wins_ties: bool) -> str:
+    """The query of ``Entailment`` for one set, with one variable for the sum of all the terms.
+
+    Each term is at least its bound. In a wide model, a variable for each would take seconds.
+    """
+    least = " ".join(_times(count, numeral(bound)) for bound, count in Counter(bounds).items())
+    flipped = "<" if wins_ties else "<="
+    return (
+        f"(push 1)\n(declare-const terms Real) (assert (>= terms (+ 0 {least})))\n"
+        f"(assert ({flipped} (+ {numeral(bias)} terms) 0))\n(check-sat)\n(pop 1)\n"
+    )
+
+
 def too_few(start: int, changes: Sequence[int], most: int, *, strictly: bool) -> str:
     """Can ``start`` plus at most ``most`` of the changes reach 0 (or, if strictly, pass it)?
 
-    For any price p >= 0, choosing change c brings at most p + max(0, c - p). Bounding each
-    excess apart spares the simplex method a pivot per feature: with selectors in [0, 1], 784
-    features took 11 s, and this takes 0.04 s. At the price used, nothing is lost.
+    For any price p >= 0, choosing change c brings at most p + max(0, c - p). Those excesses are
+    constants, which spares the simplex method a pivot per feature: with selectors in [0, 1], 784
+    features took 11 s. At the price used, nothing is lost.
     """
     most = min(most, len(changes))
     price = numeral(max(0, sorted(changes, reverse=True)[min(most, len(changes) - 1)]))
-    lines = [
-        f"(declare-const e{i} Real) (assert (>= e{i} (ite (> {c} {price}) (- {price} {c}) 0)))\n"
-        for i, c in enumerate(map(numeral, changes))
-    ]
-    excesses = " ".join(f"e{i}" for i in range(len(changes)))
-    # One sum, not a long subtraction: Z3 nests that, in quadratic time and past interrupts.
-    reached = f"(- (+ {numeral(start)} (* {price} size)) (+ 0 {excesses}))"
+    excesses = "".join(
+        "\n  " + _times(count, f"(ite (> {change} price) (- {change} price) 0)")
+        for change, count in Counter(map(numeral, changes)).items()
+    )
+    reached = f"(+ {numeral(start)} (* price size){excesses})"
     return (
-        "".join(lines) + f"(declare-const size Real) (assert (<= size {most}))\n"
-        f"(assert ({'>' if strictly else '>='} {reached} 0))\n(check-sat)\n"
+        f"(declare-const size Real) (assert (<= size {most}))\n"
+        f"(assert (let ((price {price})) ({'>' if strictly else '>='} {reached} 0)))\n(check-sat)\n"
     )

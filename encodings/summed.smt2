@@ -1,0 +1,12 @@
+; expect: unsat sat
+(set-logic QF_LRA)
+(push 1)
+(declare-const terms Real) (assert (>= terms (+ 0 45 (- 6) (- 15))))
+(assert (<= (+ (- 10) terms) 0))
+(check-sat)
+(pop 1)
+(push 1)
+(declare-const terms Real) (assert (>= terms (+ 0 (- 6) 10 0)))
+(assert (<= (+ (- 10) terms) 0))
+(check-sat)
+(pop 1)

@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from xlcverify.formats.models.loading import load_model
-from xlcverify.fuzzing import advice, containers, differential, false_records, metamorphic, skeptics
+from xlcverify.fuzzing import (
+    advice,
+    containers,
+    differential,
+    documents,
+    false_records,
+    metamorphic,
+    skeptics,
+)
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.generators import generate
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
@@ -35,6 +43,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         skeptics.checker,
         containers.containers,
         false_records.verification,
+        documents.documents,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

@@ -50,7 +50,7 @@ def import_pipeline(
     groups: Groups | None,
     unseen: bool,
 ) -> Imported:
-    sample = sample_of(data, pipeline.names, pipeline.width, feature_names)
+    sample = pipeline.sample_of(data, feature_names)
     model = pipeline.model(sample, unseen=unseen, bounds=exact_bounds(bounds or {}))
     return _finished(Imported(model, pipeline.original, sample), bounds, groups)
 

@@ -1,6 +1,7 @@
 """A table file as a frame whose columns have the types that an estimator was fitted with."""
 
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,7 +23,7 @@ from xlcverify.importers.xgboost.classifier import Boosted
 from xlcverify.model.estimator_categories import null_of, read_category
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, number_of
-from xlcverify.support.errors import InputError, located
+from xlcverify.support.errors import ImportNotice, InputError, located
 from xlcverify.support.text import quoted
 
 Estimator = Pipeline | Boosted
@@ -96,6 +97,7 @@ def _fitted_categories(estimator: Estimator) -> dict[int, list[object]]:
 
 def _numeric_columns(estimator: Estimator) -> set[int]:
     sources = {output.source for output in estimator.outputs if output.form != "coded"}
+    sources -= {output.source for output in estimator.outputs if output.is_partial}
     return sources - _fitted_categories(estimator).keys()
 
 
@@ -106,7 +108,7 @@ def _places(table: Table, estimator: Estimator, target: str | None) -> dict[str,
         return {name: header.require(name) for name in estimator.names}
     skipped = None if target is None else header.require(target)
     names = [name for place, name in enumerate(table.header) if place != skipped and name.strip()]
-    if len(names) != estimator.width:
+    if estimator.width not in (None, len(names)):
         raise InputError(
             f"the estimator takes {estimator.width} unnamed columns and the table has {len(names)}; "
             "give just those, in order, or name the label's column with --target"
@@ -163,10 +165,24 @@ def _frame(table: Table, estimator: Estimator, options: TableOptions, target: st
         elif index in numeric:
             values = _converted(name, cells, lines, partial(_number, style))
         else:
+            values = [
+                math.nan if cell.strip().lower() in ("", *NA_WORDS) else cell for cell in cells
+            ]
             with suppress(InputError):  # Nothing is known of it, so it is numbers if it can be.
                 values = _converted(name, cells, lines, partial(_number, style))
         series[name] = pd.Series(values, dtype=dtype)
     return pd.DataFrame(series)
+
+
+def _read_frame(
+    path: StrPath, estimator: Estimator, options: TableOptions, target: str | None
+) -> Any:
+    wanted = estimator.names or ()
+    with (
+        open_table(path, wanted, encoding=options.encoding, sheet=options.sheet) as table,
+        located(table.name),
+    ):
+        return _frame(table, estimator, options, target)
 
 
 def read_data(
@@ -177,12 +193,12 @@ def read_data(
     inputs: str | None,
 ) -> Any:
     """``inputs`` is the float type that the estimator is given, if the user says."""
-    wanted = estimator.names or ()
-    with (
-        open_table(path, wanted, encoding=options.encoding, sheet=options.sheet) as table,
-        located(table.name),
-    ):
-        frame = _frame(table, estimator, options, target)
+    frame = _read_frame(path, estimator, options, target)
+    if isinstance(estimator, Pipeline) and estimator.awaits_data:
+        # Following its steps shows which columns have categories, and of what types.
+        with warnings.catch_warnings(action="ignore", category=ImportNotice):
+            estimator.sample_of(frame)
+        frame = _read_frame(path, estimator, options, target)
     numeric = [frame.columns[index] for index in _numeric_columns(estimator)]
     narrow_columns = [name for name in numeric if frame[name].dtype == "float32"]
     if inputs == "float64":

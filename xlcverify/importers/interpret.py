@@ -95,7 +95,7 @@ class _Explainable(Pipeline):
     def __init__(self, estimator: Any, threshold: float | None) -> None:
         self._coded: dict[Output, list[str]] = {}
         super().__init__(estimator, threshold)
-        if self.names == [f"feature_{index:04}" for index in range(self.width)]:
+        if self.names == [f"feature_{index:04}" for index in range(self.width or 0)]:
             self.names = None  # It made these up.
 
     def _heads_of(self, parts: Parts, threshold: float | None) -> list[Head]:

@@ -13,6 +13,7 @@ from xlcverify.importers.fidelity import Original
 from xlcverify.importers.sample import Sample, sample_of
 from xlcverify.importers.scikit_learn.steps import refusal
 from xlcverify.importers.terms import categorical, unused
+from xlcverify.importers.third_party.binning_process import special_codes
 from xlcverify.model.categorical import label_of
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.grid import Grid
@@ -43,13 +44,7 @@ class _Variable:
     @property
     def codes(self) -> list[Any]:
         """The special codes that a value can equal. One list of them may serve every variable."""
-        given = self.binning.special_codes
-        if given is None:
-            return []
-        groups = given.values() if isinstance(given, dict) else given
-        codes: list[Any] = []
-        for group in groups:
-            codes.extend(group if isinstance(group, list | np.ndarray) else [group])
+        codes = special_codes(self.binning)
         if self.is_numeric:
             return [c for c in codes if isinstance(c, numbers.Real) and math.isfinite(c)]
         return [code for code in codes if label_of(code) is not None]

@@ -223,3 +223,11 @@ def sample_of(
         sparse=hasattr(table, "tocsc"),
         given=table,
     )
+
+
+def columns_of(data: Any) -> tuple[int, list[str] | None]:
+    """How many the data has, and their names if it is a frame."""
+    table = _as_table(data)
+    names = list(getattr(table, "columns", ()))
+    is_named = bool(names) and all(isinstance(name, str) for name in names)
+    return int(table.shape[-1]), names if is_named else None

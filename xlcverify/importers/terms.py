@@ -92,13 +92,17 @@ class Term:
             return True
         if self.data.dtype.kind in "fiu":
             return False
-        if self.has_formula:
+        if self.has_formula or self.is_untraced:
             return any(isinstance(value, str | bool) for value in self.data)
         return not any(o.form == "linear" or o.edges for o in self.outputs.values())
 
     @cached_property
     def has_formula(self) -> bool:
         return any(output.form == "formula" for output in self.outputs.values())
+
+    @cached_property
+    def is_untraced(self) -> bool:
+        return any(output.form == "tabled" for output in self.outputs.values())
 
     @cached_property
     def lists_every_case(self) -> bool:
@@ -131,7 +135,7 @@ class Term:
         ]
         if self.data.dtype == bool:
             return [value for value in (False, True) if value in known or not known]
-        if any(output.is_partial for output in self.outputs.values()):
+        if any(output.is_partial or output.lists_data for output in self.outputs.values()):
             known += values_of(self.data)
         present = (value for value in (*known, *self.codes) if not null_of(plain_cell(value)))
         return list(dict.fromkeys(present)) or list(dict.fromkeys(values_of(self.data)))
@@ -200,7 +204,7 @@ class Term:
         codes = {float(self.grid.rounded(Fraction(code))) for code in self.codes}
         return Survey(self.graphs, self.rounding(), (min(ends), max(ends)), codes)
 
-    def _beside_numbers(self, missing: Reading | None, coded: Sequence[Reading]) -> dict[str, Any]:
+    def beside_numbers(self, missing: Reading | None, coded: Sequence[Reading]) -> dict[str, Any]:
         """A feature's ``missing`` and ``special``."""
         special = {
             self.grid.rounded(Fraction(code)): self.value(reading) - self.shift
@@ -212,7 +216,7 @@ class Term:
     def shaped(self, shape: Shape, missing: Reading | None, coded: Sequence[Reading]) -> Numeric:
         found = weighed(self.name, self.grid, shape, self.weights, self.sizes)
         self.shift, self.size, self.error = found.shift, found.size, found.error
-        return replace(found.feature, **self._beside_numbers(missing, coded))
+        return replace(found.feature, **self.beside_numbers(missing, coded))
 
     def _line_at(self, x: Fraction) -> tuple[Fraction, Fraction]:
         """The slope and offset of the linear outputs at x."""
@@ -266,7 +270,7 @@ class Term:
         )
         if self._linear and is_plain:
             self.shift = self._line_at(ZERO)[1] + levels[0]
-        common |= self._beside_numbers(missing, coded)
+        common |= self.beside_numbers(missing, coded)
         if not self._linear:
             return binned(changes, levels, **common)
         lower, upper = self.bounds()

@@ -48,3 +48,8 @@ def of_column(index: int, name: str) -> Iterator[None]:
     except NoFormulaError as error:
         subject = f"the function of column {quoted(name)}"
         raise untraceable(subject, error.why, column=index, mend=error.mend) from None
+
+
+def reason_of(error: UntraceableError) -> str:
+    """Its message without the mend."""
+    return str(error).rpartition("; ")[0]

@@ -47,18 +47,18 @@ def polynomials(step: Any, inputs: list[Output]) -> list[Output]:
     return outputs
 
 
-def _yeo_johnson(exponent: float, value: Node) -> Node:
+def yeo_johnson(exponent: float, value: Node) -> Node:
     positive = functions.box_cox(functions.add(value, ONE), exponent)
     negative = functions.negative(functions.box_cox(functions.subtract(ONE, value), 2 - exponent))
     return functions.by_sign(value, negative, positive, positive)
 
 
-def _box_cox(exponent: float, value: Node) -> Node:
+def box_cox_of_positive(exponent: float, value: Node) -> Node:
     return functions.by_sign(value, UNDEFINED, UNDEFINED, functions.box_cox(value, exponent))
 
 
 def powers(step: Any, inputs: list[Output]) -> list[Output]:
-    function = _box_cox if step.method == "box-cox" else _yeo_johnson
+    function = box_cox_of_positive if step.method == "box-cox" else yeo_johnson
     pairs = zip(inputs, step.lambdas_.tolist(), strict=True)
     outputs = [column.through(partial(function, exponent)) for column, exponent in pairs]
     if not step.standardize:

@@ -1,7 +1,7 @@
 """An output of the steps so far: which one input column it depends on, and in what way."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -22,12 +22,15 @@ class Output:
     Any other function of a number is a ``formula``, and only its ``graph`` describes it. The linear and
     stepped outputs have a graph too, for when their column has such an output beside them.
 
+    Nothing is known of a ``tabled`` one but its column, and ``untraced`` says why.
+
     A coded output that ``is_partial`` may tell apart values that are not among its categories.
+    One that ``lists_data`` does not, but the data's values are to be listed beside them.
     ``name`` is its column's, if the estimator knows it.
     """
 
     source: int
-    form: Literal["linear", "stepped", "coded", "formula"] = "linear"
+    form: Literal["linear", "stepped", "coded", "formula", "tabled"] = "linear"
     slope: Fraction = Fraction(1)
     offset: Fraction = Fraction(0)
     low: Fraction | None = None
@@ -40,6 +43,8 @@ class Output:
     roundings: int = 0
     graph: Node = X
     is_partial: bool = False
+    lists_data: bool = False
+    untraced: str = ""
     name: str = ""
 
     @property
@@ -49,11 +54,16 @@ class Output:
     @property
     def is_raw(self) -> bool:
         is_unclipped = self.low is None and self.high is None
-        return self.form != "formula" and self.slope == 1 and not self.offset and is_unclipped
+        return (
+            self.form not in ("formula", "tabled")
+            and self.slope == 1
+            and not self.offset
+            and is_unclipped
+        )
 
     def through(self, function: Callable[[Node], Node]) -> "Output":
         """A function of a stepped or a coded output is another such, whose values probing finds."""
-        if self.form in ("stepped", "coded"):
+        if self.form in ("stepped", "coded", "tabled"):
             return self
         return replace(self, form="formula", graph=function(self.graph))
 
@@ -129,8 +139,18 @@ def raw_outputs(width: int, names: Sequence[str] | None) -> list[Output]:
     return [Output(index, name=names[index] if names else "") for index in range(width)]
 
 
-def guarded(table: Any, outputs: Sequence[Output]) -> Any:
+def tabled(outputs: Sequence[Output], reasons: Mapping[int, str]) -> list[Output]:
+    """With all the outputs of these columns tabled, but for those that have categories."""
+    return [
+        replace(output, form="tabled", is_partial=True, untraced=reasons[output.source])
+        if output.source in reasons and output.form != "coded"
+        else output
+        for output in outputs
+    ]
+
+
+def guarded(table: Any, outputs: Sequence[Output], *, always: bool = False) -> Any:
     """A copy, if a user's function may write into the table that it gets."""
-    if not any(output.form == "formula" or output.is_partial for output in outputs):
+    if not always and not any(output.form == "formula" or output.is_partial for output in outputs):
         return table
     return table.clone() if hasattr(table, "iter_rows") else table.copy()

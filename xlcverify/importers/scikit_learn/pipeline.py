@@ -14,17 +14,19 @@ from xlcverify.importers import fidelity
 from xlcverify.importers.fidelity import Original
 from xlcverify.importers.formulas import functions
 from xlcverify.importers.formulas.graph import Node, number
+from xlcverify.importers.formulas.refusals import UntraceableError, reason_of
 from xlcverify.importers.formulas.shapes import Shape
 from xlcverify.importers.reading_rules import margins, other_nulls
-from xlcverify.importers.sample import Sample
+from xlcverify.importers.sample import Sample, columns_of, sample_of
 from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import Head, has_float32_weights, heads_of
-from xlcverify.importers.scikit_learn.outputs import Output, guarded, raw_outputs
+from xlcverify.importers.scikit_learn.outputs import Output, guarded, raw_outputs, tabled
 from xlcverify.importers.scikit_learn.probing import Prober, Reading, climb
 from xlcverify.importers.scikit_learn.steps import trace
 from xlcverify.importers.scikit_learn.wrappers import Parts, input_columns, parts_of
 from xlcverify.importers.surveys import Bounds, shapes_of, with_shapes
 from xlcverify.importers.terms import Term, categorical, unused
+from xlcverify.importers.value_tables import ValueTable, limited
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.reading_rules import Null, ReadingRules
 from xlcverify.support.errors import InputError, located
@@ -46,18 +48,43 @@ def _squared_distance(centre: float, value: Node) -> Node:
 
 
 class Pipeline:
-    """What can be known of an estimator before its data is seen."""
+    """What can be known of an estimator before its data is seen.
+
+    One that has an unknown step ``awaits_data``, and has no outputs until ``sample_of`` is called.
+    Its ``width`` is None until then, if the first step does not say what it takes.
+    """
 
     def __init__(self, estimator: Any, threshold: float | None) -> None:
         self._estimator, self._threshold = estimator, threshold
         parts = self._parts = parts_of(estimator)
         self._steps, self._heads = parts.steps, self._heads_of(parts, threshold)
         self._head = self._heads[0]
-        self.width, self.names = input_columns([*self._steps, parts.head])
-        self.outputs = self._expanded(
-            trace(self._steps, raw_outputs(self.width, self.names)), self._head
-        )
+        self.width: int | None = None
+        self.names: list[str] | None = None
+        self.outputs: list[Output] = []
+        self.awaits_data = False
+        self._probed: set[int] = set()
+        try:
+            self.width, self.names = input_columns([*self._steps, parts.head])
+            traced = trace(self._steps, raw_outputs(self.width, self.names))
+            self.outputs = self._expanded(traced, self._head)
+        except UntraceableError:
+            self.awaits_data = True
         self.is_float32 = has_float32_weights(parts.head)
+
+    def sample_of(self, data: Any, feature_names: Sequence[str] | None = None) -> Sample:
+        """The data's columns. With them, any unknown steps are followed."""
+        if self.width is None:
+            self.width, self.names = columns_of(data)
+        sample = sample_of(data, self.names, self.width, feature_names)
+        if self.awaits_data:
+            from xlcverify.importers.third_party.unknown import UnknownSteps
+
+            unknown = UnknownSteps(self._steps, sample)
+            traced = trace(self._steps, raw_outputs(self.width, sample.names), unknown)
+            self.outputs = unknown.marked(self._expanded(traced, self._head))
+            self._probed = unknown.probed
+        return sample
 
     def _heads_of(self, parts: Parts, threshold: float | None) -> list[Head]:
         return heads_of(parts, threshold)
@@ -87,13 +114,13 @@ class Pipeline:
         return outputs
 
     def _transform(self, table: Any) -> Any:
-        table = guarded(table, self.outputs)
+        table = guarded(table, self.outputs, always=self.awaits_data)
         for step in self._steps:
             table = step.transform(table)
         return table
 
     def _decisions(self, table: Any) -> Any:
-        table = guarded(table, self.outputs)
+        table = guarded(table, self.outputs, always=self.awaits_data)
         if self._threshold is None:
             labels = np.asarray(self._estimator.predict(table))
             return (labels[:, None] == self._head.estimator.classes_).argmax(axis=1)
@@ -111,8 +138,10 @@ class Pipeline:
             self._decisions(sample.rows([0]).table())
         self._require_whole_codes(sample)
         shapes = self._shapes(sample, bounds or {})
+        tables = self._tables(sample, bounds or {})
         scores, errors = zip(
-            *(self._score(h, sample, shapes, unseen=unseen) for h in self._heads), strict=True
+            *(self._score(h, sample, shapes, tables, unseen=unseen) for h in self._heads),
+            strict=True,
         )
         features = scores[0].features
         reading = ReadingRules(
@@ -122,6 +151,9 @@ class Pipeline:
         classes = tuple(map(str, self._head.estimator.classes_))
         model = Model(classes, scores, self._head.tie, max(errors), reading=reading)
         model = with_shapes(model, shapes, sample)
+        if tried := self._probed | tables.keys():
+            terms = self._terms(self._head, sample)
+            model = limited(model, [terms[i] for i in tried & terms.keys()], bounds or {})
         return self._parts.settled(model, self._threshold)
 
     def _require_whole_codes(self, sample: Sample) -> None:
@@ -134,9 +166,26 @@ class Pipeline:
                 raise refusal(self._head.estimator, why, "bin the column with KBinsDiscretizer")
 
     def _shapes(self, sample: Sample, bounds: Bounds) -> dict[int, Shape]:
-        if not any(output.form == "formula" for output in self.outputs):
+        """A column whose function turns out to have no formula is tabled instead."""
+        while any(output.form == "formula" for output in self.outputs):
+            terms, prober = self._terms(self._head, sample), self._prober(self._head, sample)
+            try:
+                return shapes_of(terms, prober, bounds)
+            except UntraceableError as error:
+                if error.column is None or terms[error.column].is_untraced:
+                    raise
+                self.outputs = tabled(self.outputs, {error.column: reason_of(error)})
+        return {}
+
+    def _tables(self, sample: Sample, bounds: Bounds) -> dict[int, ValueTable]:
+        if not any(output.form == "tabled" for output in self.outputs):
             return {}
-        return shapes_of(self._terms(self._head, sample), self._prober(self._head, sample), bounds)
+        prober = self._prober(self._head, sample)
+        return {
+            index: ValueTable(term, prober, index, bounds.get(term.name, ()))
+            for index, term in self._terms(self._head, sample).items()
+            if term.is_untraced and not term.is_categorical
+        }
 
     def _terms(self, head: Head, sample: Sample) -> dict[int, Term]:
         by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)
@@ -178,12 +227,18 @@ class Pipeline:
         return other_nulls(names, differing)
 
     def _score(
-        self, head: Head, sample: Sample, shapes: Mapping[int, Shape], *, unseen: bool
+        self,
+        head: Head,
+        sample: Sample,
+        shapes: Mapping[int, Shape],
+        tables: Mapping[int, ValueTable],
+        *,
+        unseen: bool,
     ) -> tuple[Score, Fraction]:
         """With a bound on the estimator's rounding error."""
         terms, prober = self._terms(head, sample), self._prober(head, sample)
         try:
-            features = features_of(terms, shapes, prober, unseen=unseen)
+            features = features_of(terms, shapes, prober, unseen=unseen, tables=tables)
         except InputError:
             raise
         except (ValueError, TypeError) as error:
@@ -236,8 +291,14 @@ def _missing(terms: Mapping[int, Term], prober: Prober, *, unseen: bool) -> dict
 
 
 def features_of(
-    terms: Mapping[int, Term], shapes: Mapping[int, Shape], prober: Prober, *, unseen: bool
+    terms: Mapping[int, Term],
+    shapes: Mapping[int, Shape],
+    prober: Prober,
+    *,
+    unseen: bool,
+    tables: Mapping[int, ValueTable] | None = None,
 ) -> dict[int, Feature]:
+    tables = tables or {}
     coded = {index: term for index, term in terms.items() if term.is_categorical}
     numeric = {index: term for index, term in terms.items() if index not in coded}
     missing = _missing(terms, prober, unseen=unseen)
@@ -247,18 +308,21 @@ def features_of(
     staircases = {
         index: stairs
         for index, term in numeric.items()
-        if index not in shapes and (stairs := term.staircase())
+        if index not in shapes and index not in tables and (stairs := term.staircase())
     }
     climb(prober, staircases)
     asked: dict[int, Sequence[object]] = {index: term.categories for index, term in coded.items()}
     asked |= {i: [*t.codes, max([0, *t.codes]) + 1.0] for i, t in numeric.items()}
-    asked |= {index: terms[index].codes for index in shapes}
+    asked |= {index: terms[index].codes for index in (*shapes, *tables)}
     features: dict[int, Feature] = {}
     for index, readings in prober.read(asked).items():
         term = terms[index]
         with located(f"column {quoted(term.name)}"):
             if index in shapes:
                 features[index] = term.shaped(shapes[index], missing.get(index), readings)
+                continue
+            if index in tables:
+                features[index] = tables[index].feature(term, missing.get(index), readings)
                 continue
             if index in numeric:
                 features[index] = term.numeric(

@@ -29,6 +29,15 @@ class Prober:
         first = sample.rows([0])
         self._first = [first.column(index) for index in range(len(sample.names))]
 
+    def _outputs(self, table: Any) -> Any:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return self._transform(table)
+        except (ValueError, TypeError, MemoryError):
+            raise
+        except Exception as error:  # A user's own step may refuse a value in any way.
+            raise ValueError(f"{type(error).__name__}: {error}") from error
+
     def read(self, asked: Mapping[int, Sequence[object]]) -> dict[int, list[Reading]]:
         """Raises ValueError or TypeError if the steps refuse a value, or give a NaN for it."""
         from scipy import sparse
@@ -45,8 +54,7 @@ class Prober:
                     columns[index] = column_of(
                         part + part[-1:] * (rows - len(part)), columns[index]
                     )
-            with warnings.catch_warnings(action="ignore"):
-                outputs = self._transform(self._sample.with_columns(columns).table())
+            outputs = self._outputs(self._sample.with_columns(columns).table())
             found = sparse.coo_matrix(
                 outputs if sparse.issparse(outputs) else np.asarray(outputs, float)
             )

@@ -14,11 +14,13 @@ import numpy as np
 
 from xlcverify.importers.formulas import functions
 from xlcverify.importers.formulas.graph import Node, level, matched, number
+from xlcverify.importers.formulas.refusals import UntraceableError
 from xlcverify.importers.sample import values_of
 from xlcverify.importers.scikit_learn import curved_steps
 from xlcverify.importers.scikit_learn.fitted import is_passthrough, kind_of, refusal, require_fitted
 from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.importers.scikit_learn.unsupported_steps import unsupported
+from xlcverify.importers.third_party.known import known_outputs
 
 __all__ = ["Output", "is_passthrough", "kind_of", "refusal", "require_fitted", "trace"]
 
@@ -142,25 +144,6 @@ def _function(step: Any, inputs: list[Output]) -> list[Output]:
     return function_outputs(step, inputs)
 
 
-def _weighted(step: Any, name: str, part: Any, inputs: list[Output]) -> list[Output]:
-    outputs = [] if part == "drop" or not inputs else trace([part], inputs, name)
-    weight = (step.transformer_weights or {}).get(name)
-    return (
-        outputs
-        if weight is None
-        else [output.scaled(Fraction(float(weight))) for output in outputs]
-    )
-
-
-def _columns(step: Any, inputs: list[Output]) -> list[Output]:
-    chosen = step._transformer_to_input_indices
-    return [
-        o
-        for name, part, _ in step.transformers_
-        for o in _weighted(step, name, part, [inputs[i] for i in chosen[name]])
-    ]
-
-
 _RULES: dict[str, Callable[[Any, list[Output]], list[Output]]] = {
     "StandardScaler": _centre_and_scale,
     "RobustScaler": _centre_and_scale,
@@ -178,31 +161,74 @@ _RULES: dict[str, Callable[[Any, list[Output]], list[Output]]] = {
     "PowerTransformer": curved_steps.powers,
     "QuantileTransformer": curved_steps.quantiles,
     "SplineTransformer": curved_steps.splines,
-    "ColumnTransformer": _columns,
-    "FeatureUnion": lambda step, inputs: [
-        o for n, part in step.transformer_list for o in _weighted(step, n, part, inputs)
-    ],
-    "FrozenEstimator": lambda step, inputs: trace([step.estimator], inputs),
 }
 
+Unknown = Callable[[Any, list[Output], UntraceableError], list[Output]]
+"""Gives the outputs of a step from its inputs, where tracing it ended in the error."""
 
-def trace(steps: Sequence[Any], inputs: list[Output], name: str | None = None) -> list[Output]:
-    from sklearn.feature_selection import SelectorMixin
 
-    for step in steps:
+class _Tracer:
+    def __init__(self, unknown: Unknown | None) -> None:
+        self._unknown = unknown
+
+    def through(self, steps: Sequence[Any], inputs: list[Output], name: str | None) -> list[Output]:
+        for step in steps:
+            if not is_passthrough(step):
+                inputs = self._nested(step, inputs, name)
+        return inputs
+
+    def _weighted(self, step: Any, name: str, part: Any, inputs: list[Output]) -> list[Output]:
+        outputs = [] if part == "drop" or not inputs else self.through([part], inputs, name)
+        weight = (step.transformer_weights or {}).get(name)
+        if weight is None:
+            return outputs
+        return [output.scaled(Fraction(float(weight))) for output in outputs]
+
+    def _nested(self, step: Any, inputs: list[Output], name: str | None) -> list[Output]:
+        match kind_of(step):
+            case "Pipeline":
+                return self.through([part for _, part in step.steps], inputs, name)
+            case "FrozenEstimator":
+                return self.through([step.estimator], inputs, name)
+            case "FeatureUnion":
+                require_fitted(step)
+                parts = [(own, part, inputs) for own, part in step.transformer_list]
+            case "ColumnTransformer":
+                require_fitted(step)
+                chosen = step._transformer_to_input_indices
+                parts = [
+                    (own, part, [inputs[place] for place in chosen[own]])
+                    for own, part, _ in step.transformers_
+                ]
+            case _:
+                return self._single(step, inputs, name)
+        return [output for part in parts for output in self._weighted(step, *part)]
+
+    def _single(self, step: Any, inputs: list[Output], name: str | None) -> list[Output]:
+        try:
+            return self._by_rule(step, inputs, name)
+        except UntraceableError as error:
+            if self._unknown is None:
+                raise
+            return self._unknown(step, inputs, error)
+
+    def _by_rule(self, step: Any, inputs: list[Output], name: str | None) -> list[Output]:
+        from sklearn.feature_selection import SelectorMixin
+
         kind = kind_of(step)
-        if is_passthrough(step):
-            continue
-        if kind == "Pipeline":
-            inputs = trace([part for _, part in step.steps], inputs, name)
-        elif kind in _RULES:
+        if kind in _RULES:
             require_fitted(step)
-            inputs = _RULES[kind](step, inputs)
-        elif kind and isinstance(step, SelectorMixin):
+            return _RULES[kind](step, inputs)
+        if kind and isinstance(step, SelectorMixin):
             require_fitted(step)
-            inputs = [
-                column for column, kept in zip(inputs, step.get_support(), strict=True) if kept
-            ]
-        else:
+            return [column for column, kept in zip(inputs, step.get_support(), strict=True) if kept]
+        outputs = known_outputs(step, inputs, lambda inner, own: self.through([inner], own, name))
+        if outputs is None:
             raise unsupported(step, name)
-    return inputs
+        return outputs
+
+
+def trace(
+    steps: Sequence[Any], inputs: list[Output], unknown: Unknown | None = None
+) -> list[Output]:
+    return _Tracer(unknown).through(steps, inputs, None)

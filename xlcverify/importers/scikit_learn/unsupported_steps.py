@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from xlcverify.importers.formulas.refusals import untraceable
 from xlcverify.importers.scikit_learn.fitted import kind_of, refusal
 from xlcverify.support.errors import InputError
 
@@ -38,10 +39,12 @@ def _mixing(step: Any) -> str | None:
 def unsupported(step: Any, name: str | None) -> InputError:
     where = f"as the step {name!r}, " if name else ""
     if not kind_of(step):
-        why = f"it is from {type(step).__module__}, and only scikit-learn's own steps can be traced"
+        why = f"it is from {type(step).__module__}, and no formula is known for it"
     elif (mixing := _mixing(step)) is not None:
         why = f"{mixing}, and only steps that keep the columns apart can be followed"
         return refusal(step, where + why, "fit the model without it")
     else:
         why = "nothing is known of how it computes its outputs"
-    return refusal(step, where + why, "use a step that docs/importing.md lists")
+    return untraceable(
+        type(step).__name__, where + why, mend="use a step that docs/importing.md lists"
+    )

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from xlcverify.importers.formulas.refusals import untraceable
 from xlcverify.importers.scikit_learn.calibration import Calibration, base_model
 from xlcverify.importers.scikit_learn.steps import is_passthrough, kind_of, refusal, require_fitted
+from xlcverify.importers.third_party.known import is_binning_process
 from xlcverify.model.classifier import Model
 
 _THRESHOLDS = frozenset({"FixedThresholdClassifier", "TunedThresholdClassifierCV"})
@@ -124,6 +126,16 @@ def parts_of(estimator: Any) -> Parts:
 def input_columns(fitted: list[Any]) -> tuple[int, list[str] | None]:
     """How many columns the first of these steps takes, and their names if it knows them."""
     for step in fitted:
+        if kind_of(step) == "Pipeline":
+            return input_columns([part for _, part in step.steps if not is_passthrough(part)])
+        if is_binning_process(step):
+            return len(step.variable_names), list(map(str, step.variable_names))
+        if not (hasattr(step, "n_features_in_") or kind_of(step)):
+            raise untraceable(
+                type(step).__name__,
+                "it does not say how many columns it takes",
+                mend="set n_features_in_ in its fit",
+            )
         if hasattr(step, "n_features_in_"):
             names = getattr(step, "feature_names_in_", None)
             return int(step.n_features_in_), None if names is None else list(map(str, names))

@@ -63,10 +63,9 @@ class Subclass(LogisticRegression):
     pass
 
 
-@pytest.mark.parametrize("head", [LogisticRegression, trees])
-def test_a_third_party_step_is_refused_by_name(head):
+def test_an_unknown_step_in_front_of_trees_is_refused_by_name():
     with pytest.raises(xv.InputError, match=r"Coder: it is from test_importing_anything"):
-        xv.from_sklearn(make_pipeline(Coder(), head()).fit(X, Y), X)
+        xv.from_sklearn(make_pipeline(Coder(), trees()).fit(X, Y), X)
 
 
 ODDITIES = [

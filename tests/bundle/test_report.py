@@ -5,6 +5,7 @@ import shutil
 
 import matplotlib
 import pytest
+from documents import text_model
 from support import case, cli, crowded, document, switch
 
 import xlcverify as xv
@@ -143,3 +144,15 @@ def test_each_change_names_its_class_and_trees_show_their_domains(page, tmp_path
         "y",
         "any number",
     ]
+
+
+def test_a_report_on_text_states_the_domain_and_shows_words_as_text(page, tmp_path):
+    model = text_model({"good": "2", "<b> good": "-4", "bad": "-2"}, pattern=r"\S+", ngrams=[1, 2])
+    assert xv.reasons(model, ["<b> good", "bad"], output=tmp_path / "audit").certified
+    page.goto((tmp_path / "audit" / "report.html").as_uri())
+    assert "no term occurs more often than here" in page.inner_text("#assumed")
+    assert "fewer may do" in page.inner_text("#proved")
+    first, second = page.locator("article").all_inner_texts()
+    assert "One way to get spam: delete these words\n\n<b>" in first
+    assert "No words to delete were found" in second
+    assert page.locator("article b").count() == 0

@@ -224,6 +224,7 @@ def tickets():
         (1, StandardScaler(), [LogisticRegression()]),
         (1, "passthrough", [BernoulliNB()]),
         (1, "passthrough", [MaxAbsScaler(), SelectKBest(chi2, k=60), MultinomialNB()]),
+        (1, FunctionTransformer(np.log1p), [LogisticRegression()]),
         (2, StandardScaler(), [LinearSVC()]),
     ],
 )
@@ -282,6 +283,7 @@ def test_the_forms_of_the_data(given, names, column):
         ([FunctionTransformer(list), CountVectorizer()], "comes before the vectoriser"),
         ([make_union(CountVectorizer(), CountVectorizer())], "one vectoriser of its own"),
         ([CountVectorizer(), Binarizer(threshold=1)], "threshold of 1"),
+        ([CountVectorizer(), FunctionTransformer(np.log1p)], "cannot import FunctionTransformer"),
         ([CountVectorizer(), TruncatedSVD(2)], "cannot import TruncatedSVD"),
     ],
 )

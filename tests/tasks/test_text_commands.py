@@ -99,6 +99,15 @@ def test_words_that_a_table_would_call_missing_are_documents(tmp_path):
     assert [result.prediction for result in found] == ["spam", "ham", "spam"]
 
 
+def test_a_document_that_may_not_be_what_was_meant_has_a_warning():
+    model = text_model({"caf\u00e9": "2", "free": "1"})
+    plain, decomposed, unknown = xv.explain(model, ["caf\u00e9 free", "cafe\u0301 free", "```"])
+    assert (plain.prediction, plain.warnings) == ("spam", ())
+    assert decomposed.prediction == "ham"
+    assert "NFC" in decomposed.warnings[0]
+    assert "no term that the model knows" in unknown.warnings[0]
+
+
 def test_a_change_says_what_to_delete():
     result = xv.reasons(MODEL, "free free free lunch, lunch", wording={"free": "Offers a gift"})
     assert result.action.edited == {"text": "free lunch, lunch"}
@@ -123,7 +132,11 @@ def test_a_deletion_counts_the_phrases_that_it_forms_and_breaks():
     kept = xv.reasons(OF_PHRASES, "not very good", immutable=["not good"])
     assert kept.action.deleted == {"text": ("good",)}
     none = xv.explain(OF_PHRASES, "bad", actionable=True)
-    assert (none.action.outcome, none.complete) == ("undecided", False)
+    assert (none.action.outcome, none.complete, none.verdict) == (
+        "undecided",
+        False,
+        "inconclusive",
+    )
     assert xv.verify(OF_PHRASES, ["not good"], broken).certified
     assert xv.verify(OF_PHRASES, ["bad"], none).certified
 

@@ -13,7 +13,7 @@ import sys
 from xlcverify.checker.findings import MALFORMED, need
 
 ONE_CHARACTER = (
-    r"\[(?:\^\]?|(?!\^)\]?)(?:\\.|[^\]\\])*\]|\\x\w\w|\\u\w{4}|\\U\w{8}"
+    r"\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\\.|[^\]\\])*\]|\\x\w\w|\\u\w{4}|\\U\w{8}"
     r"|\\[dDwWsStnrfv]|\\[^0-9A-Za-z]|[^\\\[()|*+?{^$]"
 )
 PATTERN_PART = re.compile(

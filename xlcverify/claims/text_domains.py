@@ -3,8 +3,8 @@
 TEXT_DOMAINS = {
     "deletions": "words can only be deleted, so a rule's words are enough whatever else is deleted",
     "lower counts": (
-        "no term occurs more often than here, so a rule holds after any deletion that forms no "
-        "new term; a CXp lowers counts one by one, and may match no edit of the text"
+        "no term occurs more often than here, so a rule holds after any deletion that raises no "
+        "count; a CXp lowers counts one by one, and may match no edit of the text"
     ),
     "any counts": (
         "each known term may occur up to as often as in the data or in this document, "

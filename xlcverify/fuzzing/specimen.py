@@ -123,7 +123,13 @@ class Specimen:
 
 def load_specimen(folder: Path) -> Specimen:
     """As it was written, and not as the product understands it, since the readers are under test too."""
-    names = list(load_model(folder / "model.json").feature_names)
+    model = load_model(folder / "model.json")
+    if model.has_text:
+        raise InputError(
+            f"{display_name(folder / 'model.json')}: a case has no text, since the fuzzer makes its "
+            "own documents; use certify on this model"
+        )
+    names = list(model.feature_names)
     document = json.loads(read_text(folder / "model.json"), parse_float=str, parse_int=str)
     document["version"] = int(document["version"][0])
     for tree in document.get("trees", ()):

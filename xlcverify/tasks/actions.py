@@ -63,6 +63,8 @@ class _Actionable:
 
     def __call__(self, case: Case) -> Explanation:
         action = suggest_change(case, self.constraints, may_stop=True)
+        if action.outcome == "undecided":
+            case.ledger.leave_open("action-search", "no change was found, and none was ruled out")
         size = len(action.changes) or None
         return Explanation(
             **case.head(),

@@ -80,7 +80,10 @@ class Text(Categorical):
 
     def term(self, value: str | Fraction | None) -> Fraction:
         counts = self.counts(self.read(value))
-        parts = [self.weights[term] * frequency(self.counting, n) for term, n in counts.items()]
+        parts = [
+            self.weights[term] if n == 1 else self.weights[term] * frequency(self.counting, n)
+            for term, n in counts.items()
+        ]
         numerators, denominator = common_integers([ZERO, *parts])
         return Fraction(sum(numerators), denominator)
 

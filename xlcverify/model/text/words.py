@@ -6,7 +6,8 @@ nothing, so it is left out. A row then costs in proportion to its own words.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -17,6 +18,7 @@ from xlcverify.model.numeric import ZERO, Real
 from xlcverify.model.rows import RawRow, Row, read_row
 from xlcverify.model.text.feature import WHOLE_NUMBERS, Text
 from xlcverify.support.errors import InputError
+from xlcverify.support.text import literal
 
 StatedDomain = Literal["deletions", "lower counts", "any counts"]
 
@@ -95,6 +97,20 @@ def rounding_growth(model: Model, values: Sequence[Value]) -> int:
     return max(1, math.ceil(Fraction(size, ROUNDING_TERMS))) ** 2
 
 
+def _warnings(model: Model, values: Sequence[Value], terms: Sequence[Counted]) -> Iterator[str]:
+    """Such a row is scored as the estimator scores it, which may not be what its writer meant."""
+    if len(model.features) == 1 and not any(counted.times for counted in terms):
+        yield "the document has no term that the model knows"
+    for place, column in text_columns(model).items():
+        document = str(values[place])
+        composed = unicodedata.normalize("NFC", document)
+        if composed != document and column.counts(composed) != column.counts(document):
+            yield (
+                f"{literal(column.name)} has accents as characters of their own, so some of its words "
+                "are not the model's; it is scored as it stands, and Unicode's form NFC would join them"
+            )
+
+
 def in_words(row: Row) -> Row:
     """The row in the model of its own terms. A row without text is that already."""
     if not row.model.has_text:
@@ -111,7 +127,8 @@ def in_words(row: Row) -> Row:
     values = values or [ZERO]
     own_terms = (f.term(value) for f, value in zip(model.features, values, strict=True))
     widened = tuple(others.index(place) for place in row.widened)
-    return Row(model, tuple(values), tuple(own_terms), row.warnings, widened)
+    warnings = (*row.warnings, *_warnings(row.model, row.values, terms))
+    return Row(model, tuple(values), tuple(own_terms), warnings, widened)
 
 
 def model_in_row(model: Model, raw: RawRow | None) -> Model | None:

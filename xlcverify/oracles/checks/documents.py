@@ -93,6 +93,11 @@ class EditChecks:
         (rival,) = self._row.rivals()
         return by_class[self._row.label] - by_class[rival]
 
+    def claims_nothing(self) -> str:
+        if self._claim.changes or self._claim.edited or self._claim.deleted:
+            raise RefutedError("it states a change, and also that none was found")
+        return "no change is suggested or ruled out"
+
     def deletion_flips(self) -> str:
         edited = self._edited(deletes_only=True)
         self._require_just_the_words_gone()
@@ -108,6 +113,6 @@ def check_edits(inquiry: Inquiry, claim: Action) -> None:
     if claim.outcome == "deletion":
         findings.settle("action-flips", "witness", edits.deletion_flips)
     elif claim.outcome == "undecided":
-        findings.settle("action-none", "model", lambda: "no change is suggested or ruled out")
+        findings.settle("action-none", "model", edits.claims_nothing)
     else:
         findings.settle("action-edited", "witness", edits.give_the_changes, ("action-flips",))

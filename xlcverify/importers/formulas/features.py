@@ -1,6 +1,7 @@
 """A column's shape and its outputs' weights as one feature, of the plainest kind that holds them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,15 +9,13 @@ from itertools import pairwise
 from typing import Any
 
 from xlcverify.importers.formulas.floats import FLOAT64
+from xlcverify.importers.formulas.graph import X, number, operation
 from xlcverify.importers.formulas.refusals import NoFormulaError
 from xlcverify.importers.formulas.shapes import Part, Shape
-from xlcverify.importers.formulas.sums import Sum, around, expression_of, sum_of, weighted
+from xlcverify.importers.formulas.sums import Power, Sum, around, expression_of, sum_of, weighted
 from xlcverify.model.curves.curve import QUANTUM
 from xlcverify.model.curves.expressions import (
     Expression,
-    Number,
-    Operation,
-    Variable,
     parse,
     text_of,
 )
@@ -56,16 +55,15 @@ def binned(
     )
 
 
-def _centre(part: Part) -> Fraction:
-    """A short decimal in the middle half of the part."""
-    lower, upper = Fraction(part.lower), Fraction(part.upper)
-    if lower == upper:
-        return Fraction(repr(part.lower))
-    step = Fraction(10) ** math.floor(math.log10(part.upper - part.lower) - 0.31)
-    return round((lower + upper) / 2 / step) * step
+def _centre(one: float, other: float) -> float:
+    """A short decimal in the middle half between two numbers."""
+    if one == other:
+        return one
+    step = Fraction(10) ** math.floor(math.log10(abs(one - other)) - 0.31)
+    return float(round((Fraction(one) + Fraction(other)) / 2 / step) * step)
 
 
-def _decimal(value: Fraction) -> Fraction:
+def _decimal(value: Fraction | float) -> Fraction:
     return Fraction(repr(float(value)))
 
 
@@ -78,38 +76,34 @@ def _text(expression: Expression) -> str:
     return text
 
 
-def _power_text(centre: Fraction, power: int) -> str:
-    distance: Expression = Variable()
-    if centre:
-        distance = Operation("-" if centre > 0 else "+", (distance, Number(abs(centre))))
-    return text_of(Operation("**", (distance, Number(Fraction(power)))))
-
-
 def _section(shape: Shape, part: Part, total: Sum) -> tuple[Section, float]:
-    """With weights that are short decimals, and the size of the numbers that were shortened."""
-    centre = _centre(part)
-    radius = max(centre - Fraction(part.lower), Fraction(part.upper) - centre)
-    coefficients = [_decimal(c) for c in around(total.powers, centre)]
-    size = float(sum(abs(c) * radius**power for power, c in enumerate(coefficients)))
-    offset = coefficients[0]
-    weights: dict[str, Fraction] = {}
-    for power, coefficient in enumerate(coefficients[1:], 1):
-        if power == 1:
-            weights["x"] = coefficient
-            offset -= coefficient * centre
-        else:
-            weights[_power_text(centre, power)] = coefficient
-    for formula, weight in total.others.items():
-        text = _text(expression_of(formula))
-        weights[text] = weights.get(text, ZERO) + _decimal(weight)
-        size += abs(float(weight)) * shape.rounding.extent(formula, part.lower, part.upper).size
-    return Section(Fraction(part.lower), Fraction(part.upper), offset, weights), size
+    """With weights that are short decimals, and the size of the numbers that were shortened.
+
+    Powers are taken of the distance from a centre, so that they do not nearly cancel.
+    """
+    constant, to_centres, size = total.constant, ZERO, 0.0
+    weights: defaultdict[str, Fraction] = defaultdict(Fraction)
+    for base in total.bases:
+        ends = (shape.rounding.spread(base, end, end).low for end in (part.lower, part.upper))
+        centre = _centre(*ends)
+        distance = operation("-", base, number(centre)) if centre else base
+        radius = shape.rounding.extent(distance, part.lower, part.upper).size
+        at_centre, *coefficients = around(total.polynomial_in(base), _decimal(centre))
+        constant += at_centre
+        to_centres += _decimal(coefficients[0]) * _decimal(centre)
+        for power, coefficient in enumerate(coefficients, 1):
+            formula = base if power == 1 else operation("**", distance, detail=float(power))
+            weights[_text(expression_of(formula))] += _decimal(coefficient)
+            size += abs(float(coefficient)) * radius**power
+    offset = _decimal(constant) - to_centres
+    section = Section(Fraction(part.lower), Fraction(part.upper), offset, dict(weights))
+    return section, size + abs(float(constant))
 
 
 def _segment(part: Part, total: Sum) -> tuple[Segment, float]:
     """With a slope and a first value that are floats, and the size of the numbers that were rounded."""
     lower, upper = Fraction(part.lower), Fraction(part.upper)
-    exact = total.powers.get(1, ZERO)
+    exact = total.weights.get(Power(X, 1), ZERO)
     slope, first = Fraction(float(exact)), Fraction(float(total.constant + exact * lower))
     size = float(abs(first) + abs(slope) * (upper - lower))
     return Segment(lower, upper, slope, first - slope * lower), size
@@ -132,7 +126,7 @@ def weighed(
     error = _ERRORS_PER_OUTPUT * sum(abs(float(weights[p])) * e.error for p, e in extents.items())
     if len(parts) > 1:
         grid = Grid(grid.inputs)
-    if any(total.others or total.degree > 1 for total in totals):
+    if not all(total.is_straight for total in totals):
         found = [_section(shape, part, total) for part, total in zip(parts, totals, strict=True)]
         error += 2 * FLOAT64.unit * max(shortened for _, shortened in found) + float(QUANTUM)
         curved = Curved(name=name, grid=grid, sections=tuple(section for section, _ in found))

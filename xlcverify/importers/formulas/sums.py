@@ -1,10 +1,11 @@
 """A smooth graph as a weighted sum of few formulas, in which nothing is left to cancel."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from xlcverify.importers.formulas.floats import FLOAT64
 from xlcverify.importers.formulas.graph import Node, X, knot, number, operation
@@ -14,51 +15,61 @@ from xlcverify.model.curves.expressions import Expression, Number, Operation, Va
 _MOST_DEGREE = 24
 
 
+class Power(NamedTuple):
+    """Of x, or of a formula that cannot be multiplied out, such as a log."""
+
+    base: Node
+    exponent: int
+
+
 @dataclass(frozen=True)
 class Sum:
-    """A polynomial in x, by its ``powers``, plus other formulas, each with its weight.
+    """A weight that has come to 0 is kept, so that every class has the same formulas."""
 
-    A weight that has come to 0 is kept, so that every class has the same formulas.
-    """
-
-    powers: Mapping[int, Fraction]
-    others: Mapping[Node, Fraction]
-
-    @property
-    def degree(self) -> int:
-        return max(self.powers, default=0)
+    constant: Fraction
+    weights: Mapping[Power, Fraction]
 
     @property
     def is_constant(self) -> bool:
-        return not self.others and not self.degree
+        return not self.weights
 
     @property
-    def constant(self) -> Fraction:
-        return self.powers.get(0, Fraction(0))
+    def is_straight(self) -> bool:
+        return self.weights.keys() <= {Power(X, 1)}
+
+    @property
+    def bases(self) -> list[Node]:
+        return list(dict.fromkeys(power.base for power in self.weights))
+
+    def polynomial_in(self, base: Node) -> list[Fraction]:
+        """Its coefficients, from the power 0 up. The constant is left out."""
+        degree = max((power.exponent for power in self.weights if power.base is base), default=0)
+        return [self.weights.get(Power(base, k), Fraction(0)) for k in range(degree + 1)]
 
 
 def weighted(parts: Iterable[tuple[Fraction, Sum]]) -> Sum:
-    powers: defaultdict[int, Fraction] = defaultdict(Fraction)
-    others: defaultdict[Node, Fraction] = defaultdict(Fraction)
+    constant = Fraction(0)
+    weights: defaultdict[Power, Fraction] = defaultdict(Fraction)
     for weight, part in parts:
-        for power, coefficient in part.powers.items():
-            powers[power] += weight * coefficient
-        for formula, coefficient in part.others.items():
-            others[formula] += weight * coefficient
-    return Sum(powers, others)
+        constant += weight * part.constant
+        for power, coefficient in part.weights.items():
+            weights[power] += weight * coefficient
+    return Sum(constant, weights)
 
 
 def _product(left: Sum, right: Sum) -> Sum | None:
+    """If one is a constant, or both are polynomials in the same base."""
     for factor, other in ((left, right), (right, left)):
         if factor.is_constant:
             return weighted([(factor.constant, other)])
-    if left.others or right.others or left.degree + right.degree > _MOST_DEGREE:
+    if len({*left.bases, *right.bases}) > 1:
         return None
-    powers: defaultdict[int, Fraction] = defaultdict(Fraction)
-    for power, coefficient in left.powers.items():
-        for other_power, other_coefficient in right.powers.items():
-            powers[power + other_power] += coefficient * other_coefficient
-    return Sum(powers, {})
+    parts = [(left.constant, right)]
+    for (base, exponent), weight in left.weights.items():
+        raised = {Power(base, exponent + p.exponent): w for p, w in right.weights.items()}
+        parts.append((weight, Sum(Fraction(0), {Power(base, exponent): right.constant} | raised)))
+    product = weighted(parts)
+    return product if all(p.exponent <= _MOST_DEGREE for p in product.weights) else None
 
 
 def _whole_power(base: Sum, exponent: float) -> Sum | None:
@@ -111,17 +122,14 @@ def _opened(node: Node) -> Sum | None:
 
 @lru_cache(maxsize=1 << 12)
 def sum_of(node: Node) -> Sum:
-    if node is X:
-        return Sum({1: Fraction(1)}, {})
     if not node.varies:
-        return Sum({0: _value_of(node)}, {})
-    return _opened(node) or Sum({}, {node: Fraction(1)})
+        return Sum(_value_of(node), {})
+    return _opened(node) or Sum(Fraction(0), {Power(node, 1): Fraction(1)})
 
 
-def around(powers: Mapping[int, Fraction], centre: Fraction) -> list[Fraction]:
-    """The coefficients in powers of ``x - centre``, by Horner's scheme repeated."""
-    degree = max(powers, default=0)
-    coefficients = [powers.get(power, Fraction(0)) for power in range(degree + 1)]
+def around(polynomial: Sequence[Fraction], centre: Fraction) -> list[Fraction]:
+    """The coefficients in powers of the distance from the centre, by Horner's scheme repeated."""
+    coefficients, degree = list(polynomial), len(polynomial) - 1
     for done in range(degree):
         for power in reversed(range(done, degree)):
             coefficients[power] += centre * coefficients[power + 1]
@@ -142,6 +150,8 @@ def expression_of(node: Node) -> Expression:
     operands = tuple(map(expression_of, node.operands))
     if node.operator == "float32":
         return operands[0]
+    if node.operator == "-" and node.operands[1].is_number and node.operands[1].detail < 0:
+        return Operation("+", (operands[0], Number(-_number_in(node.operands[1]))))
     if node.operator != "**":
         return Operation(node.operator, operands)
     if node.detail == 0.5:

@@ -1,7 +1,9 @@
 """statsmodels' Logit, fitted to arrays, frames and formulas."""
 
-import numpy as np  # noqa: F401 - a formula names it
+import numpy as np
+import pandas as pd  # noqa: F401 - a formula names it
 import pytest
+from acceptance import applicants, assert_accepted, german
 from estimators import GOOD, X, assert_the_estimator_obeys
 
 import xlcverify as xv
@@ -30,13 +32,77 @@ def test_statsmodels_with_arrays_frames_and_formulas():
     model = xv.from_statsmodels(results)
     decide = Deciding(lambda table: (results.predict(table) > 0.5).astype(int))
     assert_the_estimator_obeys(decide, model, data.dropna()[list(model.feature_names)][:10])
-    for formula in (
-        "good ~ income:cards",
-        "good ~ np.log(income)",
-        "good ~ home:phone",
-        "good ~ C(home, Sum)",
+    for formula, message in (
+        ("good ~ income:cards", "term 'income:cards' multiplies 'income' and 'cards'"),
+        ("good ~ home:phone", "multiplies 'home' and 'phone'"),
+        ("good ~ I(cards / income)", "computes one output from 'income' and 'cards'"),
+        ("good ~ I(income - income.mean())", "reads other rows of its batch through mean"),
+        ("good ~ np.sin(income)", "column 'income': it uses sin"),
     ):
-        with pytest.raises(xv.InputError, match="is not a plain column"):
+        with pytest.raises(xv.InputError, match=message):
             xv.from_statsmodels(smf.logit(formula, data).fit(disp=0))
     with pytest.raises(xv.InputError, match="cannot import GLM: it does not give the probability"):
         xv.from_statsmodels(sm.GLM(GOOD, frame, sm.families.Poisson()).fit())
+
+
+def thousands(values):
+    return np.asarray(values) / 1000
+
+
+def decisions(results):
+    return lambda table: (np.asarray(results.predict(table)) > 0.5).astype(int)
+
+
+@pytest.mark.parametrize(
+    ("terms", "kind"),
+    [
+        ("np.log(pay) + np.sqrt(cards)", "curved"),
+        ("pay + I(pay**2) + I(Q('debt')**3)", "curved"),
+        ("I(pay < 5) + C(cards > 0)", "binned"),
+        ("C(pd.cut(pay, [-np.inf, 3, 6.5, np.inf]))", "binned"),
+        ("pay * I(pay > 6) + np.maximum(debt, 0)", "piecewise"),
+        ("bs(pay, df=5)", "curved"),
+        ("bs(np.log(pay), knots=[1.5], degree=1)", "curved"),
+        ("cr(pay, df=4, constraints='center')", "curved"),
+        ("center(pay) + I(standardize(pay)**2)", "curved"),
+        ("thousands(pay) + I(home == 'own')", "real"),
+    ],
+)
+def test_formulas_that_compute_with_a_column(tmp_path, terms, kind):
+    import statsmodels.formula.api as smf
+
+    rows, labels, _ = applicants()
+    table = rows.assign(good=(labels == "good").astype(int)).dropna()
+    coded = "" if "home" in terms else " + C(home, Sum)"
+    results = smf.logit(f"good ~ {terms}{coded}", table).fit(disp=0)
+    model = xv.from_statsmodels(results)
+    assert model.features[model.feature_names.index("pay")].kind == kind
+    assert model.rounding_error < 1e-9
+    rows = table[list(model.feature_names)]
+    assert_accepted(model, rows, decisions(results), tmp_path, explained=5)
+
+
+def test_a_row_beyond_a_splines_knots_is_refused_as_patsy_refuses_it():
+    import statsmodels.formula.api as smf
+
+    results = smf.logit("good ~ bs(age, df=4)", X.assign(good=GOOD)).fit(disp=0)
+    with pytest.raises(xv.InputError, match="80 is above 79"):
+        xv.explain(xv.from_statsmodels(results), {"age": 80})
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("link", ["Logit", "Probit", "CLogLog", "LogLog", "Cauchy"])
+def test_formulas_and_links_on_german(data, tmp_path, link):
+    import statsmodels.api as sm
+    import statsmodels.formula.api as smf
+
+    rows, labels = german(data)
+    formula = (
+        "y ~ np.log(credit_amount) + I(credit_amount**2 / 1e8) + bs(duration, df=5)"
+        " + age + I(age < 25) + checking_status + savings_status"
+    )
+    table = rows.assign(y=(labels == labels[0]).astype(int))
+    family = sm.families.Binomial(getattr(sm.families.links, link)())
+    results = smf.glm(formula, table, family=family).fit()
+    model = xv.from_statsmodels(results)
+    assert_accepted(model, rows[list(model.feature_names)], decisions(results), tmp_path)

@@ -12,12 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.importers.fidelity import Imported, Original
+from xlcverify.importers.fidelity import Imported, Original, asking
 from xlcverify.importers.sample import Sample, sample_of
+from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import logit
-from xlcverify.importers.scikit_learn.steps import Output, refusal
+from xlcverify.importers.scikit_learn.outputs import Output, raw_outputs
+from xlcverify.importers.scikit_learn.pipeline import features_of
+from xlcverify.importers.scikit_learn.probing import Prober
+from xlcverify.importers.surveys import Bounds, shapes_of, with_shapes
 from xlcverify.importers.terms import Term, categorical
-from xlcverify.model.classifier import Feature, Model, Score
+from xlcverify.model.classifier import Feature, Model, Score, Tie
 from xlcverify.support.errors import ImportNotice, located
 from xlcverify.support.text import quoted
 
@@ -33,13 +37,12 @@ _Weights = dict[str | None, Fraction]
 """One column's parameters by category, or its one parameter under None."""
 
 
-def _parsed(fitted: Any, parameter: str, columns: Any) -> tuple[str, str | None]:
-    """The column that a formula's parameter belongs to, and its category if it has one."""
+def _parsed(parameter: str, columns: Any) -> tuple[str, str | None] | None:
+    """The column that a formula's parameter belongs to, and any category; None if it is no plain column."""
     match = _TERM.fullmatch(parameter)
     name = match and (match["plain"] or match["quoted"] or match["ticked"])
     if not match or not name or name not in columns or "]:" in parameter:
-        why = f"the term {quoted(parameter)} is not a plain column or its treatment coding"
-        raise refusal(fitted, why, "compute it as a column before fitting")
+        return None
     return name, match["level"]
 
 
@@ -121,13 +124,17 @@ class _BinaryFit:
         dropped = getattr(stored, "missing_row_idx", [])
         return frame.iloc[np.delete(np.arange(len(frame)), dropped)]
 
-    def _weights(self, columns: Any) -> dict[str, _Weights]:
+    def _weights(self, columns: Any) -> dict[str, _Weights] | None:
+        """None if a formula computes anything."""
         weights: defaultdict[str, _Weights] = defaultdict(dict)
         for parameter, weight in self._parameters.items():
-            name, category = parameter, None
-            if self._has_formula:
-                name, category = _parsed(self._fitted, parameter, columns)
+            found = _parsed(parameter, columns) if self._has_formula else (parameter, None)
+            if found is None:
+                return None
+            name, category = found
             weights[name][category] = weight
+        if any(None in own and len(own) > 1 for own in weights.values()):
+            return None  # A column is both a number and a category.
         if not weights:
             raise refusal(self._fitted, "it has only a constant", "fit it on some columns")
         return weights
@@ -149,12 +156,17 @@ class _BinaryFit:
             table = np.insert(table, self._constant_place, self._level, axis=1)
         return np.asarray(self._results.predict(table, which=which))
 
-    def imported(self, data: Any) -> Imported:
-        fitted_data, threshold = self._fitted_data(), self._threshold
-        weights = self._weights(getattr(fitted_data, "columns", ()))
-        sample = self._sample(fitted_data if data is None else data, list(weights))
+    def _model(self, score: Score, size: float, error: float = 0.0) -> Model:
+        """``size`` bounds the terms, and ``error`` the rounding within their formulas."""
+        size += abs(float(self._bias)) + abs(self._cut) + self._slope
+        bound = 2.02 * (len(self._results.params) + 8) * size * 2.0**-53 + 1.02 * error
+        tie: Tie = "negative" if self._threshold is None else "positive"
+        return Model(("0", "1"), (score,), tie, Fraction(f"{bound:.2e}"))
+
+    def _plain_model(self, weights: Mapping[str, _Weights], sample: Sample) -> Model:
+        fitted_data = self._fitted_data()
         features: list[Feature] = []
-        size = abs(float(self._bias)) + abs(self._cut) + self._slope
+        size = 0.0
         for index, (name, own) in enumerate(weights.items()):
             largest = float(max(map(abs, own.values())))
             term = Term(name, sample.column(index), {0: Output(index)}, [*own.values()], [largest])
@@ -166,12 +178,54 @@ class _BinaryFit:
                     terms = [own.get(str(value), Fraction(0)) for value in seen]
                     features.append(categorical(name, seen, terms, None, None))
             size += term.size + largest
-        model = Model(
-            ("0", "1"),
-            (Score(self._bias, tuple(features)),),
-            "negative" if threshold is None else "positive",
-            Fraction(f"{2.02 * (len(self._results.params) + 8) * size * 2.0**-53:.2e}"),
+        return self._model(Score(self._bias, tuple(features)), size)
+
+    def _design(self) -> Any:
+        stored = self._fitted.data
+        design = getattr(stored, "model_spec", None) or getattr(stored, "design_info", None)
+        if not type(design).__module__.startswith("patsy."):
+            why = "a formula that computes with its columns is followed only through patsy"
+            mend = "set statsmodels.formula.options.formula_engine = 'patsy', and fit again"
+            raise refusal(self._fitted, why, mend)
+        return design
+
+    def _formula_model(self, data: Any, columns: Any, bounds: Bounds) -> tuple[Model, Sample]:
+        from xlcverify.importers.patsy_design import design_matrix, design_outputs, renumbered
+
+        design, labels = self._design(), [label for label in columns if isinstance(label, str)]
+        found = list(design_outputs(self._fitted, design, raw_outputs(len(labels), labels)))
+        places = [place for place, output in enumerate(found) if output is not None]
+        names, outputs = renumbered([output for output in found if output is not None])
+        sample = self._sample(data, names)
+        weights = list(self._parameters.values())
+        sizes = [abs(float(weight)) for weight in weights]
+        terms = {}
+        for index, name in enumerate(names):
+            own = {place: output for place, output in enumerate(outputs) if output.source == index}
+            terms[index] = Term(name, sample.column(index), own, weights, sizes)
+        sources = [output.source for output in outputs]
+        prober = Prober(sample, lambda table: design_matrix(design, table)[:, places], sources)
+        shapes = shapes_of(terms, prober, bounds)
+        with asking("the data"):
+            features = features_of(terms, shapes, prober, unseen=False)
+        bias = self._bias + sum(term.shift for term in terms.values())
+        model = self._model(
+            Score(bias, tuple(features[index] for index in terms)),
+            sum(term.size for term in terms.values()),
+            sum(term.error for term in terms.values()),
         )
+        return with_shapes(model, shapes, sample), sample
+
+    def imported(self, data: Any, bounds: Bounds) -> Imported:
+        fitted_data, threshold = self._fitted_data(), self._threshold
+        columns = getattr(fitted_data, "columns", ())
+        data = fitted_data if data is None else data
+        weights = self._weights(columns)
+        if weights is None:
+            model, sample = self._formula_model(data, columns, bounds)
+        else:
+            sample = self._sample(data, list(weights))
+            model = self._plain_model(weights, sample)
         original = Original(
             lambda table: self._predict(table, "linear") - self._cut,
             lambda table: self._predict(table, "mean") >= (threshold or 0.5),
@@ -179,9 +233,11 @@ class _BinaryFit:
         return Imported(model, original, sample)
 
 
-def from_results(results: Any, data: Any, threshold: float | None, *, named: bool) -> Imported:
+def from_results(
+    results: Any, data: Any, threshold: float | None, *, named: bool, bounds: Bounds | None = None
+) -> Imported:
     """Not yet checked. The classes are ``0`` and ``1``, and ``named`` says that they will get labels."""
-    imported = _BinaryFit(results, threshold).imported(data)
+    imported = _BinaryFit(results, threshold).imported(data, bounds or {})
     if not named:
         _notify_of_levels(results.model)
     return imported

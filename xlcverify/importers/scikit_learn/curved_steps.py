@@ -1,7 +1,7 @@
 """scikit-learn's fitted functions of one column, as graphs that follow its own arithmetic."""
 
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
@@ -11,39 +11,21 @@ import numpy as np
 from xlcverify.importers.formulas import functions
 from xlcverify.importers.formulas.graph import ONE, UNDEFINED, ZERO, Node, number, select
 from xlcverify.importers.formulas.splines import Outside, spans_of, spline
-from xlcverify.importers.scikit_learn.fitted import mixing, refusal
-from xlcverify.importers.scikit_learn.outputs import Output
+from xlcverify.importers.scikit_learn.fitted import refusal
+from xlcverify.importers.scikit_learn.outputs import Output, product_of
 
 _PERIODS = 12  # A periodic spline is followed for so many periods on either side of its own.
 _NEAR_THE_END = 1e-7  # scikit-learn's BOUNDS_THRESHOLD.
-
-
-def _monomial(step: Any, factors: list[tuple[Output, int]]) -> Output:
-    (first, _), *others = factors
-    for other, _ in others:
-        if other.source != first.source:
-            raise mixing(step, "it multiplies", first.column_name, other.column_name)
-    if not others and factors[0][1] == 1:
-        return first
-    coded = [output for output, _ in factors if output.form == "coded"]
-    if coded:
-        return coded[0]
-    powers = (functions.to_the(output.graph, exponent) for output, exponent in factors)
-    return replace(
-        first,
-        form="formula",
-        graph=reduce(functions.multiply, powers),
-        imputed=any(output.imputed for output, _ in factors),
-        codes=tuple(dict.fromkeys(code for output, _ in factors for code in output.codes)),
-    )
 
 
 def polynomials(step: Any, inputs: list[Output]) -> list[Output]:
     """The column of ones is counted with the first column, whose term it only shifts."""
     outputs = []
     for exponents in step.powers_.tolist():
-        factors = [pair for pair in zip(inputs, exponents, strict=True) if pair[1]]
-        outputs.append(_monomial(step, factors) if factors else inputs[0].through(lambda _: ONE))
+        pairs = zip(inputs, exponents, strict=True)
+        factors = [column for column, exponent in pairs for _ in range(exponent)]
+        ones = [inputs[0].through(lambda _: ONE)]
+        outputs.append(product_of(step, "it multiplies", factors or ones))
     return outputs
 
 

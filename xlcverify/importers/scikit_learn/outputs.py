@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
 from typing import Any, Literal
 
 from xlcverify.importers.formulas import functions
 from xlcverify.importers.formulas.graph import UNDEFINED, Node, X, level, matched, number
-from xlcverify.importers.scikit_learn.fitted import refusal
+from xlcverify.importers.scikit_learn.fitted import mixing, refusal
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,24 @@ class Output:
                 "encode the column before it is scaled",
             )
         return replace(self, form="coded", categories=tuple(categories))
+
+
+def product_of(step: Any, how: str, factors: Sequence[Output]) -> Output:
+    """``how`` starts the sentence that refuses factors of two columns."""
+    first, *others = factors
+    for other in others:
+        if other.source != first.source:
+            raise mixing(step, how, first.column_name, other.column_name)
+    coded = [factor for factor in factors if factor.form == "coded"]
+    if coded or not others:
+        return (coded or factors)[0]
+    return replace(
+        first,
+        form="formula",
+        graph=reduce(functions.multiply, (factor.graph for factor in factors)),
+        imputed=any(factor.imputed for factor in factors),
+        codes=tuple(dict.fromkeys(code for factor in factors for code in factor.codes)),
+    )
 
 
 def raw_outputs(width: int, names: Sequence[str] | None) -> list[Output]:

@@ -12,14 +12,13 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xlcverify.formats.tables.containers import Form, given_rows
 from xlcverify.formats.tables.frames import bound_rows
-from xlcverify.importers.float_scores import float_scores, values_as_read, values_in_sample
+from xlcverify.importers.float_scores import ReadRows, SampleRows, float_scores
 from xlcverify.importers.probes import probes
 from xlcverify.importers.sample import Column, Sample
 from xlcverify.model.classifier import Model, Value
@@ -113,7 +112,7 @@ def _check_columns(model: Model, original: Original, sample: Sample, what: str) 
         places = range(start, min(start + step, len(sample)))
         part = sample if len(places) == len(sample) else sample.rows(places)
         answers = _own_answers(original, part, what)
-        ours = float_scores(model, partial(values_in_sample, model, part), len(part))
+        ours = float_scores(model, SampleRows(model, part))
         _compare(model, ours, answers, what, places)
 
 
@@ -156,8 +155,7 @@ def _check_reading(
             refusals.append(str(error))
     if not read:
         raise InputError(f"the model could read none of the {what}s: {refusals[0]}")
-    columns = list(zip(*read.values(), strict=True))
-    ours = float_scores(model, lambda i: values_as_read(model.features[i], columns[i]), len(read))
+    ours = float_scores(model, ReadRows(model, list(read.values())))
     _compare(model, ours, _own_answers(original, sample.rows(list(read)), what), what, list(read))
     return refusals
 

@@ -1,19 +1,24 @@
 """An exact model's scores of many rows at once, in float64. Only the import's check uses them."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from xlcverify.importers.float_terms import alike_features
 from xlcverify.importers.sample import Column, Sample, is_absent, values_of
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.numeric import ZERO, Binned, Numeric, Piece, Piecewise, Straight
+from xlcverify.model.numeric import Numeric, Straight
 from xlcverify.model.rows import read_cell
 from xlcverify.model.trees import Split, Tree, splits_of
 from xlcverify.support.errors import located
 from xlcverify.support.text import quoted
+
+_BLOCK_CELLS = 1 << 20
 
 
 class Values(NamedTuple):
@@ -23,25 +28,79 @@ class Values(NamedTuple):
     absent: Column
 
 
-def values_as_read(feature: Feature, values: Sequence[Value]) -> Values:
+class Table(Protocol):
+    """Rows, by the indexes of the model's features. ``unstored`` is what a sparse matrix leaves out."""
+
+    @property
+    def unstored(self) -> float: ...
+
+    def __len__(self) -> int: ...
+
+    def values(self, index: int) -> Values: ...
+
+    def numbers(self, indexes: Sequence[int]) -> Any:
+        """A column for each of these numeric features, with NaN for a missing value."""
+
+
+def _as_read(feature: Feature, values: Sequence[Value]) -> Values:
     absent = np.array([value is None for value in values])
     if isinstance(feature, Categorical):
         return Values(np.array(values, object), absent)
     return Values(np.array([float(value or 0) for value in values]), absent)
 
 
-def values_in_sample(model: Model, sample: Sample, index: int) -> Values:
+@dataclass(frozen=True)
+class ReadRows:
+    """As the row reader gave them."""
+
+    model: Model
+    rows: Sequence[Sequence[Value]]
+    unstored: float = 0
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def values(self, index: int) -> Values:
+        return _as_read(self.model.features[index], [row[index] for row in self.rows])
+
+    def numbers(self, indexes: Sequence[int]) -> Any:
+        return np.array([[row[index] for index in indexes] for row in self.rows], float)
+
+
+@dataclass(frozen=True)
+class SampleRows:
     """Numbers are taken by NumPy, and each distinct category by the row reader."""
-    feature, column = model.features[index], sample.column(index)
-    if isinstance(feature, Numeric):
-        absent = is_absent(column)
-        width = np.float32 if feature.grid.inputs == "float32" else np.float64
-        return Values(np.where(absent, 0, column).astype(width).astype(float), absent)
-    cells = values_of(column)
-    distinct = dict.fromkeys(cells)
-    with located(f"column {quoted(feature.name)} of the data"):
-        labels = {cell: read_cell(model, feature, cell, typed=True) for cell in distinct}
-    return values_as_read(feature, [labels[cell] for cell in cells])
+
+    model: Model
+    sample: Sample
+
+    def __len__(self) -> int:
+        return len(self.sample)
+
+    @property
+    def unstored(self) -> float:
+        return self.sample.unstored
+
+    def values(self, index: int) -> Values:
+        feature, column = self.model.features[index], self.sample.column(index)
+        if isinstance(feature, Numeric):
+            absent = is_absent(column)
+            width = np.float32 if feature.grid.inputs == "float32" else np.float64
+            return Values(np.where(absent, 0, column).astype(width).astype(float), absent)
+        cells = values_of(column)
+        distinct = dict.fromkeys(cells)
+        with located(f"column {quoted(feature.name)} of the data"):
+            labels = {cell: read_cell(self.model, feature, cell, typed=True) for cell in distinct}
+        return _as_read(feature, [labels[cell] for cell in cells])
+
+    def numbers(self, indexes: Sequence[int]) -> Any:
+        if self.sample.sparse:
+            return self.sample.source[:, indexes]
+        cells = np.empty((len(self), len(indexes)), order="F")
+        for place, column in enumerate(map(self.sample.column, indexes)):
+            is_plain = column.dtype != object
+            cells[:, place] = column if is_plain else np.where(is_absent(column), math.nan, column)
+        return cells
 
 
 def _exact_terms(feature: Numeric, values: Values) -> Column:
@@ -52,34 +111,10 @@ def _exact_terms(feature: Numeric, values: Values) -> Column:
     return terms
 
 
-def _line(piece: Piece, is_segment: bool) -> tuple[float, float, float]:
-    """A slope, and a point. A segment may be so steep that its height at 0 would swamp its values."""
-    origin = (piece.interval.lower or ZERO) if is_segment else ZERO
-    return float(piece.weight), float(origin), float(piece.at(origin))
-
-
-def _numeric_terms(feature: Numeric, values: Values) -> Column:
-    if not isinstance(feature, Straight):
-        return _exact_terms(feature, values)
-    if isinstance(feature, Binned):
-        starts, is_left = [float(edge) for edge in feature.edges], feature.closed == "left"
-    else:
-        starts, is_left = [float(piece.interval.lower or 0) for piece in feature.pieces[1:]], True
-    lines = np.array([_line(piece, isinstance(feature, Piecewise)) for piece in feature.pieces])
-    places = np.searchsorted(starts, values.cells, "right" if is_left else "left")
-    slopes, origins, heights = lines[places].T
-    terms = slopes * (values.cells - origins) + heights
-    for code, weight in feature.special.items():
-        terms[values.cells == float(code)] = float(weight)
-    if values.absent.any():
-        terms[values.absent] = float(feature.term(None))
-    return np.asarray(terms)
-
-
 def _terms(feature: Feature, values: Values) -> Column:
     with located(f"column {quoted(feature.name)} of the data"):
         if isinstance(feature, Numeric):
-            return _numeric_terms(feature, values)
+            return _exact_terms(feature, values)
         labels = values.cells.tolist()
         terms = {label: float(feature.term(label)) for label in dict.fromkeys(labels)}
         return np.array([terms[label] for label in labels])
@@ -106,21 +141,35 @@ def _leaves(tree: Tree, values: Mapping[int, Values], rows: int) -> Column:
     return found
 
 
-def float_scores(model: Model, values_at: Callable[[int], Values], rows: int) -> Column:
-    """A column for each score. ``values_at`` gives a feature's values by its index."""
+def _add_straight_terms(model: Model, table: Table, totals: Column) -> None:
+    step = max(1, _BLOCK_CELLS // len(table))
+    for group in alike_features(model):
+        indexes = group[0].indexes
+        for start in range(0, len(indexes), step):
+            members = range(start, min(start + step, len(indexes)))
+            cells = table.numbers(indexes[members.start : members.stop])
+            for place, alike in enumerate(group):
+                totals[:, place] += alike.total(members, cells, table.unstored)
+
+
+def float_scores(model: Model, table: Table) -> Column:
+    """A column for each score."""
+    totals = np.tile([float(score.bias) for score in model.scores], (len(table), 1))
+    _add_straight_terms(model, table, totals)
     tested = {split.feature for score in model.scores for split in splits_of(score.trees)}
-    totals = np.tile([float(score.bias) for score in model.scores], (rows, 1))
     for_trees: dict[int, Values] = {}
     for index, feature in enumerate(model.features):
         if feature.name in model.unused:
             totals += [float(score.features[index].term(None)) for score in model.scores]
-            continue
-        values = values_at(index)
-        for place, score in enumerate(model.scores):
-            totals[:, place] += _terms(score.features[index], values)
-        if index in tested:
-            for_trees[index] = _as_trees_see(feature, values)
+        elif not isinstance(feature, Straight):
+            values = table.values(index)
+            for place, score in enumerate(model.scores):
+                totals[:, place] += _terms(score.features[index], values)
+            if index in tested:
+                for_trees[index] = _as_trees_see(feature, values)
+        elif index in tested:
+            for_trees[index] = _as_trees_see(feature, table.values(index))
     for place, score in enumerate(model.scores):
         for tree in score.trees:
-            totals[:, place] += _leaves(tree, for_trees, rows)
+            totals[:, place] += _leaves(tree, for_trees, len(table))
     return totals

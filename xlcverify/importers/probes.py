@@ -1,7 +1,7 @@
 """Seeded rows that take each feature through its bounds, categories, codes and edges."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -106,11 +106,30 @@ def probe_values(model: Model, feature: Feature, data: Column) -> list[object]:
     return values
 
 
+def _case_of(model: Model, feature: Feature) -> Hashable:
+    """Binned features that agree in this get the same values, in a table of one type."""
+    if not isinstance(feature, Binned) or feature.special or feature.name in model.reading.limits:
+        return feature.name
+    edges = tuple(edge.as_integer_ratio() for edge in feature.edges)
+    return edges, feature.closed, feature.grid, feature.missing is None
+
+
+def _sparse_columns(model: Model, sample: Sample) -> list[Column]:
+    data, known = np.zeros(1, sample.source.dtype), dict[Hashable, Column]()
+    cases = [_case_of(model, feature) for feature in model.features]
+    for case, feature in zip(cases, model.features, strict=True):
+        if case not in known:
+            known[case] = column_of(probe_values(model, feature, data), data)
+    return [known[case] for case in cases]
+
+
+def _dense_columns(model: Model, sample: Sample) -> list[Column]:
+    pairs = zip(model.features, map(sample.column, range(len(model.features))), strict=True)
+    return [column_of(probe_values(model, feature, data), data) for feature, data in pairs]
+
+
 def probes(model: Model, sample: Sample) -> Sample:
-    columns = []
-    for index, feature in enumerate(model.features):
-        data = np.zeros(1, sample.source.dtype) if sample.sparse else sample.column(index)
-        columns.append(column_of(probe_values(model, feature, data), data))
+    columns = (_sparse_columns if sample.sparse else _dense_columns)(model, sample)
     rows = max(_PROBES if model.is_additive else _TREE_PROBES, *map(len, columns))
     draw = np.random.default_rng(0)
-    return sample.with_columns([draw.permutation(np.resize(column, rows)) for column in columns])
+    return sample.with_columns([column[draw.permutation(rows) % len(column)] for column in columns])

@@ -13,12 +13,14 @@ from xlcverify.importers.probes import probes
 from xlcverify.importers.sample import Sample
 from xlcverify.importers.scikit_learn.steps import Output
 from xlcverify.model.classifier import Feature, Model
-from xlcverify.model.numeric import Numeric
+from xlcverify.model.grid import Grid
+from xlcverify.model.numeric import Binned, Numeric
 from xlcverify.model.reading_rules import Null, SparseRule
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import nearest_float32
 
 _FLOAT32_SPACING = 2.0**-23
+_FLOAT64 = Grid("float64")
 
 
 def other_nulls(
@@ -35,10 +37,17 @@ def other_nulls(
     return found
 
 
+def _starts(feature: Numeric) -> list[float]:
+    """Of each piece but the first. Under float64 those of bins are their edges, which are quicker to get."""
+    if isinstance(feature, Binned) and feature.grid == _FLOAT64:
+        return list(map(float, feature.edges))
+    return [float(piece.interval.lower or 0) for piece in feature.pieces[1:]]
+
+
 def _margin(feature: Numeric, outputs: Sequence[Output]) -> Fraction | None:
     """Each rounding of a step moves a value by at most the spacing of the largest number in it."""
-    edges = [float(piece.interval.lower or 0) for piece in feature.pieces[1:]]
-    if not edges or not outputs:
+    edges = _starts(feature) if outputs else []
+    if not edges:
         return None
     errors = [
         (output.roundings + 2) * (max(map(abs, edges)) + output.size / abs(float(output.slope)))

@@ -91,6 +91,15 @@ class Sample:
         column[self.source.indices[span]] = self.source.data[span]
         return column
 
+    def condensed(self, index: int) -> Column:
+        """A column's values, without the repeats of what a sparse one leaves out."""
+        if not self.sparse:
+            return self.column(index)
+        stored = self.source.data[self.source.indptr[index] : self.source.indptr[index + 1]]
+        column = np.empty(len(stored) + 1, np.result_type(stored.dtype, self.unstored))
+        column[:-1], column[-1] = stored, self.unstored
+        return column if len(stored) < len(self) else column[:-1]
+
     def with_columns(self, columns: Sequence[Column]) -> "Sample":
         if self.dense_probes or not self.sparse:
             return replace(self, source=list(columns), sparse=False, given=None)

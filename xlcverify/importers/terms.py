@@ -77,9 +77,11 @@ class Term:
     def __post_init__(self) -> None:
         """Only the distinct values and the extremes are needed, so the column is not kept."""
         absent = is_absent(self.data)
-        self.absent: list[object] = [None] if any(v is None for v in self.data[absent]) else []
-        self.absent += [math.nan] if any(v is not None for v in self.data[absent]) else []
-        self.data = self.data[~absent]
+        self.absent: list[object] = []
+        if absent.any():
+            self.absent += [None] if any(v is None for v in self.data[absent]) else []
+            self.absent += [math.nan] if any(v is not None for v in self.data[absent]) else []
+            self.data = self.data[~absent]
         if self.data.dtype != object:
             self.data = np.unique(self.data)
 
@@ -152,14 +154,13 @@ class Term:
         return unseen_value(self.categories)
 
     def value(self, reading: Reading) -> Fraction:
+        if not reading:
+            return ZERO
         self.size = max(self.size, sum(self.sizes[place] * abs(z) for place, z in reading.items()))
-        return sum(
-            (
-                self.weights[p] if z == 1 else self.weights[p] * Fraction(z)
-                for p, z in reading.items()
-            ),
-            ZERO,
+        first, *others = (
+            self.weights[p] if z == 1 else self.weights[p] * Fraction(z) for p, z in reading.items()
         )
+        return sum(others, first)
 
     def staircase(self) -> Staircase | None:
         stepped = {

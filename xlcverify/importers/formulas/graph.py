@@ -10,6 +10,7 @@ fitted steps, such as a bin's code. An *unknown* has the reason why there is no 
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -158,6 +159,11 @@ def select(
 def matched(subject: Node, values: Sequence[float], *, if_nan: Node = UNDEFINED) -> Node:
     """A level at each of these values, and one for each stretch beside them."""
     knots = sorted({float(value) for value in values if math.isfinite(value)})
+    return _matched(subject, tuple(knots), if_nan)
+
+
+@lru_cache(maxsize=16)  # The columns of a wide table often share their edges.
+def _matched(subject: Node, knots: tuple[float, ...], if_nan: Node) -> Node:
     branches = [level(place) for place in range(2 * len(knots) + 1)]
     return select(subject, knots, branches, if_nan=if_nan)
 

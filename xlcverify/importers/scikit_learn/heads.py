@@ -83,7 +83,10 @@ def _exact(values: Any, estimator: Any) -> list[Fraction]:
             "it has infinite or NaN weights",
             "fit it again, with alpha above 0 if it has one",
         )
-    return [Fraction(value) for value in flat.tolist()]
+    # Weights that come from counts repeat, and a fraction is slow to make.
+    distinct, places = np.unique(flat, return_inverse=True)
+    exact = [Fraction(value) for value in distinct.tolist()]
+    return [exact[place] for place in places.tolist()]
 
 
 def _linear(estimator: Any, index: int | None) -> Head:
@@ -155,9 +158,10 @@ def _bayes(estimator: Any, index: int | None) -> Head:
     def difference(per_class: Any) -> list[Fraction]:
         if index is not None:
             return _exact(per_class[index], estimator)
-        return [
-            b - a for a, b in zip(*(_exact(line, estimator) for line in per_class), strict=True)
-        ]
+        pairs, places = np.unique(per_class, axis=1, return_inverse=True)
+        first, second = (_exact(line, estimator) for line in pairs)
+        exact = [after - before for before, after in zip(first, second, strict=True)]
+        return [exact[place] for place in places.ravel().tolist()]
 
     weights, offsets = difference(logs), difference(constants)
     # Each stored log is a difference of two logs of counts, and has the error of their size.

@@ -194,7 +194,7 @@ class Pipeline:
         return {
             i: Term(
                 sample.names[i],
-                sample.column(i),
+                sample.condensed(i),
                 found,
                 head.weights,
                 head.sizes,
@@ -256,7 +256,7 @@ class Pipeline:
         )
         size = head.bias_size + sum(term.size for term in terms.values())
         score = Score(
-            head.bias + sum(term.shift for term in terms.values()),
+            head.bias + sum(term.shift for term in terms.values() if term.shift),
             tuple(features.get(index) or unused(name) for index, name in enumerate(sample.names)),
         )
         bound = 2.02 * roundings * size * 2.0 ** (-24 if narrow else -53)

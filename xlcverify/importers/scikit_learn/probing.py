@@ -7,13 +7,14 @@ import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
 
-from xlcverify.importers.sample import Sample, column_of
-from xlcverify.model.grid import Grid
+from xlcverify.importers.sample import Column, Sample, column_of
+from xlcverify.model.grid import Grid, Inputs
 
 Reading = dict[int, float]
 """A column's outputs that are not 0, by their place."""
@@ -27,7 +28,25 @@ class Prober:
     ) -> None:
         self._sample, self._transform, self._sources = sample, transform, np.array(sources, int)
         first = sample.rows([0])
-        self._first = [first.column(index) for index in range(len(sample.names))]
+        self._first = list(first.source.toarray().T if sample.sparse else first.source)
+
+    def _columns(
+        self, asked: Mapping[int, Sequence[object]], start: int, rows: int
+    ) -> list[Column]:
+        """A column that has run out of values repeats its last, and one with none the data's first."""
+        columns: list[Column] = []
+        before: Sequence[object] | None = None
+        for index, first in enumerate(self._first):
+            values = asked.get(index, ())
+            part = list(values[start : start + rows])
+            if not part:
+                columns.append(first.repeat(rows))
+            elif self._sample.sparse and part == before:  # Its columns all have one type.
+                columns.append(columns[-1])
+            else:
+                columns.append(column_of(part + part[-1:] * (rows - len(part)), first))
+            before = part
+        return columns
 
     def _outputs(self, table: Any) -> Any:
         try:
@@ -48,12 +67,7 @@ class Prober:
         longest = max(map(len, asked.values()), default=0)
         for start in range(0, longest, _ROWS):
             rows = min(_ROWS, longest - start)
-            columns = [np.repeat(first, rows) for first in self._first]
-            for index, values in asked.items():
-                if part := list(values[start : start + rows]):
-                    columns[index] = column_of(
-                        part + part[-1:] * (rows - len(part)), columns[index]
-                    )
+            columns = self._columns(asked, start, rows)
             outputs = self._outputs(self._sample.with_columns(columns).table())
             found = sparse.coo_matrix(
                 outputs if sparse.issparse(outputs) else np.asarray(outputs, float)
@@ -94,6 +108,21 @@ def halfway(low: float, high: float, grid: Grid) -> float:
     return math.copysign(float(whole(abs(middle)).view(real)), middle)
 
 
+@lru_cache(maxsize=64)  # The columns of a wide table often share their edges.
+def _first_points(edges: tuple[float, ...], inputs: Inputs) -> list[float]:
+    real = np.float32 if inputs == "float32" else np.float64
+    near: list[Any] = [real(edge) for edge in edges or [0]]
+    reach = 1 + max(map(abs, near))
+    points = {
+        min(near) - reach,
+        max(near) + reach,
+        *near,
+        *((a + b) / 2 for a, b in pairwise(sorted(near))),
+    }
+    points |= {np.nextafter(edge, real(end)) for edge in near for end in (-np.inf, np.inf)}
+    return sorted({float(real(point)) for point in points})
+
+
 class Staircase:
     """Finds exactly where a column's stepped outputs change, by bisection over floats.
 
@@ -105,17 +134,7 @@ class Staircase:
     ) -> None:
         self._places, self._codes, self._grid = places, codes, grid
         self.levels: dict[float, Reading] = {}
-        real = np.float32 if grid.inputs == "float32" else np.float64
-        near: list[Any] = [real(edge) for edge in edges or [0]]
-        reach = 1 + max(map(abs, near))
-        points = {
-            min(near) - reach,
-            max(near) + reach,
-            *near,
-            *((a + b) / 2 for a, b in pairwise(sorted(near))),
-        }
-        points |= {np.nextafter(edge, real(end)) for edge in near for end in (-np.inf, np.inf)}
-        self.pending = sorted({float(real(point)) for point in points} - codes)
+        self.pending = [x for x in _first_points(tuple(edges), grid.inputs) if x not in codes]
 
     def _changes(self) -> list[tuple[float, float]]:
         return [
@@ -129,6 +148,8 @@ class Staircase:
             }
         self.pending = []
         for low, high in self._changes():
+            if math.nextafter(low, high) == high:
+                continue
             middle = halfway(low, high, self._grid)
             if middle in self._codes:  # A code says nothing of its bin, so try its neighbours.
                 beside = (

@@ -1,7 +1,9 @@
 """Fitted estimators as exact models. Every import is checked against its source."""
 
+import gc
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -41,6 +43,19 @@ def _finished(
     return replace(imported, model=model)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A wide model is many objects that all stay. Looking for garbage among them takes a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def import_pipeline(
     pipeline: Pipeline,
     data: Any,
@@ -195,6 +210,8 @@ def from_statsmodels(
     """
     if classes is not None and (isinstance(classes, str) or len(classes) != 2):
         raise InputError("give two classes: the label of 0, and the label of 1")
-    imported = from_results(results, X, threshold, named=classes is not None)
+    imported = from_results(
+        results, X, threshold, named=classes is not None, bounds=exact_bounds(bounds or {})
+    )
     model = _finished(imported, bounds, groups).model
     return model if classes is None else replace(model, classes=tuple(map(str, classes)))

@@ -262,6 +262,30 @@ class Piecewise(Numeric):
         return replace(self, segments=(*self.segments[:-1], replace(last, upper=value)))
 
 
+@lru_cache(maxsize=16)  # The features of a wide model often share their edges.
+def _bins(edges: tuple[Fraction, ...], closed: str, grid: Grid) -> tuple[Interval, ...]:
+    """The bins, with their ends moved onto the grid, which changes no value's bin.
+
+    Ends stay open under float64, where a raw input is already on the grid. Under float32 a
+    raw input just below an edge can round up to it, so only closed ends print truthfully.
+    """
+    left = closed == "left"
+    stay_open = grid.inputs != "float32" and not grid.integer
+    uppers: list[Fraction | None] = []
+    lowers: list[Fraction | None] = [None]
+    for edge in edges:
+        inside = outside = edge
+        if grid.discrete:
+            inside = grid.beside(edge, 1 if left else -1, strictly=False)
+            outside = inside if stay_open else grid.beside(edge, -1 if left else 1, strictly=True)
+        uppers.append(outside if left else inside)
+        lowers.append(inside if left else outside)
+    return tuple(
+        Interval(lower, upper, stay_open and not left, stay_open and left)
+        for lower, upper in zip(lowers, [*uppers, None], strict=True)
+    )
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Binned(Numeric):
     """A weight for each bin. The outer bins are unbounded; ``closed`` is the side a bin includes."""
@@ -280,36 +304,16 @@ class Binned(Numeric):
             )
         if any(left >= right for left, right in pairwise(self.edges)):
             raise InputError("the edges do not ascend; sort them and drop repeats")
-        if self.grid.discrete:
+        # Both sides of a lone edge have values, unless it is near the largest float32.
+        is_lone = len(self.edges) == 1 and not self.special and abs(int(self.edges[0])) < 10**38
+        if self.grid.discrete and not is_lone:
             for piece in self.pieces:
                 self.point_in(piece.interval)
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:
-        """The bins, with their ends moved onto the grid, which changes no value's bin.
-
-        Ends stay open under float64, where a raw input is already on the grid. Under float32 a
-        raw input just below an edge can round up to it, so only closed ends print truthfully.
-        """
-        left = self.closed == "left"
-        stay_open = self.grid.inputs != "float32" and not self.grid.integer
-        uppers: list[Fraction | None] = []
-        lowers: list[Fraction | None] = [None]
-        for edge in self.edges:
-            inside = outside = edge
-            if self.grid.discrete:
-                inside = self.grid.beside(edge, 1 if left else -1, strictly=False)
-                outside = (
-                    inside
-                    if stay_open
-                    else self.grid.beside(edge, -1 if left else 1, strictly=True)
-                )
-            uppers.append(outside if left else inside)
-            lowers.append(inside if left else outside)
-        return tuple(
-            Piece(Interval(lower, upper, stay_open and not left, stay_open and left), ZERO, weight)
-            for lower, upper, weight in zip(lowers, [*uppers, None], self.weights, strict=True)
-        )
+        bins = zip(_bins(self.edges, self.closed, self.grid), self.weights, strict=True)
+        return tuple(Piece(interval, ZERO, weight) for interval, weight in bins)
 
     @cached_property
     def _whole_starts(self) -> list[int]:
@@ -323,6 +327,9 @@ class Binned(Numeric):
 
     def piece_at(self, value: Fraction) -> Piece:
         return self.pieces[self.bin_of(value)]
+
+    def _ordinary_term(self, value: Fraction) -> Fraction:
+        return self.weights[self.bin_of(value)]
 
     def point_in(self, interval: Interval) -> Fraction:
         """A value of the grid inside the bin that is no special code; a whole one if possible."""

@@ -8,6 +8,7 @@ from xlcverify.api.description import show
 from xlcverify.api.explanations import explain, iter_explanations
 from xlcverify.api.fuzzing import fuzz
 from xlcverify.api.importing import from_sklearn, from_statsmodels, from_xgboost
+from xlcverify.api.model_files import from_file
 from xlcverify.api.plotting import plot
 from xlcverify.api.precision import paxp, precision
 from xlcverify.api.reasons import reasons
@@ -58,6 +59,7 @@ __all__ = [
     "demo",
     "explain",
     "ffa",
+    "from_file",
     "from_scorecard",
     "from_sklearn",
     "from_statsmodels",

@@ -1,5 +1,5 @@
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,20 @@ from xlcverify.api.importing import (
     import_pipeline,
     import_text,
 )
+from xlcverify.api.model_files import Rule, about, import_stored, read_stored
 from xlcverify.api.scorecards import scorecard_with
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import complain, say
 from xlcverify.formats.files import STDIN, open_binary
 from xlcverify.formats.models.estimators import load_estimator
+from xlcverify.formats.models.kinds import StoredKind, stored_kind
 from xlcverify.formats.models.loading import format_suffix, save_model
 from xlcverify.formats.tables.decimals import Mark
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
 from xlcverify.importers.interpret import pipeline_of
+from xlcverify.importers.mlflow import files_of, flavour_of
 from xlcverify.importers.optbinning import is_card
 from xlcverify.importers.text.data_files import read_documents
 from xlcverify.importers.text.layout import reads_text
@@ -89,6 +92,38 @@ class _Import:
         return self.classes.split(",") if self.classes else None
 
     def run(self) -> tuple[Model, str]:
+        kind = stored_kind(self.estimator)
+        if kind is None:
+            return self._saved()
+        with about(kind, self.estimator):
+            if kind != "MLflow folder":
+                return self._stored(kind)
+            flavour = flavour_of(self.estimator)
+            inner = replace(self, estimator=str(flavour.path))
+            return inner._stored("ONNX file") if flavour.name == "onnx" else inner._saved()
+
+    def _stored(self, kind: StoredKind) -> tuple[Model, str]:
+        if self.missing is not None or self.inputs or self.text_column or self.text_domain:
+            raise InputError(
+                "--missing, --inputs, --text-column and --text-domain do not apply to it; leave them out"
+            )
+        rule = Rule(cutoff=self.cutoff, threshold=self.threshold, classes=self.labels)
+        stored, frame = read_stored(kind, self.estimator, rule), None
+        if self.data is not None:
+            frame = read_data(self.data, stored, self.table, self.target, None)
+        imported, evaluator = import_stored(
+            kind,
+            stored,
+            frame,
+            bounds=options.parse_bounds(self.bounds),
+            groups=_groups(self.group),
+            unseen=not self.no_unseen,
+        )
+        checked = "probes" if self.data is None else self._check_file(imported, self.data)
+        source = f"{evaluator} on the {kind}" if evaluator else f"xlcverify's own run of the {kind}"
+        return imported.model, f"It agrees with {source}, on {checked}"
+
+    def _saved(self) -> tuple[Model, str]:
         suffix = format_suffix(self.estimator)
         is_table = suffix in _TABLES or (suffix == ".json" and self.cutoff is not None)
         is_file = is_table or _is_booster_file(self.estimator)
@@ -197,9 +232,10 @@ class _Import:
 
 @click.command(
     "import",
-    epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON or UBJSON, or a table of points.",
+    epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON or UBJSON, "
+    "a table of points, a PMML or ONNX file, or an MLflow model's folder.",
 )
-@click.argument("estimator", type=paths.INPUT)
+@click.argument("estimator", type=paths.Reads(files_of))
 @click.option(
     "--data",
     type=paths.INPUT,
@@ -223,7 +259,7 @@ class _Import:
 @click.option(
     "--cutoff",
     metavar="POINTS",
-    help="For a scorecard: the least total that gets the second class.",
+    help="For a scorecard or a PMML regression: the least total that gets the second class.",
 )
 @click.option(
     "--classes",

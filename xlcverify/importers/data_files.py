@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.tables.category_cells import NA_WORDS, require_computed, spelt_category
@@ -26,7 +26,10 @@ from xlcverify.model.numeric import ZERO, number_of
 from xlcverify.support.errors import ImportNotice, InputError, located
 from xlcverify.support.text import quoted
 
-Estimator = Pipeline | Boosted
+if TYPE_CHECKING:
+    from xlcverify.importers.graphs.stored import StoredModel
+
+Estimator: TypeAlias = "Pipeline | Boosted | StoredModel"
 
 
 def _number(style: DecimalStyle, cell: str) -> object:
@@ -148,6 +151,8 @@ def _converted(
 def _frame(table: Table, estimator: Estimator, options: TableOptions, target: str | None) -> Any:
     import pandas as pd
 
+    if not isinstance(estimator, Pipeline | Boosted):
+        estimator.adopt(table.header)
     places = _places(table, estimator, target)
     categories, numeric = _fitted_categories(estimator), _numeric_columns(estimator)
     numeric_places = [place for index, place in enumerate(places.values()) if index in numeric]
@@ -209,7 +214,7 @@ def read_data(
         return frame
     with asking("the data"):
         narrow = frame.astype(dict.fromkeys(numeric, "float32"))
-    if inputs == "float32" or isinstance(estimator, Pipeline):
+    if inputs == "float32" or not isinstance(estimator, Boosted):
         return narrow
     if (row := estimator.first_difference(frame, narrow)) is not None:
         raise InputError(

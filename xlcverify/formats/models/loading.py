@@ -9,6 +9,7 @@ from typing import Any
 from xlcverify.formats import strict_json
 from xlcverify.formats.files import StrPath, display_name, read_text, replacing
 from xlcverify.formats.models import xpxlc
+from xlcverify.formats.models.kinds import kind_by_name
 from xlcverify.formats.models.reader import model_from_document
 from xlcverify.formats.models.writer import model_text
 from xlcverify.model.bounds import exact_bounds, with_bounds
@@ -43,6 +44,10 @@ def load_model(
             else xpxlc.read_cnbc(source, xmap)
         )
     else:
+        if (kind := kind_by_name(source)) is not None:
+            raise InputError(
+                f"{kind} {display_name(source)}: import it first, with 'xlcverify import' or from_file"
+            )
         text = read_text(source)
         with located(display_name(source)):
             if text.strip() and text.lstrip()[0] not in "{[/":

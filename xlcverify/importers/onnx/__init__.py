@@ -1,0 +1,1 @@
+"""ONNX files of linear and naive Bayes pipelines, as a graph."""

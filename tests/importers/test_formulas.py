@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from acceptance import applicants, assert_accepted, german
+import skops.io
+from acceptance import applicants, assert_accepted, classes, german
 from scipy import special
 from sklearn import preprocessing as pp
 from sklearn.compose import make_column_transformer
@@ -19,8 +20,10 @@ from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 from sklearn.pipeline import make_pipeline as chain
 from sklearn.pipeline import make_union
 from sklearn.preprocessing import FunctionTransformer as Function
+from support import cli
 
 import xlcverify as xv
+from xlcverify.importers import fidelity
 from xlcverify.importers.formulas.refusals import UntraceableError
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -364,3 +367,48 @@ def test_on_german(data, tmp_path, name):
     head = GaussianNB() if name == "gaussian" else LogisticRegression(max_iter=1000)
     pipeline = chain(steps, head).fit(rows, labels)
     assert_accepted(xv.from_sklearn(pipeline, rows), rows, pipeline.predict, tmp_path)
+
+
+def test_a_row_whose_integer_square_would_wrap_around_is_refused():
+    rows = X[["months"]].astype("int16")
+    model = xv.from_sklearn(fitted(Function(lambda X: X**2 / 100), rows=rows), rows)
+    assert xv.explain(model, {"months": 181}).certified
+    with pytest.raises(xv.InputError, match="182 is above 181"):
+        xv.explain(model, {"months": 182})
+    widened = fitted(Function(lambda X: X.astype(float) ** 2 / 100), rows=rows)
+    assert xv.explain(xv.from_sklearn(widened, rows), {"months": 182}).certified
+
+
+@pytest.mark.parametrize("name", ["spline of a log", "normal quantiles", "yeo-johnson"])
+def test_the_check_of_a_long_column_covers_every_row(monkeypatch, name):
+    rows = pd.DataFrame({"pay": np.random.default_rng(3).gamma(3, 2, 6000)})
+    pipeline = fitted(STEPS[name](), rows=rows, labels=np.resize(Y, len(rows)))
+    monkeypatch.setattr(fidelity, "_READER_CELLS", 10)
+    xv.from_sklearn(pipeline, rows)
+    own = pipeline[-1].decision_function
+
+    def off_on_one_row(outputs):
+        scores = own(outputs)
+        scores[4321:4322] += 1e-6
+        return scores
+
+    monkeypatch.setattr(pipeline[-1], "decision_function", off_on_one_row)
+    with pytest.raises(xv.InputError, match="failed its check on data row 4322"):
+        xv.from_sklearn(pipeline, rows)
+
+
+@pytest.mark.parametrize(
+    ("step", "head"),
+    [
+        (Function(np.log1p), LogisticRegression()),
+        (Function(np.clip, kw_args={"a_min": 2, "a_max": 11}), GaussianNB()),
+        (make_union(spline(), quantiles("normal"), pp.PowerTransformer()), LogisticRegression()),
+    ],
+)
+def test_the_command_imports_them_from_skops_files(tmp_path, monkeypatch, step, head):
+    monkeypatch.chdir(tmp_path)
+    pipeline = whole_table(step, head).fit(X, Y)
+    skops.io.dump(pipeline, "e.skops")
+    X.to_csv("d.csv", index=False)
+    assert cli("import", "e.skops", "--data", "d.csv", "-o", "m.json").exit_code == 0
+    assert classes(xv.load_model("m.json"), X) == list(pipeline.predict(X))

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from xlcverify.importers.float_curves import curved_terms
 from xlcverify.importers.float_terms import alike_features
 from xlcverify.importers.sample import Column, Sample, is_absent, values_of
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.curves.feature import Curved
 from xlcverify.model.numeric import Numeric, Straight
 from xlcverify.model.rows import read_cell
 from xlcverify.model.trees import Split, Tree, splits_of
@@ -19,6 +21,7 @@ from xlcverify.support.errors import located
 from xlcverify.support.text import quoted
 
 _BLOCK_CELLS = 1 << 20
+_EXACT_VALUES = 4096  # A curve is worked out exactly for so many, which is enough for its probes.
 
 
 class Values(NamedTuple):
@@ -103,10 +106,13 @@ class SampleRows:
         return cells
 
 
-def _exact_terms(feature: Numeric, values: Values) -> Column:
+def _terms_by_value(feature: Numeric, values: Values) -> Column:
     terms = np.full(len(values.cells), float(feature.term(None)) if values.absent.any() else 0.0)
     distinct, places = np.unique(values.cells[~values.absent], return_inverse=True)
-    own = np.array([float(feature.term(Fraction(x))) for x in distinct.tolist()])
+    if isinstance(feature, Curved) and len(distinct) > _EXACT_VALUES:
+        own = curved_terms(feature, distinct)
+    else:
+        own = np.array([float(feature.term(Fraction(x))) for x in distinct.tolist()])
     terms[~values.absent] = own[places]
     return terms
 
@@ -114,7 +120,7 @@ def _exact_terms(feature: Numeric, values: Values) -> Column:
 def _terms(feature: Feature, values: Values) -> Column:
     with located(f"column {quoted(feature.name)} of the data"):
         if isinstance(feature, Numeric):
-            return _exact_terms(feature, values)
+            return _terms_by_value(feature, values)
         labels = values.cells.tolist()
         terms = {label: float(feature.term(label)) for label in dict.fromkeys(labels)}
         return np.array([terms[label] for label in labels])

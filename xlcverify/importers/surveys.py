@@ -29,7 +29,11 @@ def shapes_of(terms: Mapping[int, Term], prober: Prober, bounds: Bounds) -> dict
     for index, term in terms.items():
         if term.has_formula and not term.is_categorical:
             with of_column(index, term.name):
-                shapes[index] = _finish(prober, index, term.survey(bounds.get(term.name, ())))
+                shape = _finish(prober, index, term.survey(bounds.get(term.name, ())))
+            least, greatest = term.unwrapped()
+            shapes[index] = replace(
+                shape, least=max(least, shape.least), greatest=min(greatest, shape.greatest)
+            )
     return shapes
 
 

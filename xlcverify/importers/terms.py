@@ -16,6 +16,7 @@ from xlcverify.formats.tables.containers import plain_cell
 from xlcverify.importers.formulas.features import binned, weighed
 from xlcverify.importers.formulas.floats import FLOAT32, FLOAT64
 from xlcverify.importers.formulas.graph import Node
+from xlcverify.importers.formulas.integers import unwrapped
 from xlcverify.importers.formulas.rounding import Rounding
 from xlcverify.importers.formulas.shapes import Shape, Survey, rounding_for
 from xlcverify.importers.probes import unseen_value
@@ -197,6 +198,14 @@ class Term:
         inputs = FLOAT32 if self.grid.inputs == "float32" else FLOAT64
         is_small = self.data.dtype.kind in "iu" and self.data.dtype.itemsize < 4
         return rounding_for(self.graphs.values(), inputs, is_narrow=is_small)
+
+    def unwrapped(self) -> tuple[float, float]:
+        """The limits within which no arithmetic on an integer column wraps around."""
+        nodes = {node for output in self.outputs.values() for node in output.wrapping}
+        if self.data.dtype.kind not in "iu" or not nodes:
+            return -math.inf, math.inf
+        lower, upper = map(float, self.bounds())
+        return unwrapped(nodes, self.data.dtype, lower, upper)
 
     def survey(self, wanted: Sequence[Fraction]) -> Survey:
         """Over the data, and any bounds that the user wants."""

@@ -35,6 +35,9 @@ class Cell:
     """A constant has no ``source`` column and no ``row``. ``inputs`` are the places that it read.
 
     ``texts`` is None unless it takes its column for text. Then it has the texts that it looks for.
+
+    It ``keeps_type`` if it is an integer wherever its column is. ``wrapping`` are the sums and products
+    of that kind that went into it, which wrap around when they pass the type's range.
     """
 
     node: Node
@@ -43,6 +46,8 @@ class Cell:
     inputs: frozenset[int] = frozenset()
     is_truth: bool = False
     texts: tuple[str, ...] | None = None
+    keeps_type: bool = False
+    wrapping: frozenset[Node] = frozenset()
 
 
 def cell_of(value: object) -> Cell:
@@ -51,7 +56,7 @@ def cell_of(value: object) -> Cell:
     if isinstance(value, bool | np.bool_):
         return Cell(number(bool(value)), is_truth=True)
     if isinstance(value, numbers.Real):
-        return Cell(number(float(value)))
+        return Cell(number(float(value)), keeps_type=isinstance(value, numbers.Integral))
     if isinstance(value, str):
         return Cell(level(value))
     if value is None or type(value).__name__ == "NAType":
@@ -75,6 +80,7 @@ def combined(function: Callable[..., Node], *values: object, is_truth: bool = Fa
         frozenset().union(*(cell.inputs for cell in cells)),
         is_truth,
         tuple(dict.fromkeys(text for own in texts for text in own)) if texts else None,
+        wrapping=frozenset().union(*(cell.wrapping for cell in cells)),
     )
 
 
@@ -85,7 +91,8 @@ def as_text(value: object, *looked_for: str) -> Cell:
 
 def chosen(condition: object, yes: object, no: object) -> Cell:
     is_truth = cell_of(yes).is_truth and cell_of(no).is_truth
-    return combined(functions.where, condition, yes, no, is_truth=is_truth)
+    cell = combined(functions.where, condition, yes, no, is_truth=is_truth)
+    return replace(cell, keeps_type=cell_of(yes).keeps_type and cell_of(no).keeps_type)
 
 
 def filled(value: object, filler: object) -> Cell:
@@ -105,6 +112,11 @@ _ON_TRUTH_VALUES = {
 }
 
 
+_KEEPING_TYPE = frozenset(
+    {"absolute", "add", "maximum", "minimum", "multiply", "negative", "power", "square", "subtract"}
+)
+
+
 def applied(name: str, *values: object) -> Cell:
     """The ufunc of this name. One without a formula still works on each number alone."""
     if name in _ON_TRUTH_VALUES and all(cell_of(value).is_truth for value in values):
@@ -113,9 +125,12 @@ def applied(name: str, *values: object) -> Cell:
         cell = combined(functions.TESTS[name], *values, is_truth=True)
         texts = [value for value in values if isinstance(value, str)]
         return as_text(cell, *texts) if texts else cell
-    if name in functions.FUNCTIONS:
-        return combined(functions.FUNCTIONS[name], *values)
-    return without_formula(name, *values)
+    if name not in functions.FUNCTIONS:
+        return without_formula(name, *values)
+    cell = combined(functions.FUNCTIONS[name], *values)
+    if name not in _KEEPING_TYPE or not all(cell_of(value).keeps_type for value in values):
+        return cell
+    return replace(cell, keeps_type=True, wrapping=cell.wrapping | {cell.node})
 
 
 def without_formula(name: str, *values: object) -> Cell:
@@ -136,6 +151,6 @@ def converted(value: object, dtype: object) -> Cell:
     if kind.kind in "fiu" and cell.is_truth:
         return replace(cell, is_truth=False)
     if kind.kind == "f" and kind.itemsize >= 8:
-        return cell
+        return replace(cell, keeps_type=False)
     other = without_formula(f"astype({kind.name})", cell)
     return other if kind.kind in "fiu" else as_text(other)

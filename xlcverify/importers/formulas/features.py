@@ -27,6 +27,7 @@ from xlcverify.support.errors import InputError
 # An output's error is there once between the steps and its formula, and up to twice more where
 # a constant in the formula is worked out beforehand.
 _ERRORS_PER_OUTPUT = 3
+_NEARLY_LEVEL = 100  # A formula this many times as large as its change nearly cancels the offset.
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,13 @@ def _section(shape: Shape, part: Part, total: Sum) -> tuple[Section, float]:
     constant, to_centres, size = total.constant, ZERO, 0.0
     weights: defaultdict[str, Fraction] = defaultdict(Fraction)
     for base in total.bases:
-        ends = (shape.rounding.spread(base, end, end).low for end in (part.lower, part.upper))
-        centre = _centre(*ends)
+        polynomial = total.polynomial_in(base)
+        first, last = (shape.rounding.spread(base, x, x).low for x in (part.lower, part.upper))
+        is_plain = len(polynomial) == 2 and abs(first) <= _NEARLY_LEVEL * abs(last - first)
+        centre = 0.0 if is_plain else _centre(first, last)
         distance = operation("-", base, number(centre)) if centre else base
         radius = shape.rounding.extent(distance, part.lower, part.upper).size
-        at_centre, *coefficients = around(total.polynomial_in(base), _decimal(centre))
+        at_centre, *coefficients = around(polynomial, _decimal(centre))
         constant += at_centre
         to_centres += _decimal(coefficients[0]) * _decimal(centre)
         for power, coefficient in enumerate(coefficients, 1):

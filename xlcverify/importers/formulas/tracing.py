@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from xlcverify.importers.formulas.cells import Cell, Halt, NotFollowed, ReadsBatch, cell_of
-from xlcverify.importers.formulas.graph import Node
+from xlcverify.importers.formulas.graph import Node, X
 from xlcverify.importers.formulas.tables import (
     Traced,
     TracedArray,
@@ -44,7 +45,8 @@ def _on_batch(
 ) -> list[list[Cell]]:
     cells = np.empty((rows, len(inputs)), object)
     for place, (source, node) in enumerate(inputs):
-        cells[:, place] = [Cell(node, source, row, frozenset([place])) for row in range(rows)]
+        cell = Cell(node, source, inputs=frozenset([place]), keeps_type=node is X)
+        cells[:, place] = [replace(cell, row=row) for row in range(rows)]
     try:
         with warnings.catch_warnings(action="ignore"):
             result = entries(function(form(cells)))

@@ -42,6 +42,7 @@ def _output_of(cell: Cell, inputs: Sequence[Output]) -> Output:
         imputed=tests_for_nan or any(own.imputed for own in read),
         codes=tuple(dict.fromkeys(code for own in read for code in own.codes)),
         graph=cell.node,
+        wrapping=cell.wrapping.union(*(own.wrapping for own in read)),
         name=first.name,
     )
     coded = [own for own in read if own.form == "coded"]
@@ -49,7 +50,14 @@ def _output_of(cell: Cell, inputs: Sequence[Output]) -> Output:
         return output
     categories = [value for own in coded for value in own.categories] + list(cell.texts or ())
     is_partial = len(coded) < len(read) or any(own.is_partial for own in coded)
-    return replace(output, form="coded", categories=tuple(categories), is_partial=is_partial)
+    lists_data = any(own.lists_data for own in coded)
+    return replace(
+        output,
+        form="coded",
+        categories=tuple(categories),
+        is_partial=is_partial,
+        lists_data=lists_data,
+    )
 
 
 def traced_outputs(

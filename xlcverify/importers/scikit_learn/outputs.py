@@ -22,6 +22,7 @@ class Output:
 
     Any other function of a number is a ``formula``, and only its ``graph`` describes it. The linear and
     stepped outputs have a graph too, for when their column has such an output beside them.
+    ``wrapping`` are the parts of it that are computed in the column's own type, if that is an integer's.
 
     Nothing is known of a ``tabled`` one but its column, and ``untraced`` says why.
 
@@ -43,6 +44,7 @@ class Output:
     size: float = 0.0
     roundings: int = 0
     graph: Node = X
+    wrapping: frozenset[Node] = frozenset()
     is_partial: bool = False
     lists_data: bool = False
     untraced: str = ""
@@ -148,6 +150,7 @@ def product_of(step: Any, how: str, factors: Sequence[Output]) -> Output:
         first,
         form="formula",
         graph=reduce(functions.multiply, (factor.graph for factor in factors)),
+        wrapping=frozenset().union(*(factor.wrapping for factor in factors)),
         imputed=any(factor.imputed for factor in factors),
         codes=tuple(dict.fromkeys(code for factor in factors for code in factor.codes)),
     )

@@ -153,7 +153,7 @@ class RouteFinder:
         self, index: int, term: Term, steps: Steps, nodes: list[Node], route: Route
     ) -> None:
         assert isinstance(route.domain, Binned)
-        least, greatest, margin = -math.inf, math.inf, 0.0
+        (least, greatest), margin = term.unwrapped(), 0.0
         for own, found in monotone_inputs(term, steps, nodes):
             ends = found.first, found.last
             if own:

@@ -88,7 +88,9 @@ def _section(shape: Shape, part: Part, total: Sum) -> tuple[Section, float]:
         polynomial = total.polynomial_in(base)
         first, last = (shape.rounding.spread(base, x, x).low for x in (part.lower, part.upper))
         is_plain = len(polynomial) == 2 and abs(first) <= _NEARLY_LEVEL * abs(last - first)
-        centre = 0.0 if is_plain else _centre(first, last)
+        # A root has no slope at 0, so nothing of it may be left to cancel there.
+        starts_at_zero = base is not X and min(abs(first), abs(last)) <= abs(last - first) / 1000
+        centre = 0.0 if is_plain or starts_at_zero else _centre(first, last)
         distance = operation("-", base, number(centre)) if centre else base
         radius = shape.rounding.extent(distance, part.lower, part.upper).size
         at_centre, *coefficients = around(polynomial, _decimal(centre))

@@ -127,6 +127,8 @@ def operation(operator: str, *operands: Node, detail: Hashable = None) -> Node:
     if not all(part.is_smooth for part in operands):
         return _node(operator, operands, detail)
     if operator != "opaque" and all(part.is_ordinary for part in operands):
+        if operator == "-" and operands[0] is operands[1]:  # No interval would show this.
+            return ZERO
         return _node(operator, operands, detail)
     for part in operands:
         if part.operator == "unknown":

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from xlcverify.importers.formulas.floats import FLOAT64
+from xlcverify.importers.formulas.floats import FLOAT64, Floats
 from xlcverify.importers.formulas.graph import NAN, UNDEFINED, Node, X, level, operation, unknown
 from xlcverify.importers.formulas.rounding import Rounding
 
@@ -83,12 +83,28 @@ def _is_same_formula(one: Stretch, other: Stretch) -> bool:
     return len(one.options) == 1 and one.options[0].operator != "level"
 
 
+class _Region(NamedTuple):
+    first: float
+    last: float
+    is_searched_downward: bool
+
+
+def _regions(floats: Floats, lower: float, upper: float) -> list[_Region]:
+    """Each is searched from the bounds on, so that any giving up is far out, or among the tiny floats near 0."""
+    return [
+        _Region(-floats.largest, floats.beside(lower, -1), True),
+        _Region(lower, min(upper, floats.at(-1)), False),
+        _Region(max(lower, 0.0), upper, True),
+        _Region(floats.beside(upper, 1), floats.largest, False),
+    ]
+
+
 class Cutter:
-    """For one column. Beyond ``lower`` and ``upper`` it works outward, and gives up sooner or later."""
+    """For one column, whose bounds are ``lower`` and ``upper``."""
 
     def __init__(self, rounding: Rounding, lower: float, upper: float) -> None:
         self.rounding, self.floats = rounding, rounding.inputs
-        self._lower, self._upper = lower, upper
+        self._regions = _regions(self.floats, lower, upper)
         self._stretches: dict[tuple[Node, float, float], list[Stretch]] = {}
         self._cells: dict[tuple[Node, _Knots, float, float], list[_Cell]] = {}
         self._knots: dict[Node, _Knots] = {}
@@ -190,12 +206,10 @@ class Cutter:
         elif subject is X and self.rounding.arithmetic is FLOAT64:
             cells = list(self._at_knots(knots, lower, upper))
         else:
-            below, above = self.floats.beside(self._lower, -1), self.floats.beside(self._upper, 1)
-            cells = [
-                *self._bisected(subject, knots, lower, min(upper, below), downward=True),
-                *self._bisected(subject, knots, max(lower, self._lower), min(upper, self._upper)),
-                *self._bisected(subject, knots, max(lower, above), upper),
-            ]
+            cells = []
+            for first, last, downward in self._regions:
+                first, last = max(first, lower), min(last, upper)
+                cells += self._bisected(subject, knots, first, last, downward=downward)
         joined = self._cells[key] = _joined(sorted(cells), knots.runs)
         return joined
 
@@ -214,7 +228,7 @@ class Cutter:
         return _Cell(lower, upper, _position(knots.highest, low), _position(knots.lowest, high))
 
     def _bisected(
-        self, subject: Node, knots: _Knots, lower: float, upper: float, *, downward: bool = False
+        self, subject: Node, knots: _Knots, lower: float, upper: float, *, downward: bool
     ) -> Iterator[_Cell]:
         """A cell that is not halved is doubtful, which is always safe to say."""
         pending = [(lower, upper)] if lower <= upper else []

@@ -203,6 +203,31 @@ def test_categories(load, expression, invalid, expected):
     assert [score_at(model, x) for x in ("x", "z", "new", "?", None)] == expected
 
 
+def test_text_that_is_normalised_as_sas_does_it(load):
+    cut = apply("substring", ref("text"), tag("Constant", 1), tag("Constant", "FMTWIDTH"))
+    parameters = tag("ParameterField", name="FMTWIDTH"), tag("ParameterField", name="text")
+    body = apply("trimBlanks", apply("uppercase", cut))
+    name = "SAS-EM-String-Normalize"
+    function = tag(
+        "DefineFunction", *parameters, body, name=name, optype="categorical", dataType="string"
+    )
+    is_self = apply("equal", apply(name, tag("Constant", 5), A), tag("Constant", "SELF"))
+    text = of_one_field(apply("if", is_self, 1, 0), category("a", []))
+    text = text.replace(
+        "</DataDictionary>", "</DataDictionary>" + tag("TransformationDictionary", function)
+    )
+    model = load(text, pd.DataFrame({"a": ["Self employed", "Office"]}), cutoff=1)
+    cells = "Self employed", "Office", "SELF", "Self made"
+    assert [score_at(model, cell) for cell in cells] == [0, -1, 0, None]
+
+
+def test_a_continuous_field_that_names_one_number_stays_a_number(load):
+    (feature,) = load(
+        of_one_field(tag("NormDiscrete", field="a", value=2)), cutoff=0, unseen=False
+    ).features
+    assert (feature.kind, feature.special) == ("binned", {2: 1})
+
+
 def between(field, low, high):
     parts = when(field, "greaterOrEqual", low), when(field, "lessThan", high)
     return tag("CompoundPredicate", *parts, booleanOperator="and")

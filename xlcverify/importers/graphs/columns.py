@@ -21,6 +21,8 @@ from xlcverify.importers.graphs.operations import (
     ARITHMETIC,
     COMPARISONS,
     INEXACT,
+    REWRITINGS,
+    UNLISTED,
     Undefined,
     Value,
     computed,
@@ -34,9 +36,6 @@ from xlcverify.support.text import quoted
 
 MAX_CASES = 5_000_000
 """A column's operations, times its categories or stretches."""
-
-UNLISTED = "\N{REPLACEMENT CHARACTER}\0"
-"""A text that no file holds."""
 
 _LONGEST_CHAIN = 100
 _INPUT_ROUNDINGS = 4
@@ -252,8 +251,13 @@ class ColumnProgram:
                 f"operations, are over the limit of {MAX_CASES:,}; merge some"
             )
 
+    def rewrites_unlisted(self) -> bool:
+        """If so, a text that is not listed may be turned into one that is."""
+        values = self._run(UNLISTED)
+        return any(n.operation in REWRITINGS and values[n] == UNLISTED for n in self._steps)
+
     def texts(self) -> list[str]:
-        """All that the column's own text is compared with. Any other text is scored as ``UNLISTED`` is."""
+        """All that the column's text is compared with, as it is or rewritten."""
         values = self._run(UNLISTED)
         found: list[Any] = []
         for node in self._steps:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.graphs.columns import (
-    UNLISTED,
     ColumnProgram,
     Stretch,
     Terms,
@@ -18,9 +17,10 @@ from xlcverify.importers.graphs.columns import (
     grid_of,
 )
 from xlcverify.importers.graphs.forms import ZERO_FORM, Form, weighted_sum
-from xlcverify.importers.graphs.operations import Undefined, Value
+from xlcverify.importers.graphs.operations import UNLISTED, Undefined, Value
 from xlcverify.importers.graphs.sums import Share
 from xlcverify.importers.terms import categorical
+from xlcverify.model.categorical import spelling_key
 from xlcverify.model.classifier import Feature
 from xlcverify.model.curves.feature import Curved, Section
 from xlcverify.model.numeric import Binned, Piecewise, Real, Segment
@@ -34,9 +34,10 @@ _SHORT_DENOMINATOR = 1 << 20
 
 @dataclass(frozen=True)
 class Domain:
-    """What the user says of a column: the numbers that it reaches, and whether to allow the unforeseen."""
+    """What the user says of a column: the numbers or texts that it has, and whether to allow the unforeseen."""
 
     numbers: Any
+    texts: Sequence[str]
     missing: bool
     unseen: bool
 
@@ -251,6 +252,8 @@ class FeatureFinder:
         """A float32 column rounds its numbers before it compares them, which no category does."""
         if self._column.narrow and not self._column.whole:
             return False
+        if self._column.is_continuous and any(map(_is_defined, rest)):
+            return False
         has_one_other = all(a.terms == b.terms for a, b in pairwise(rest)) and _is_level(rest[0])
         return has_one_other and any(map(_is_defined, codes))
 
@@ -275,12 +278,21 @@ class FeatureFinder:
             self._found.features = [self._piecewise(pieces, codes, s) for s in self._scores]
         self._note_points(stretches, lower, upper)
 
+    def _texts(self) -> None:
+        texts = self._program.texts()
+        if self._program.rewrites_unlisted():
+            spelt = set(map(spelling_key, self._domain.texts))
+            texts = [*self._domain.texts, *(t for t in texts if spelling_key(t) not in spelt)]
+            other: Terms = Undefined.INVALID
+        else:
+            other = self._at(UNLISTED)
+        self._categories({text: self._at(text) for text in texts}, other)
+
     def find(self) -> ColumnFeatures:
         if self._column.kind == "number":
             self._numbers()
         elif self._column.kind == "boolean":
             self._categories({False: self._at(0.0), True: self._at(1.0)}, Undefined.INVALID)
         else:
-            listed = {text: self._at(text) for text in self._program.texts()}
-            self._categories(listed, self._at(UNLISTED))
+            self._texts()
         return self._found

@@ -20,6 +20,7 @@ class Input:
     kind: Literal["text", "boolean", "number"]
     narrow: bool = False
     whole: bool = False
+    is_continuous: bool = False
     takes_blank: bool = True
     blank: Value = None
 

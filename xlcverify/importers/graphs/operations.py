@@ -78,6 +78,16 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "below": operator.lt,  # It chooses between two branches that meet, as in a minimum.
 }
 
+REWRITINGS: dict[str, Callable[..., str]] = {
+    "uppercase": str.upper,
+    "lowercase": str.lower,
+    "trimBlanks": lambda text: text.strip(" \t\r\n"),
+    "substring": lambda text, start, length: text[int(start) - 1 :][: int(length)],
+}
+
+UNLISTED = "\N{REPLACEMENT CHARACTER}\0"
+"""A text that no file holds. It stands for all that are not listed, so rewriting leaves it as it is."""
+
 _LIBRARY_ROUNDINGS = 8
 
 
@@ -140,6 +150,8 @@ def result_of(name: str, operands: Sequence[Any], table: Table | None, *, narrow
         return float(COMPARISONS[name](*operands))
     if table is not None:
         return table.entries.get(operands[0], table.default)
+    if name in REWRITINGS:
+        return UNLISTED if operands[0] == UNLISTED else REWRITINGS[name](*operands)
     if name == "nan":
         return float(operands[0] != operands[0])
     if name == "argmax":

@@ -132,7 +132,10 @@ class StoredModel:
             if cells is not None:
                 numbers = np.concatenate([numbers, cells[~np.isnan(cells)]])
         has_missing = cells is None or bool(is_absent(cells).any())
-        return Domain(numbers, missing=unseen or has_missing, unseen=unseen)
+        texts = []
+        if column.kind == "text" and cells is not None:
+            texts = list(dict.fromkeys(cells[~is_absent(cells)].tolist()))
+        return Domain(numbers, texts, missing=unseen or has_missing, unseen=unseen)
 
     def _model(self, sample: Sample, domains: Mapping[int, Domain]) -> Model:
         features: list[list[Feature]] = [[] for _ in self._sums]

@@ -122,8 +122,19 @@ def _map_values(scope: Scope, tag: Tag, wanted: str | None) -> Typed:
     return _or_mapped(scope.graph, [key.node], Typed(node, kind), tag)
 
 
+def _mend_sas_parameters(definition: Tag) -> None:
+    """SAS writes the parameter for a format's width as a Constant whose text is its name."""
+    if not definition.required("name").startswith("SAS-"):
+        return
+    for part in definition.iter():
+        if isinstance(part, Tag) and part.kind == "Constant" and part.text == "FMTWIDTH":
+            part.tag = str(part.tag).replace("Constant", "FieldRef")
+            part.attrib, part.text = {"field": "FMTWIDTH"}, None
+
+
 def _defined_call(scope: Scope, definition: Tag, arguments: Sequence[Typed], tag: Tag) -> Typed:
     definition.understood("name optype dataType", ["ParameterField", *EXPRESSIONS])
+    _mend_sas_parameters(definition)
     parameters = definition.all("ParameterField")
     if len(parameters) != len(arguments):
         raise tag.refusal("has the wrong number of arguments", "export the model again")

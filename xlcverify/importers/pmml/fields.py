@@ -75,6 +75,7 @@ def column_of(graph: Graph, data_field: Tag) -> Typed:
         column = Input(name, "boolean")
     else:
         column = Input(name, "number", narrow=kind == "float", whole=kind == "integer")
+        column.is_continuous = data_field.get("optype") == "continuous"
     return Typed(graph.input(column), kind)
 
 

@@ -96,6 +96,17 @@ def _is_in(call: Call) -> Typed:
     return Typed(call.graph.filled(is_among, 0), "boolean")
 
 
+def _rewritten(operation: str, call: Call) -> Typed:
+    text, *counts = call.arguments
+    are_counts = all(
+        isinstance(count.node.value, float) and 1 <= count.node.value < math.inf for count in counts
+    )
+    if text.type != "string" or not are_counts:
+        raise call.tag.refusal("needs a text, and constants of 1 or more for any place and length")
+    operands = (count.node for count in counts)
+    return Typed(call.graph.apply(operation, call.present(text.node), *operands), "string")
+
+
 def _is_missing(call: Call) -> Typed:
     return Typed(call.graph.apply("missing", call.arguments[0].node), "boolean")
 
@@ -151,6 +162,10 @@ FUNCTIONS = {
     "greaterThan": Function(partial(_comparison, "<", swapped=True), 2, 2),
     "greaterOrEqual": Function(partial(_comparison, "<=", swapped=True), 2, 2),
     "threshold": Function(_threshold, 2, 2),
+    "uppercase": Function(partial(_rewritten, "uppercase"), 1, 1),
+    "lowercase": Function(partial(_rewritten, "lowercase"), 1, 1),
+    "trimBlanks": Function(partial(_rewritten, "trimBlanks"), 1, 1),
+    "substring": Function(partial(_rewritten, "substring"), 3, 3),
     "isIn": Function(_is_in, 2, math.inf),
     "isNotIn": Function(_negated(_is_in), 2, math.inf),
     "isMissing": Function(_is_missing, 1, 1),

@@ -415,3 +415,15 @@ def test_the_command_imports_them_from_skops_files(tmp_path, monkeypatch, step, 
     X.to_csv("d.csv", index=False)
     assert cli("import", "e.skops", "--data", "d.csv", "-o", "m.json").exit_code == 0
     assert classes(xv.load_model("m.json"), X) == list(pipeline.predict(X))
+
+
+def test_bounds_at_which_a_log_has_no_value_are_refused_with_that_mend():
+    with pytest.raises(xv.InputError, match=r"no finite value at -1, .* narrow the data and the"):
+        xv.from_sklearn(fitted(Function(np.log1p)), NUMBERS, bounds={"pay": (-5, 50)})
+
+
+def test_a_linear_spline_of_degree_one_needs_a_step_for_each_column():
+    alone = fitted(spline(degree=1, extrapolation="linear"), rows=X[["pay"]])
+    assert xv.from_sklearn(alone, X[["pay"]]).features[0].kind == "piecewise"
+    with pytest.raises(xv.InputError, match="extrapolates its later columns from the wrong knots"):
+        xv.from_sklearn(fitted(spline(degree=1, extrapolation="linear")), NUMBERS)

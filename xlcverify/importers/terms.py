@@ -107,6 +107,10 @@ class Term:
     def is_untraced(self) -> bool:
         return any(output.form == "tabled" for output in self.outputs.values())
 
+    @property
+    def is_whole(self) -> bool:
+        return not (np.asarray(self.data, float) % 1).any()
+
     @cached_property
     def lists_every_case(self) -> bool:
         """Whether, as far as is known, the steps treat alike all the values that are not its categories."""

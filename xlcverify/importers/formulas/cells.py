@@ -38,6 +38,7 @@ class Cell:
 
     It ``keeps_type`` if it is an integer wherever its column is. ``wrapping`` are the sums and products
     of that kind that went into it, which wrap around when they pass the type's range.
+    ``dtype`` is known only for a cell of a real frame that nothing was done to.
     """
 
     node: Node
@@ -48,6 +49,7 @@ class Cell:
     texts: tuple[str, ...] | None = None
     keeps_type: bool = False
     wrapping: frozenset[Node] = frozenset()
+    dtype: object = None
 
 
 def cell_of(value: object) -> Cell:
@@ -143,7 +145,7 @@ def converted(value: object, dtype: object) -> Cell:
 
     cell, kind = cell_of(value), pandas_dtype(dtype)
     if kind == np.dtype(object) or kind.name == "category":
-        return cell
+        return replace(cell, dtype=None)
     if kind.kind == "b":
         return combined(functions.truth, cell, is_truth=True)
     if kind.kind == "f" and kind.itemsize == 4:
@@ -151,6 +153,6 @@ def converted(value: object, dtype: object) -> Cell:
     if kind.kind in "fiu" and cell.is_truth:
         return replace(cell, is_truth=False)
     if kind.kind == "f" and kind.itemsize >= 8:
-        return replace(cell, keeps_type=False)
+        return replace(cell, keeps_type=False, dtype=None)
     other = without_formula(f"astype({kind.name})", cell)
     return other if kind.kind in "fiu" else as_text(other)

@@ -169,6 +169,14 @@ def _reduction(name: str, ufunc: str, table: Any, axis: Any = None, keepdims: bo
     return total / table.shape[1] if name == "mean" else total
 
 
+def _select_dtypes(table: Traced, include: Any = None, exclude: Any = None) -> Any:
+    types = [cells.cell_of(entry).dtype for entry in entries(table)[0]]
+    if any(dtype is None for dtype in types):
+        raise NotFollowed("it uses select_dtypes on columns whose types are not known")
+    empty = pd.DataFrame({place: pd.Series(dtype=dtype) for place, dtype in enumerate(types)})
+    return table.iloc[:, list(empty.select_dtypes(include, exclude).columns)]
+
+
 def _rounded(table: Any, *_: Any, **__: Any) -> Any:
     return each(partial(cells.without_formula, "round"), table)
 
@@ -304,6 +312,7 @@ METHODS.update(
     applymap=_map,
     mask=_mask,
     replace=_replace,
+    select_dtypes=_select_dtypes,
     transform=_apply,
     where=_where,
 )

@@ -16,13 +16,14 @@ class UntraceableError(InputError):
     """
 
     column: int | None = None
+    has_own_mend = False
 
 
 def untraceable(
     subject: str, why: str, *, column: int | None = None, mend: str = _MEND
 ) -> UntraceableError:
     error = UntraceableError(f"cannot import {subject}: {why}; {mend}")
-    error.column = column
+    error.column, error.has_own_mend = column, mend != _MEND
     return error
 
 

@@ -28,6 +28,16 @@ def as_frame(labels: Sequence[Hashable] | None) -> Form:
     return lambda cells: TracedFrame(pd.DataFrame(cells, columns=labels, dtype=object))
 
 
+def like_frame(real: Any) -> Form:
+    """With the labels of a real frame, and the types of its columns."""
+
+    def typed(cells: np.ndarray[Any, Any]) -> Any:
+        with_type = np.frompyfunc(lambda cell, dtype: replace(cell, dtype=dtype), 2, 1)
+        return as_frame(list(real.columns))(with_type(cells, np.array(list(real.dtypes), object)))
+
+    return typed
+
+
 def as_array(cells: np.ndarray[Any, Any]) -> Traced:
     return TracedArray(cells)
 

@@ -1,5 +1,6 @@
 """scikit-learn's fitted functions of one column, as graphs that follow its own arithmetic."""
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
@@ -143,6 +144,22 @@ def _bases(step: Any, fitted: Any, column: Output) -> list[Output]:
     return outputs
 
 
+def _require_own_knots(step: Any) -> None:
+    """Below degree 2, scikit-learn's linear extrapolation can take the wrong knots for all but the first column."""
+    if step.extrapolation != "linear" or step.degree > 1:
+        return
+    inside = [(fitted.t[fitted.k] + fitted.t[fitted.k + 1]) / 2 for fitted in step.bsplines_]
+    with warnings.catch_warnings(action="ignore"):
+        given = step.transform([inside])
+    given = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
+    pairs = zip(step.bsplines_, inside, strict=True)
+    bases = [fitted(x)[: None if step.include_bias else -1] for fitted, x in pairs]
+    if not np.allclose(given, np.concatenate(bases)):
+        why = f"of degree {step.degree}, it extrapolates its later columns from the wrong knots"
+        raise refusal(step, why, "give each column a SplineTransformer of its own, and fit again")
+
+
 def splines(step: Any, inputs: list[Output]) -> list[Output]:
+    _require_own_knots(step)
     pairs = zip(step.bsplines_, inputs, strict=True)
     return [output for fitted, column in pairs for output in _bases(step, fitted, column)]

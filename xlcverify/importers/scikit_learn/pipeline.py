@@ -174,6 +174,8 @@ class Pipeline:
             except UntraceableError as error:
                 if error.column is None or terms[error.column].is_untraced:
                     raise
+                if error.has_own_mend and not terms[error.column].is_whole:
+                    raise
                 self.outputs = tabled(self.outputs, {error.column: reason_of(error)})
         return {}
 

@@ -28,7 +28,7 @@ from xlcverify.support.errors import InputError, located
 Bounds = Mapping[str, tuple[Any, Any]]
 
 
-def _finished(
+def finished(
     imported: Imported, bounds: Bounds | None, groups: Groups | None, *, with_data: bool = True
 ) -> Imported:
     """Checked, and checked again after each change that the user asked for."""
@@ -67,7 +67,7 @@ def import_pipeline(
 ) -> Imported:
     sample = pipeline.sample_of(data, feature_names)
     model = pipeline.model(sample, unseen=unseen, bounds=exact_bounds(bounds or {}))
-    return _finished(Imported(model, pipeline.original, sample), bounds, groups)
+    return finished(Imported(model, pipeline.original, sample), bounds, groups)
 
 
 def import_text(
@@ -114,7 +114,7 @@ def import_boosted(
     else:
         sample = boosted.stand_in()
     imported = Imported(boosted.model(sample, classes, unseen=unseen), boosted.original, sample)
-    return _finished(imported, None, groups, with_data=data is not None)
+    return finished(imported, None, groups, with_data=data is not None)
 
 
 def from_sklearn(
@@ -213,5 +213,5 @@ def from_statsmodels(
     imported = from_results(
         results, X, threshold, named=classes is not None, bounds=exact_bounds(bounds or {})
     )
-    model = _finished(imported, bounds, groups).model
+    model = finished(imported, bounds, groups).model
     return model if classes is None else replace(model, classes=tuple(map(str, classes)))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xlcverify.api.importing import Bounds, _finished, from_sklearn, from_statsmodels, from_xgboost
+from xlcverify.api.importing import Bounds, finished, from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.scorecards import from_scorecard
 from xlcverify.formats.files import STDIN, StrPath, display_name
 from xlcverify.formats.models.estimators import load_estimator
@@ -124,7 +124,7 @@ def import_stored(
             bounds=exact_bounds(bounds or {}),
             unseen=unseen,
         )
-        imported = _finished(imported, bounds, groups, with_data=data is not None)
+        imported = finished(imported, bounds, groups, with_data=data is not None)
     if evaluator is not None:
         return imported, evaluator.name
     warnings.warn(

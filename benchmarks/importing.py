@@ -11,7 +11,7 @@ from common import Setup, main, table
 import xlcverify as xv
 
 _WORKLOADS = Path(__file__).with_name("workloads.py")
-_ROUNDS = 3
+_ROUNDS = 5
 
 
 def _seconds(checkout: Path, *workload: object) -> dict[str, float]:

@@ -3,6 +3,7 @@
 But for ``text``, they use only what every release has, so they also run against an earlier checkout.
 """
 
+import gc
 import json
 import sys
 import time
@@ -29,6 +30,7 @@ _seconds: dict[str, float] = {}
 
 @contextmanager
 def _step(title: str) -> Iterator[None]:
+    gc.collect()  # Or one step would pay for the garbage of those before it.
     start = time.process_time()
     yield
     _seconds[title] = time.process_time() - start

@@ -74,10 +74,20 @@ TREES = {
                                {"feature": "income", "below": "5", "yes": 3, "no": 4}, "0", "1"]},
     ],
 }  # fmt: skip
+TEXT = {
+    "format": "xlcverify-model", "version": 3, "classes": ["no", "yes"], "bias": "-1",
+    "features": [
+        {"name": "housing", "kind": "text", "analyzer": "word", "pattern": "\\w+(?:-\\w+)*", "lowercase": True,
+         "strip_accents": "ascii", "stop_words": ["boat"], "ngrams": [1, 1], "counting": "log",
+         "weights": {"own": "2", "rent": "-1/3"}, "most": {"own": 2, "rent": 1}},
+    ],
+}  # fmt: skip
 _XLC = "explain m.xlc m.inst --bounds x=0:1"
 COMMANDS = {
     "model.json": "certify model.json rows.csv --delta 0.9",
     "trees.json": "certify trees.json rows.csv",
+    "text.json": "reasons text.json rows.csv",
+    "edits.jsonl": "verify text.json rows.csv edits.jsonl",
     "wording.csv": "reasons model.json rows.csv --wording wording.csv",
     "advice.jsonl": "verify model.json rows.csv advice.jsonl",
     "stored.json": "show stored.json",
@@ -110,6 +120,9 @@ def write_valid_files() -> None:
         TEXTS | {"model.json": json.dumps(MODEL), "trees.json": json.dumps(TREES)}
     ).items():
         Path(name).write_text(text)
+    Path("text.json").write_text(json.dumps(TEXT))
+    edits = xv.explain(xv.load_model(TEXT), "rows.csv", actionable=True).to_dicts()
+    Path("edits.jsonl").write_text("".join(json.dumps(record) + "\n" for record in edits))
     shutil.copy(STORED / "model-v1.json", "stored.json")
     Path("rows.csv.gz").write_bytes(gzip.compress(TEXTS["rows.csv"].encode(), mtime=0))
     (frame := pd.read_csv("rows.csv")).to_parquet("rows.parquet")

@@ -102,6 +102,7 @@ def test_a_document_that_could_hang_is_an_error_for_its_row_alone():
         ({"pattern": "("}, "no regular expression"),
         ({"pattern": "(a)(b)"}, "more than one capturing group"),
         ({"ngrams": [2, 1]}, "the smaller first"),
+        ({"ngrams": [1, "1e5000"]}, "limit of 10"),
         ({"ngrams": [1, 11]}, "limit of 10"),
         ({"analyzer": "char", "stop_words": []}, "only for the analyzer 'word'"),
         ({"most": {"free": 1}}, "list the same ones"),

@@ -47,8 +47,8 @@ class Tokenising:
     def __post_init__(self) -> None:
         if not 1 <= self.shortest <= self.longest <= MAX_NGRAM:
             raise InputError(
-                f"the n-grams are of {self.shortest} to {self.longest}; "
-                f"give sizes from 1 to the limit of {MAX_NGRAM}, the smaller first"
+                f"the n-grams' sizes are out of range; give sizes from 1 to the limit of {MAX_NGRAM}, "
+                "the smaller first"
             )
         self.words("")  # A bad pattern is refused now, and not on the first row.
 

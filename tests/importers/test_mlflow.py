@@ -148,6 +148,7 @@ def test_the_output_cannot_replace_a_file_of_the_folder(tmp_path):
     assert "also an input" in refusal("import", folder, "-o", folder / "model.json")
 
 
+@pytest.mark.long
 def test_german(data, tmp_path):
     rows, labels = german(data)
     numbers = list(rows.select_dtypes("number"))

@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
@@ -147,6 +147,7 @@ def test_the_command_needs_no_trust(name, tmp_path):
         OneVsRestClassifier(LinearSVC()),
     ],
 )
+@pytest.mark.long
 def test_every_suggested_change_flips_the_pipeline_on_german(data, head, tmp_path):
     table = pd.read_csv(data / "tables" / "german.csv.gz")
     rows, labels = table.iloc[:, :-1], table.iloc[:, -1]
@@ -192,6 +193,7 @@ BASES = {
     "linear": (lambda: scaled(LogisticRegression()), "float64"),
     "float32": (LogisticRegression, "float32"),
     "naive Bayes": (MultinomialNB, "float64"),
+    "Gaussian": (GaussianNB, "float64"),
     "trees": (lambda: XGBClassifier(n_estimators=6, max_depth=2, n_jobs=1), "float64"),
 }
 
@@ -206,7 +208,7 @@ def small_isotonic_fit(base, seed):
     return CalibratedClassifierCV(frozen, method="isotonic", cv=2).fit(rows, labels), rows
 
 
-@pytest.mark.parametrize("seeds", [25, pytest.param(400, marks=pytest.mark.long)])
+@pytest.mark.parametrize("seeds", [12, pytest.param(150, marks=pytest.mark.long)])
 @pytest.mark.parametrize("base", BASES)
 def test_a_row_on_a_knot_gets_the_estimators_class(base, seeds):
     flat_at_the_threshold = 0

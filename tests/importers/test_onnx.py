@@ -260,10 +260,8 @@ def test_the_command(logistic, tmp_path):
     assert [record["prediction"] for record in found] == runner(logistic, X)(X).tolist()
 
 
-@pytest.mark.parametrize(
-    "head",
-    [lm.LogisticRegression, nb.BernoulliNB, pytest.param(nb.GaussianNB, marks=pytest.mark.long)],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("head", [lm.LogisticRegression, nb.BernoulliNB, nb.GaussianNB])
 def test_german(data, head, tmp_path):
     rows, labels = german(data)
     numbers = list(rows.select_dtypes("number"))

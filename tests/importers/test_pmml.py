@@ -441,6 +441,7 @@ def test_a_binomial_glm_as_r_writes_it(load):
     assert classes(model, rows) == ["1", "0", "0", "1"]
 
 
+@pytest.mark.long
 def test_german(data, load, tmp_path):
     rows, labels = german(data)
     fitted, text = written(rows, labels, binary)
@@ -459,6 +460,13 @@ def test_german_from_sklearn2pmml(data, tmp_path):
     evaluator = make_evaluator(path, backend="py4j")
     model = xv.from_file(path, rows)
     assert_accepted(model, rows, lambda t: evaluator.evaluateAll(t).iloc[:, 0], tmp_path / "bundle")
+
+
+@needs_jpmml
+def test_a_file_that_jpmml_fails_on_is_refused_with_its_reason(load):
+    text = of_one_field(apply("/", A, 3)).replace(number("y"), number("y", dataType="integer"))
+    with pytest.raises(xv.InputError, match=r"JPMML fails on the row '1.0' .*Expected integer"):
+        load(text, ENDS, cutoff=0)
 
 
 def with_b(text):

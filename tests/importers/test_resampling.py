@@ -64,6 +64,7 @@ def test_the_command_needs_no_trust(tmp_path):
     assert done.exit_code == 0, done.output
 
 
+@pytest.mark.long
 def test_german(data, tmp_path):
     rows, labels = german(data)
     numbers = list(rows.select_dtypes("number"))

@@ -16,6 +16,7 @@ from xlcverify.importers.graphs.nodes import Input
 from xlcverify.importers.pmml.document import Tag
 from xlcverify.model.categorical import spelling_key
 from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 _Predict = Callable[[Any], Any]
 """From a frame of rows to a frame of results."""
@@ -56,7 +57,18 @@ def _jpmml(document: bytes) -> _Predict:
     from jpmml_evaluator import make_evaluator
 
     # With this backend Java runs in a process of its own.
-    predict: _Predict = make_evaluator(document, backend="py4j", lax=True).evaluateAll
+    evaluator = make_evaluator(document, backend="py4j", lax=True)
+
+    def predict(rows: Any) -> Any:
+        results, errors = evaluator.evaluateAll(rows, error_col=None)
+        if errors is not None:
+            place = errors.first_valid_index()
+            values = ", ".join(map(quoted, rows.loc[place]))
+            raise InputError(
+                f"JPMML fails on the row {values[:300]} ({errors[place]}); correct the file, or export it again"
+            )
+        return results
+
     return predict
 
 

@@ -505,6 +505,7 @@ REFUSED = {
         "RegressionModel", "TreeModel"
     ),
     "'1,5' for a number": of_one_field(A).replace('coefficient="1"', 'coefficient="1,5"'),
+    "too large for floats": of_one_field(apply("/", A, 1e-320)),
     "not well-formed XML": of_one_field(A)[:-20],
     "root element is 'html'": "<html/>",
     "over the limit": of_one_field("<Apply>" * 200 + "</Apply>" * 200),

@@ -59,6 +59,16 @@ def about(kind: StoredKind, path: StrPath) -> Iterator[None]:
         warnings.warn(message, notice.category, stacklevel=4)
 
 
+@contextmanager
+def _computing() -> Iterator[None]:
+    """A file is run out to the last floats, where NumPy's warnings say nothing."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except OverflowError:
+        raise InputError("its weights are too large for floats; fit the model again") from None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rule:
     """What the user says of how a model decides."""
@@ -90,7 +100,7 @@ def read_stored(kind: StoredKind, path: StrPath, rule: Rule) -> "StoredModel":
 
     if rule.threshold is not None:
         logit(rule.threshold)  # This refuses what is no probability.
-    with np.errstate(all="ignore"):
+    with _computing():
         if kind == "PMML file":
             data = read_bytes(path, MAX_PMML_BYTES)
             return read_pmml(
@@ -116,7 +126,7 @@ def import_stored(
     if groups and data is None:
         raise InputError("groups need the data; give it")
     evaluator = stored.find_evaluator()
-    with np.errstate(all="ignore"):
+    with _computing():
         imported = stored.imported(
             data,
             evaluator,

@@ -85,7 +85,10 @@ def installed_runtime(model: Any, translation: Translation, outputs: Outputs) ->
     options.intra_op_num_threads = 1
     try:
         session = onnxruntime.InferenceSession(
-            _as_read(model, translation, outputs), options, providers=["CPUExecutionProvider"]
+            _as_read(model, translation, outputs),
+            options,
+            providers=["CPUExecutionProvider"],
+            enable_fallback=False,
         )
     except Exception as error:  # noqa: BLE001 - its errors share no type
         reason = str(error).strip().partition("\n")[0]

@@ -276,6 +276,14 @@ def test_a_scorecard(load, tmp_path):
     assert_accepted(model, X, card_decisions, tmp_path / "bundle", 20)
 
 
+def test_points_from_a_formula_and_a_rescaled_total(load):
+    low = tag("Attribute", when("a", "lessThan", 4), tag("ComplexPartialScore", apply("*", A, 3)))
+    points = tag("Characteristic", low, tag("Attribute", tag("True"), partialScore=20))
+    target = tag("Targets", tag("Target", field="y", rescaleFactor=2, rescaleConstant=1))
+    model = load(pmml([number("a")], scorecard(schema("a") + target, points)), ENDS, cutoff=10)
+    assert [score_at(model, x) for x in (2, 4, None)] == [3, 31, 31]
+
+
 def test_a_scorecard_in_tenths_has_a_rounding_bound(load):
     assert load(CARD.replace('"45"', '"45.1"'), cutoff=155).rounding_error > 0
 

@@ -427,3 +427,18 @@ def test_a_linear_spline_of_degree_one_needs_a_step_for_each_column():
     assert xv.from_sklearn(alone, X[["pay"]]).features[0].kind == "piecewise"
     with pytest.raises(xv.InputError, match="extrapolates its later columns from the wrong knots"):
         xv.from_sklearn(fitted(spline(degree=1, extrapolation="linear")), NUMBERS)
+
+
+def test_a_function_that_chooses_its_columns_by_their_types():
+    def log_the_numbers(frame):
+        frame = frame.copy()
+        for name in frame.select_dtypes("number"):
+            frame[name] = np.log1p(frame[name])
+        return frame
+
+    rows = X[["pay", "home"]]
+    steps = make_column_transformer((pp.OneHotEncoder(), ["home"]), remainder="passthrough")
+    pipeline = fitted(Function(log_the_numbers), steps, rows=rows)
+    model = xv.from_sklearn(pipeline, rows)
+    assert [feature.kind for feature in model.features] == ["curved", "categorical"]
+    assert classes(model, rows) == list(pipeline.predict(rows))

@@ -11,6 +11,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.utils import check_array
 from support import cli
 
 import xlcverify as xv
@@ -159,3 +160,93 @@ def check_command(pipeline, folder):
     assert result.exit_code == 0, result.output
     assert result.output.count("not proved") == 1
     assert classes(xv.load_model(folder / "model.json"), ROWS) == list(pipeline.predict(ROWS))
+
+
+quietly = pytest.mark.filterwarnings("ignore::xlcverify.support.errors.ImportNotice")
+NUMBERS = ROWS[["hour", "pay"]]
+
+
+def of_numbers(*steps, rows=NUMBERS, labels=LABELS):
+    return make_pipeline(*steps, LogisticRegression(max_iter=1000)).fit(rows, labels)
+
+
+@quietly
+def test_a_number_that_only_the_bounds_take_in_is_tried():
+    pipeline = fitted(Own(lambda f: {"hour": f.hour.mask(f.hour == 99, 3)}))
+    model = xv.from_sklearn(pipeline, ROWS, bounds={"hour": (0, 120)})
+    rows = ROWS[:60].assign(hour=99)
+    assert classes(model, rows) == list(pipeline.predict(rows))
+
+
+@quietly
+def test_a_flag_that_is_never_raised_in_the_data_is_found():
+    pipeline = fitted(Own(lambda f: {"odd": (f.hour == 13) * 1}))
+    model = xv.from_sklearn(pipeline, ROWS[ROWS.hour != 13][["hour", "pay", "job"]])
+    assert model.features[0].kind == "piecewise"
+    assert classes(model, ROWS) == list(pipeline.predict(ROWS))
+
+
+@quietly
+@pytest.mark.parametrize(("own", "other"), [("int64", "float64"), ("float64", "int64")])
+@pytest.mark.parametrize("unknown", ["ignore", "error"])
+def test_numbers_that_become_text_keep_their_type(own, other, unknown, tmp_path):
+    as_text = make_pipeline(
+        FunctionTransformer(lambda X: X.astype(str)), OneHotEncoder(handle_unknown=unknown)
+    )
+    rows = NUMBERS.astype({"hour": own})
+    pipeline = of_numbers(
+        make_column_transformer((as_text, ["hour"]), remainder="passthrough"), rows=rows
+    )
+    xv.save_model(xv.from_sklearn(pipeline, rows), tmp_path / "model.json")
+    model = xv.load_model(tmp_path / "model.json")
+    assert classes(model, rows[:200]) == list(pipeline.predict(rows[:200]))
+    rows[:3].astype({"hour": other}).to_parquet(tmp_path / "rows.parquet")
+    for table in (rows[:3].astype({"hour": other}), tmp_path / "rows.parquet"):
+        assert all(f"as {other}" in result.error for result in xv.explain(model, table))
+
+
+def test_integers_are_refused_where_a_function_of_them_differs():
+    rows = NUMBERS.assign(hour=NUMBERS.hour * 400.0 + 1)
+    square = xv.from_sklearn(
+        of_numbers(FunctionTransformer(lambda X: X**2), StandardScaler(), rows=rows), rows
+    )
+    inverse = xv.from_sklearn(of_numbers(FunctionTransformer(np.reciprocal), rows=rows), rows)
+
+    def verdict(model, hour, kind):
+        return xv.explain(model, rows[:1].assign(hour=hour).astype({"hour": kind}))[0].verdict
+
+    assert verdict(square, 9000, "int32") == verdict(square, 50_000, "int64") == "certified"
+    assert verdict(square, 50_000, "int32") == verdict(square, 9000, "int16") == "error"
+    assert verdict(inverse, 9000, "int64") == "error"
+
+
+class Idiom(TransformerMixin, BaseEstimator):
+    def __init__(self, name):
+        self.name = name
+
+    def fit(self, X, y=None):
+        self.scaler_, self.columns_ = StandardScaler().fit(X), pd.get_dummies(X).columns
+        return self
+
+    def checked(self, X):
+        return np.log1p(check_array(X))
+
+    def scaled(self, X):
+        return self.scaler_.transform(X)
+
+    def searched(self, X):
+        return np.searchsorted([3.3, 8, 20], X)
+
+    def dummies(self, X):
+        return pd.get_dummies(X).reindex(columns=self.columns_, fill_value=0)
+
+    def transform(self, X):
+        return getattr(self, self.name)(X)
+
+
+@quietly
+@pytest.mark.parametrize("name", ["checked", "scaled", "searched", "dummies"])
+def test_everyday_idioms_on_a_column_with_fractions(name, tmp_path):
+    pipeline = of_numbers(Idiom(name))
+    model = xv.from_sklearn(pipeline, NUMBERS)
+    assert_accepted(model, NUMBERS, pipeline.predict, tmp_path / "bundle", 5)

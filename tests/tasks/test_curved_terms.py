@@ -196,10 +196,14 @@ def test_a_row_where_the_term_is_undefined_is_an_error():
         xv.explain(curved_model([HUMP, OPPOSED]), [30, -3])
 
 
-def test_the_rounding_band_grows_with_a_formula():
-    model = curved_model([curve("a", {"x**4": "1"}, 0, 1)], rounding_error="1e-15")
-    assert row_of(model, [10]).model.rounding_error == Fraction("5001e-15")
-    assert witnesses_of(model, [10]).row.model.rounding_error == Fraction("5001e-15")
+@pytest.mark.parametrize(
+    ("formula", "value", "growth"), [("x**4", 10, 8334), ("log(x + 1)", "-0.999999999", 10**9)]
+)
+def test_the_rounding_band_grows_with_a_formula_and_its_slope(formula, value, growth):
+    model = curved_model([curve("a", {formula: "1"}, 0, 1)], rounding_error="1e-15")
+    band = row_of(model, [value]).model.rounding_error
+    assert band == witnesses_of(model, [value]).row.model.rounding_error
+    assert band * 10**15 == pytest.approx(growth, rel=1e-3)
 
 
 def test_a_number_beyond_the_limits_is_an_error_unless_it_is_a_code():

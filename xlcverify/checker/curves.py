@@ -21,6 +21,7 @@ from xlcverify.checker.formulas import Expansion, Series, read_formula
 
 USUAL = Outward(40)
 EVER_FINER = (USUAL, Outward(180), Outward(1400))
+NARROW = Fraction(1, 10**30)  # Across less, a root near 0 needs more digits to be shown level.
 MOST_HALVINGS = 20_000
 TERM_PLACES = Context(150, ROUND_HALF_EVEN, MIN_EMIN, MAX_EMAX)
 
@@ -66,6 +67,11 @@ class Curve:
                     return Fraction(below)
         raise Finding(MALFORMED, f"a curved term has no value at {float(x)}")
 
+    def size_at(self, x: Fraction, other: Fraction) -> Fraction:
+        """What the float model's rounding error is in proportion to: the value, and the slope times x."""
+        nearby = sorted([x - x / 2**40, other, x + x / 2**40])[1]
+        return 1 + abs(self(x)) + 2**40 * abs(self(nearby) - self(x))
+
     def ways_shown(self, lower: Fraction, upper: Fraction) -> set[int]:
         """The mean value theorem about the middle narrows first the slope, and then the value."""
         x = hull(USUAL.constant(lower), USUAL.constant(upper))
@@ -84,6 +90,9 @@ class Curve:
             if ways_of(slope):
                 return ways_of(slope)
         with suppress(ArithmeticError):
+            if upper - lower < NARROW:
+                finer = EVER_FINER[1]
+                (value,) = self.series(hull(finer.constant(lower), finer.constant(upper)), 1, finer)
             if rounded_term(value.below) == rounded_term(value.above):
                 return {1, -1}
         return set()
@@ -137,8 +146,8 @@ class CurvedFeature(NumericFeature):
         for curve, old, new in zip(self.outer_curves(), self.bounds(), widened.bounds()):
             for text in curve.weights:
                 formula = Curve(Fraction(0), {text: Fraction(1)})
-                sizes = [1 + abs(formula(Fraction(bound))) for bound in (old, new)]
-                growth = max(growth, sizes[1] / sizes[0])
+                ends = Fraction(old), Fraction(new)
+                growth = max(growth, formula.size_at(*ends[::-1]) / formula.size_at(*ends))
         return growth
 
 

@@ -106,7 +106,7 @@ def _compare(
         )
 
 
-def _check_columns(model: Model, original: Original, sample: Sample, what: str) -> None:
+def check_columns(model: Model, original: Original, sample: Sample, what: str) -> None:
     step = len(sample) if sample.sparse else max(1, _CHUNK_CELLS // len(sample.names))
     for start in range(0, len(sample), step):
         places = range(start, min(start + step, len(sample)))
@@ -189,8 +189,8 @@ def check_file(imported: Imported, raws: Iterable[RawRow]) -> None:
 
 def check(model: Model, original: Original, sample: Sample, *, with_data: bool = True) -> None:
     if with_data:
-        _check_columns(model, original, sample, "data row")
+        check_columns(model, original, sample, "data row")
         _notify(check_reading(model, original, sample, "data row"))
     probed = probes(model, sample)
-    _check_columns(model, original, probed, "probe")
+    check_columns(model, original, probed, "probe")
     check_reading(model, original, probed, "probe")

@@ -108,4 +108,5 @@ def _grouped_rules(rules: ReadingRules, names: set[str], sample: Sample) -> Read
         {name: margin for name, margin in rules.margins.items() if name in names},
         rules.by_code,
         {name: limits for name, limits in rules.limits.items() if name in names},
+        {name: kinds for name, kinds in rules.types.items() if name in names},
     )

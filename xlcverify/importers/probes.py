@@ -99,6 +99,8 @@ def probe_values(model: Model, feature: Feature, data: Column) -> list[object]:
     else:
         limits = Interval(*model.reading.limits.get(feature.name, (None, None)))
         values = _numbers(feature, limits) or values_of(data[~is_absent(data)][:1])
+        if feature.grid.integer and data.dtype.kind in "iu" and not isinstance(feature, Binned):
+            values = [int(value) for value in values if isinstance(value, int | float)]
     if feature.missing is not None:
         takes_nan = "nan" not in model.reading.other_nulls.get(feature.name, ())
         has_none = data.dtype == object and any(value is None for value in data)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.fidelity import Imported, Original, asking
+from xlcverify.importers.number_types import with_number_types
 from xlcverify.importers.sample import Sample, sample_of
 from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import logit
@@ -230,6 +231,8 @@ class _BinaryFit:
             lambda table: self._predict(table, "linear") - self._cut,
             lambda table: self._predict(table, "mean") >= (threshold or 0.5),
         )
+        if weights is None:
+            model = with_number_types(model, original, sample, range(len(sample.names)))
         return Imported(model, original, sample)
 
 

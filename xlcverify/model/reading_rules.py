@@ -22,6 +22,8 @@ There a stored 0 is not the same as an absent cell, so dense one-hot columns are
 Limits = tuple[Fraction | None, Fraction | None]
 """A least and a greatest number. None is no limit."""
 
+NUMBER_TYPES = ("float64", "int64", "int32", "int16", "int8", "uint64", "uint32", "uint16", "uint8")
+
 
 @dataclass(frozen=True)
 class ReadingRules:
@@ -36,6 +38,9 @@ class ReadingRules:
 
     ``limits`` has, by feature, the least and the greatest number for which the term is known to be
     the estimator's. A number beyond them is an error for its row, unless it is a special code.
+
+    ``types`` has, by feature, the ``NUMBER_TYPES`` in which the estimator computes something else than
+    in the one that it was imported with. Each has the limits within which it does not, or else None.
     """
 
     sparse: SparseRule | None = None
@@ -43,6 +48,22 @@ class ReadingRules:
     margins: Mapping[str, Fraction] = field(default_factory=dict)
     by_code: tuple[str, ...] | None = None
     limits: Mapping[str, Limits] = field(default_factory=dict)
+    types: Mapping[str, Mapping[str, Limits | None]] = field(default_factory=dict)
+
+    def require_fit_type(self, name: str, kind: str, cell: object) -> None:
+        """For a cell of a frame or an array."""
+        if (
+            kind not in self.types.get(name, ())
+            or not isinstance(cell, int | float)
+            or cell != cell
+        ):
+            return
+        limits = self.types[name][kind]
+        if limits is None or Fraction(cell) not in Interval(*limits):
+            raise InputError(
+                f"the estimator's steps may make something else of {cell} as {kind} than in the type that it "
+                "was imported with; give that type, to the estimator too, or import it with rows like these"
+            )
 
     def require_within_limits(self, feature: Numeric, value: Fraction) -> None:
         least, greatest = self.limits.get(feature.name, (None, None))

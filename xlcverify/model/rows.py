@@ -88,9 +88,12 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     terms: list[Fraction] = []
     warnings: list[str] = []
     widened: list[int] = []
-    limits = model.reading.limits
+    limits, types = model.reading.limits, model.reading.types
     for index, (feature, cell) in enumerate(zip(model.features, raw.cells, strict=True)):
         try:
+            if types and raw.typed:
+                kind = "float64" if isinstance(cell, float) else "int64"
+                model.reading.require_fit_type(feature.name, kind, cell)
             value = read_cell(model, feature, cell, typed=raw.typed)
             if isinstance(feature, Categorical):
                 respelt = cell is not value or value not in feature.weights

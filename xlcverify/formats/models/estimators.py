@@ -47,6 +47,11 @@ def load_estimator(path: StrPath, *, allow_pickle: bool, trust: Sequence[str]) -
     except InputError:
         raise
     except Exception as error:  # noqa: BLE001 - a damaged or foreign file can raise anything
+        if isinstance(error, AttributeError) and "__main__" in str(error):
+            raise InputError(
+                f"{name}: it uses a function or class of the script that saved it ({error}); put that in a "
+                "module that can be imported, save it with cloudpickle, or call from_sklearn in the script"
+            ) from None
         raise InputError(
             f"{name}: cannot load it ({type(error).__name__}: {error}); save it again with these library versions"
         ) from None

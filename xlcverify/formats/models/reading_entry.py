@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, get_args
 
 from xlcverify.formats import strict_json as js
-from xlcverify.model.reading_rules import Limits, Null, ReadingRules, SparseRule
+from xlcverify.model.reading_rules import NUMBER_TYPES, Limits, Null, ReadingRules, SparseRule
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.numbers import format_number
 from xlcverify.support.text import quoted, suggestion
@@ -17,14 +17,27 @@ def _limits(value: object) -> Limits:
     return least, greatest
 
 
+def _types(value: object) -> dict[str, Limits | None]:
+    kinds = js.record(value, (), NUMBER_TYPES)
+    return {kind: None if ends is None else _limits(ends) for kind, ends in kinds.items()}
+
+
+def _limits_entry(limits: Limits | None) -> list[str | None] | None:
+    return (
+        None if limits is None else [None if end is None else format_number(end) for end in limits]
+    )
+
+
 def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRules:
-    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code", "limits"))
+    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code", "limits", "types"))
     with located("'by_code'"):
         by_code = tuple(map(js.text, js.sequence(entry.get("by_code", []))))
     with located("'limits'"):
         limits = {name: _limits(ends) for name, ends in js.mapping(entry.get("limits", {})).items()}
+    with located("'types'"):
+        types = {name: _types(kinds) for name, kinds in js.mapping(entry.get("types", {})).items()}
     nulls, margins = (js.mapping(entry.get(key, {})) for key in ("other_nulls", "margins"))
-    for name in {*nulls, *margins, *by_code, *limits} - set(feature_names):
+    for name in {*nulls, *margins, *by_code, *limits, *types} - set(feature_names):
         raise InputError(
             f"unknown feature {quoted(name)}{suggestion(name, feature_names)}; correct it"
         )
@@ -45,6 +58,7 @@ def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRu
         margins=distances,
         by_code=by_code if "by_code" in entry else None,
         limits=limits,
+        types=types,
     )
 
 
@@ -54,9 +68,10 @@ def rules_entry(rules: ReadingRules) -> dict[str, Any]:
         "sparse": rules.sparse,
         "other_nulls": {name: list(nulls) for name, nulls in rules.other_nulls.items()},
         "margins": {name: format_number(margin) for name, margin in rules.margins.items()},
-        "limits": {
-            name: [None if end is None else format_number(end) for end in ends]
-            for name, ends in rules.limits.items()
+        "limits": {name: _limits_entry(ends) for name, ends in rules.limits.items()},
+        "types": {
+            name: {kind: _limits_entry(ends) for kind, ends in kinds.items()}
+            for name, kinds in rules.types.items()
         },
     }
     stated: dict[str, Any] = {key: value for key, value in entry.items() if value}

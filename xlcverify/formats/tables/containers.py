@@ -59,6 +59,7 @@ class Form(NamedTuple):
     is_masked: bool = False
     declared_columns: frozenset[int] = frozenset()  # Those that a frame declares to be categories.
     sparse_columns: frozenset[int] = frozenset()
+    type_names: tuple[str, ...] = ()  # Each column's, in lower case. An array has one for all.
 
 
 class GivenRow(NamedTuple):
@@ -156,6 +157,7 @@ def _frame_rows(
     form = Form(
         declared_columns=frozenset(i for i, kind in enumerate(kinds) if kind.startswith(_DECLARED)),
         sparse_columns=frozenset(i for i, kind in enumerate(kinds) if kind.startswith("sparse")),
+        type_names=tuple(kinds),
     )
     for row in rows:
         cells = [read(cell) for read, cell in zip(readers, row, strict=True)]
@@ -191,7 +193,9 @@ def _one_row(row: Any) -> GivenRow:
     if hasattr(row, "dtype") and _is_container(row):
         names = list(row.keys()) if hasattr(row, "keys") else None
         form = Form(
-            is_array=names is None, is_masked=isinstance(row, np.ndarray) and np.ma.is_masked(row)
+            is_array=names is None,
+            is_masked=isinstance(row, np.ndarray) and np.ma.is_masked(row),
+            type_names=(str(row.dtype).lower(),),
         )
         return GivenRow(names, _array_cells(row), typed=True, form=form)
     if hasattr(row, "keys"):

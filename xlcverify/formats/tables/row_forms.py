@@ -1,10 +1,10 @@
 """Refusing a row that is held in a form which the estimator reads as other values than it shows."""
 
 from xlcverify.formats.tables.columns import Binding
-from xlcverify.formats.tables.containers import Form
+from xlcverify.formats.tables.containers import Form, GivenRow
 from xlcverify.model.classifier import Model
 from xlcverify.model.numeric import Numeric
-from xlcverify.support.errors import InputError
+from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
 
 
@@ -24,6 +24,16 @@ def require_plain_form(model: Model, binding: Binding, form: Form) -> None:
             "the frame has sparse columns, whose zeros the steps may hand to XGBoost as missing; "
             "make them dense, for the estimator too, or give a sparse matrix"
         )
+
+
+def require_fit_integers(model: Model, binding: Binding, row: GivenRow) -> None:
+    """A cell does not show how wide its integer is, so this goes by its column."""
+    kinds = row.form.type_names
+    for name, source in zip(model.feature_names, binding.sources, strict=True):
+        if kinds and name in model.reading.types and isinstance(source, int):
+            kind = kinds[source % len(kinds)].removesuffix("[pyarrow]")
+            with located(f"column {quoted(name)}"):
+                model.reading.require_fit_type(name, kind, row.cells[source])
 
 
 def _require_no_codes(model: Model, binding: Binding, form: Form, by_code: tuple[str, ...]) -> None:

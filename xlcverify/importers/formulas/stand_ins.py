@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import validation
 
 from xlcverify.importers.formulas import methods
 from xlcverify.importers.formulas.cells import NotFollowed, ReadsBatch
@@ -87,6 +88,15 @@ def _to_numeric(table: Any, errors: str = "raise") -> Any:
     return table
 
 
+def _dummies(*_: Any, **__: Any) -> None:
+    """They depend on the batch, unless what follows puts them into fixed columns."""
+    raise NotFollowed("it uses get_dummies")
+
+
+def _checked_array(table: Any, *_: Any, **__: Any) -> Any:
+    return methods.as_array(table).astype(float)
+
+
 def _of_the_batch(name: str, *_: Any, **__: Any) -> None:
     raise ReadsBatch(name)
 
@@ -98,11 +108,13 @@ _FOR_TRACED: dict[Any, Callable[..., Any]] = {
     np.ascontiguousarray: methods.as_array,
     pd.concat: partial(moved, pd.concat),
     pd.cut: methods.cut,
-    pd.get_dummies: partial(_of_the_batch, "get_dummies"),
+    pd.get_dummies: _dummies,
     pd.isna: np.isnan,
     pd.notna: lambda table: ~np.isnan(table),
     pd.qcut: partial(_of_the_batch, "qcut"),
     pd.to_numeric: _to_numeric,
+    validation.check_array: _checked_array,
+    validation.validate_data: lambda _, X, *given, **named: _checked_array(X),
     math.exp: np.exp,
     math.log: lambda x, *base: np.log(x) / math.log(*base) if base else np.log(x),
     math.log10: np.log10,

@@ -44,6 +44,7 @@ def _output_of(cell: Cell, inputs: Sequence[Output]) -> Output:
         graph=cell.node,
         wrapping=cell.wrapping.union(*(own.wrapping for own in read)),
         name=first.name,
+        is_users=True,
     )
     coded = [own for own in read if own.form == "coded"]
     if not coded and cell.texts is None:
@@ -87,8 +88,11 @@ def traced_outputs(
     raise untraceable(type(owner).__name__, f"{subject} {reasons[0].removeprefix('it ')}")
 
 
-def function_outputs(step: Any, inputs: list[Output]) -> list[Output]:
+def function_outputs(
+    step: Any, inputs: list[Output], form: tracing.Form | None = None
+) -> list[Output]:
     function = partial(Copier().stand_in(step.func), **(step.kw_args or {}))
     name = getattr(step.func, "__name__", "<")
     subject = "its function" if name.startswith("<") else f"its function {name}"
-    return traced_outputs(step, subject, function, _forms(step, len(inputs)), inputs)
+    forms = [form] if form else _forms(step, len(inputs))
+    return traced_outputs(step, subject, function, forms, inputs)

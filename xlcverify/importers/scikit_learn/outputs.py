@@ -24,6 +24,7 @@ class Output:
     stepped outputs have a graph too, for when their column has such an output beside them.
     ``wrapping`` are the parts of it that are computed in the column's own type, if that is an integer's.
 
+    One that ``is_users`` went through a user's own code.
     Nothing is known of a ``tabled`` one but its column, and ``untraced`` says why.
 
     A coded output that ``is_partial`` may tell apart values that are not among its categories.
@@ -48,6 +49,7 @@ class Output:
     is_partial: bool = False
     lists_data: bool = False
     untraced: str = ""
+    is_users: bool = False
     name: str = ""
 
     @property

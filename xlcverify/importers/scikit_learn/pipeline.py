@@ -16,6 +16,7 @@ from xlcverify.importers.formulas import functions
 from xlcverify.importers.formulas.graph import Node, number
 from xlcverify.importers.formulas.refusals import UntraceableError, reason_of
 from xlcverify.importers.formulas.shapes import Shape
+from xlcverify.importers.number_types import with_number_types
 from xlcverify.importers.reading_rules import margins, other_nulls
 from xlcverify.importers.sample import Sample, columns_of, sample_of
 from xlcverify.importers.scikit_learn.fitted import refusal
@@ -26,7 +27,7 @@ from xlcverify.importers.scikit_learn.steps import trace
 from xlcverify.importers.scikit_learn.wrappers import Parts, input_columns, parts_of
 from xlcverify.importers.surveys import Bounds, shapes_of, with_shapes
 from xlcverify.importers.terms import Term, categorical, unused
-from xlcverify.importers.value_tables import ValueTable, limited
+from xlcverify.importers.value_tables import OnlySomeNumbersError, ValueTable, check_sweep, limited
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.reading_rules import Null, ReadingRules
 from xlcverify.support.errors import InputError, located
@@ -137,8 +138,29 @@ class Pipeline:
         with fidelity.asking("the data"):
             self._decisions(sample.rows([0]).table())
         self._require_whole_codes(sample)
-        shapes = self._shapes(sample, bounds or {})
-        tables = self._tables(sample, bounds or {})
+        model = self._model(sample, bounds or {}, unseen=unseen)
+        while (index := self._column_that_differs(model, sample)) is not None:
+            why = "a step that cannot be traced changes some numbers between the bounds"
+            self.outputs = tabled(self.outputs, {index: f"cannot import the pipeline: {why}"})
+            model = self._model(sample, bounds or {}, unseen=unseen)
+        by_users_code = self._probed | {o.source for o in self.outputs if o.is_users}
+        model = with_number_types(model, self.original, sample, by_users_code)
+        return self._parts.settled(model, self._threshold)
+
+    def _column_that_differs(self, model: Model, sample: Sample) -> int | None:
+        """A column that was only probed, and for which a dense sweep shows the model to be wrong."""
+        for index in sorted(self._probed):
+            try:
+                check_sweep(model, self.original, sample, index)
+            except fidelity.DisagreementError:
+                if any(o.source == index and o.form == "tabled" for o in self.outputs):
+                    raise
+                return index
+        return None
+
+    def _model(self, sample: Sample, bounds: Bounds, *, unseen: bool) -> Model:
+        shapes = self._shapes(sample, bounds)
+        tables = self._tables(sample, bounds)
         scores, errors = zip(
             *(self._score(h, sample, shapes, tables, unseen=unseen) for h in self._heads),
             strict=True,
@@ -153,8 +175,8 @@ class Pipeline:
         model = with_shapes(model, shapes, sample)
         if tried := self._probed | tables.keys():
             terms = self._terms(self._head, sample)
-            model = limited(model, [terms[i] for i in tried & terms.keys()], bounds or {})
-        return self._parts.settled(model, self._threshold)
+            model = limited(model, [terms[i] for i in tried & terms.keys()], bounds)
+        return model
 
     def _require_whole_codes(self, sample: Sample) -> None:
         if self._head.codes is None or self._steps:
@@ -183,11 +205,17 @@ class Pipeline:
         if not any(output.form == "tabled" for output in self.outputs):
             return {}
         prober = self._prober(self._head, sample)
-        return {
-            index: ValueTable(term, prober, index, bounds.get(term.name, ()))
-            for index, term in self._terms(self._head, sample).items()
-            if term.is_untraced and not term.is_categorical
-        }
+        tables = {}
+        for index, term in self._terms(self._head, sample).items():
+            if term.is_untraced and not term.is_categorical:
+                try:
+                    tables[index] = ValueTable(term, prober, index, bounds.get(term.name, ()))
+                except OnlySomeNumbersError:
+                    self.outputs = [
+                        replace(output, form="coded") if output.source == index else output
+                        for output in self.outputs
+                    ]
+        return tables
 
     def _terms(self, head: Head, sample: Sample) -> dict[int, Term]:
         by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)

@@ -44,7 +44,7 @@ class TextPipeline:
 
     def __init__(self, estimator: Any, threshold: float | None) -> None:
         self._estimator, self._threshold = estimator, threshold
-        parts = parts_of(estimator)
+        parts = self._parts = parts_of(estimator)
         self._steps = parts.steps
         self.layout = layout_of(parts.steps)
         if why := _NOT_FOR_TERMS.get(kind_of(parts.head)):
@@ -189,6 +189,7 @@ class TextPipeline:
             self._heads[0].tie,
             self._rounding_error(documents, others),
         )
+        model = self._parts.settled(model, self._threshold)
         if others is None:
             return model
         return replace(model, columns=others.columns, reading=others.reading)

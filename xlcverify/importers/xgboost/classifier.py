@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.fidelity import Original, asking
+from xlcverify.importers.number_types import with_number_types
 from xlcverify.importers.reading_rules import margins, sparse_rule
 from xlcverify.importers.sample import Sample
 from xlcverify.importers.scikit_learn.fitted import refusal
@@ -196,6 +197,8 @@ class Boosted:
         model = Model(labels, scores, booster.tie, error, reading=reading)
         model = self._parts.settled(model, self._threshold)
         if self._steps:
+            by_users_code = {output.source for output in self.outputs if output.is_users}
+            model = with_number_types(model, self.original, sample, by_users_code)
             return self._with_sparse_rule(model, sample)
         by_code = tuple(
             sample.names[index]

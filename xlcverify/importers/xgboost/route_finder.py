@@ -125,7 +125,7 @@ class RouteFinder:
         if term.codes or (codes and (not is_raw or any(output.imputed for output in outputs))):
             raise InputError(
                 "it is transformed, and some of its numbers count as missing; "
-                "use NaN for missing, and give a ColumnTransformer sparse_threshold=0"
+                "fit it again with NaN for missing, and with sparse_threshold=0 on a ColumnTransformer"
             )
         if max(Counter(map(id, outputs)).values()) > 1 and not is_raw:
             raise InputError(

@@ -23,6 +23,7 @@ RISING, LEVEL, FALLING = 1, 0, -1
 
 _DIGITS = (38, 152, 1216)  # Each is tried if the one before leaves the term open.
 _LARGEST_TERM = Decimal("1e100")
+_NARROW = Fraction(1, 10**30)
 _REMEMBERED_TERMS = 4096
 _TO_NEAREST = Context(200, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX)
 
@@ -39,6 +40,10 @@ def _one_term(values: Enclosure) -> Fraction | None:
     """The term that all these values round to, if there is one."""
     low, high = map(_rounded, values)
     return Fraction(low) if low == high else None
+
+
+def _is_one_term(values: Enclosure) -> bool:
+    return values.magnitude < _LARGEST_TERM and _one_term(values) is not None
 
 
 def _sum_of(parts: Sequence[Expression]) -> Expression:
@@ -118,8 +123,14 @@ class Curve:
             if (sign := _sign_of(slopes)) is not None:
                 return sign
             values = values.within(self._tight(self.expression, slopes, lower, upper))
-        is_level = values.magnitude < _LARGEST_TERM and _one_term(values) is not None
-        return LEVEL if is_level else None
+        if _is_one_term(values):
+            return LEVEL
+        if upper - lower < _NARROW:  # A root of a number near 0 halves the digits that are right.
+            finer = arithmetic(_DIGITS[1])
+            with suppress(UndefinedError):
+                if _is_one_term(finer.enclose(self.expression, finer.between(lower, upper))):
+                    return LEVEL
+        return None
 
     def distance_from_chord(self, lower: Fraction, upper: Fraction) -> Fraction:
         """A bound on how far the term strays from the line through its ends, where it is monotone."""

@@ -19,6 +19,14 @@ from xlcverify.support.text import quoted
 
 MAX_SECTIONS = 20_000
 MAX_FORMULAS = 200
+_NUDGE = 2**40
+
+
+def _size(curve: Curve, x: Fraction, towards: Fraction) -> Fraction:
+    """Its value, and its slope times x, which is what a rounding of x is multiplied by."""
+    step = min(abs(x) / _NUDGE, abs(towards - x))
+    nudged = x + step if towards > x else x - step
+    return 1 + abs(curve.at(x)) + _NUDGE * abs(curve.at(nudged) - curve.at(x))
 
 
 @dataclass(frozen=True)
@@ -56,9 +64,11 @@ class Section:
         return replace(self, offset=self.offset - rival.offset, weights=weights)
 
     def growth(self, bound: Fraction, new_bound: Fraction) -> Fraction:
-        """How many times as large a formula gets, at most, when a bound moves outward."""
+        """How many times as large a formula's rounding error can get when a bound moves outward."""
         curves = (Curve({formula: Fraction(1)}) for formula in self.weights)
-        ratios = ((1 + abs(curve.at(new_bound))) / (1 + abs(curve.at(bound))) for curve in curves)
+        ratios = (
+            _size(curve, new_bound, bound) / _size(curve, bound, new_bound) for curve in curves
+        )
         return max(ratios, default=Fraction(1))
 
 

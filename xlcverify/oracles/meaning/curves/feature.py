@@ -25,6 +25,14 @@ class Section(NamedTuple):
     function: Function
 
 
+def _sensitivity(formula: Function, bound: Fraction, other: Fraction) -> Fraction:
+    """As ``docs/bundle-format.md`` defines it for a growth."""
+    reach = abs(bound) / 2**40
+    nearby = min(max(other, bound - reach), bound + reach)
+    here = formula.term(bound)
+    return 1 + abs(here) + 2**40 * abs(formula.term(nearby) - here)
+
+
 class Curved(Numeric):
     """Its ``intervals`` begin and end at ordinary values, and the term is proved monotone on each."""
 
@@ -105,7 +113,7 @@ class Curved(Numeric):
         for section, old, new in zip(outer, self.bounds(), widened.bounds() or (), strict=True):
             for text in section.function.weights if old != new else ():
                 alone = Function(Fraction(0), {text: Fraction(1)})
-                growths.append((1 + abs(alone.term(new))) / (1 + abs(alone.term(old))))
+                growths.append(_sensitivity(alone, new, old) / _sensitivity(alone, old, new))
         return max(growths)
 
     def less(self, rival: Self) -> "Curved":

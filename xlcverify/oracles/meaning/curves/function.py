@@ -19,6 +19,7 @@ TERM_UNIT = Fraction(1, 10**20)
 
 _DIGITS = 42
 _MORE_DIGITS = (_DIGITS, 200, 1300)
+_NARROW = Fraction(1, 10**30)  # Across less, the usual digits cannot tell x + 1 from 1.
 _MOST_BOXES = 30_000
 _MOST_KNOWN = 4096
 _EITHER_WAY = frozenset({UP, DOWN})
@@ -79,8 +80,9 @@ class Function:
 
     def _shown_directions(self, box: _Box) -> frozenset[int]:
         """Those in which the rounded term is shown to go, all through the box."""
-        x = exactly(box.lower, _DIGITS) | exactly(box.upper, _DIGITS)
-        centre = exactly((box.lower + box.upper) / 2, _DIGITS)
+        digits = _MORE_DIGITS[1] if box.upper - box.lower < _NARROW else _DIGITS
+        x = exactly(box.lower, digits) | exactly(box.upper, digits)
+        centre = exactly((box.lower + box.upper) / 2, digits)
         values = None
         with suppress(ArithmeticError):
             values, slope = run(self._program, x, 1)

@@ -324,3 +324,12 @@ def test_the_check_finds_a_wrong_weight_of_a_word_that_the_data_lacks():
     )
     with pytest.raises(xv.InputError, match="failed its check on the probe"):
         xv.from_sklearn(estimator, ["free lunch"])
+
+
+def test_a_document_on_a_knot_of_an_isotonic_calibration_keeps_its_class():
+    for seed in range(20):
+        documents, labels = messages(40, words=(1, 4), seed=seed)
+        head = CalibratedClassifierCV(LogisticRegression(), method="isotonic", ensemble=False, cv=2)
+        pipeline = make_pipeline(CountVectorizer(), head).fit(documents, labels)
+        results = xv.explain(xv.from_sklearn(pipeline, documents), documents, check=False)
+        assert [result.prediction for result in results] == list(pipeline.predict(documents))

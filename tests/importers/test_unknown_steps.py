@@ -250,3 +250,10 @@ def test_everyday_idioms_on_a_column_with_fractions(name, tmp_path):
     pipeline = of_numbers(Idiom(name))
     model = xv.from_sklearn(pipeline, NUMBERS)
     assert_accepted(model, NUMBERS, pipeline.predict, tmp_path / "bundle", 5)
+
+
+def test_bounds_within_which_an_integer_square_wraps_around_are_refused():
+    rows = NUMBERS.astype({"hour": "int32"})
+    pipeline = of_numbers(FunctionTransformer(lambda X: X**2), StandardScaler(), rows=rows)
+    with pytest.raises(xv.InputError, match=r"when it is int32|is above 46340"):
+        xv.from_sklearn(pipeline, rows, bounds={"hour": (0, 100_000)})

@@ -11,7 +11,7 @@ The exact model is evaluated in float64 here, so the two may differ by twice the
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -193,4 +193,7 @@ def check(model: Model, original: Original, sample: Sample, *, with_data: bool =
         _notify(check_reading(model, original, sample, "data row"))
     probed = probes(model, sample)
     check_columns(model, original, probed, "probe")
+    # A probe may well be a float where the data has integers.
+    if model.reading.types:
+        model = replace(model, reading=replace(model.reading, types={}))
     check_reading(model, original, probed, "probe")

@@ -11,12 +11,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from xlcverify.importers.fidelity import Original, UnfitError, asking
+from xlcverify.importers.fidelity import (
+    DisagreementError,
+    Original,
+    UnfitError,
+    asking,
+    check_columns,
+)
 from xlcverify.importers.sample import Column, Sample, is_absent
 from xlcverify.model.classifier import Model
 from xlcverify.model.numeric import Binned, Interval, Numeric
 from xlcverify.model.reading_rules import NUMBER_TYPES, Limits
 from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 _ROWS = 64
 _FAR = 2**31  # As far beyond the bounds as a type is tried.
@@ -47,21 +54,35 @@ def _whole_numbers(model: Model, index: int, data: Column) -> list[int]:
 class _Trials:
     def __init__(self, model: Model, original: Original, sample: Sample) -> None:
         self._original, self._allowed = original, 2 * float(model.rounding_error or 0)
-        self._first = sample.rows([0])
+        self._model, self._first = model, sample.rows([0])
+
+    def _table(self, columns: Mapping[int, Column]) -> Sample:
+        rows = max(map(len, columns.values()))
+        places = range(len(self._first.names))
+        return self._first.with_columns(
+            [np.resize(columns.get(index, self._first.column(index)), rows) for index in places]
+        )
 
     def _scores(self, columns: Mapping[int, Column]) -> Column | None:
-        rows = max(map(len, columns.values()))
-        table = [
-            np.resize(columns.get(index, self._first.column(index)), rows)
-            for index in range(len(self._first.names))
-        ]
         try:
             with asking("numbers of another type"):
-                return np.asarray(
-                    self._original.scores(self._first.with_columns(table).table()), float
-                )
+                return np.asarray(self._original.scores(self._table(columns).table()), float)
         except UnfitError:
             return None
+
+    def require_right_in_own_type(self, index: int, numbers: list[int]) -> None:
+        """The probes are floats, and would not show an integer that wraps around within the bounds."""
+        if (own := self._usual_type(index, numbers)).kind == "f":
+            return
+        try:
+            check_columns(
+                self._model, self._original, self._table({index: np.array(numbers, own)}), "probe"
+            )
+        except DisagreementError:
+            raise InputError(
+                f"the steps' arithmetic on {quoted(self._first.names[index])} is not that of real numbers "
+                f"when it is {own.name}, somewhere between its bounds; give it floats, and fit again"
+            ) from None
 
     def agree(self, numbers: Mapping[int, list[int]], kind: str) -> bool:
         """Those numbers that the type can hold. Where the data's own type fails, nothing can differ."""
@@ -110,6 +131,25 @@ def _far_numbers(model: Model, index: int, within: list[int]) -> list[int]:
     ]
 
 
+def _without_gaps_in_integers(model: Model) -> Model:
+    """A missing value would turn its whole column into floats."""
+    names = {
+        name for name, kinds in model.reading.types.items() if kinds.get("float64", ()) is None
+    }
+    if not names or not model.is_additive:
+        return model
+    scores = (
+        replace(
+            score,
+            features=tuple(
+                replace(f, missing=None) if f.name in names else f for f in score.features
+            ),
+        )
+        for score in model.scores
+    )
+    return replace(model, scores=tuple(scores))
+
+
 def with_number_types(
     model: Model, original: Original, sample: Sample, computed: Collection[int]
 ) -> Model:
@@ -122,6 +162,8 @@ def with_number_types(
     watched = [index for index in computed if index in within]
     beyond = within | {index: _far_numbers(model, index, within[index]) for index in watched}
     trials, types = _Trials(model, original, sample), dict[str, dict[str, Limits | None]]()
+    for index in watched:
+        trials.require_right_in_own_type(index, within[index])
     for kind in NUMBER_TYPES if watched else ():
         is_right_within = trials.agree(within, kind)
         if is_right_within and trials.agree(beyond, kind):
@@ -132,4 +174,4 @@ def with_number_types(
             if not is_own:
                 ends = Fraction(within[index][0]), Fraction(within[index][-1])
                 types.setdefault(sample.names[index], {})[kind] = ends if is_right_within else None
-    return replace(model, reading=replace(model.reading, types=types))
+    return _without_gaps_in_integers(replace(model, reading=replace(model.reading, types=types)))

@@ -12,6 +12,7 @@ from xlcverify.claims.steps import exact_steps
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.tables.wording import wording_from
 from xlcverify.model.classifier import Model
+from xlcverify.model.kinds import Ability
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import RowError
 from xlcverify.results.collection import Results
@@ -74,6 +75,12 @@ def plan_reasons(
     require_checked(settings.output, check=settings.check)
     if distribution is not None and not precision:
         raise InputError("a distribution is for the precision; leave out one of them")
+    if model.has_blocks:
+        if distribution is not None:
+            model.require(Ability.PRECISION, versus=settings.versus is not None)
+        if reference is not None:
+            model.require(Ability.SHORTFALL, versus=settings.versus is not None)
+        precision = False
     with located("--class (label in Python)"):
         of_class = ClassFilter(model, label)
     for_bundle = settings.output is not None

@@ -90,9 +90,11 @@ class ThresholdSearch:
         return self.reduction.axp.features, tree_of(self.reduction)
 
 
-def search_for(versus_rows: Sequence[Row], seconds: float) -> Search:
-    if versus_rows[0].model.is_additive and len(versus_rows) == 1:
+def search_for(versus_rows: Sequence[Row], seconds: float, *, has_blocks: bool = False) -> Search:
+    """A row of a model that ``has_blocks`` may itself have none, if it breaks every exclusion."""
+    model = versus_rows[0].model
+    if model.is_additive and not has_blocks and len(versus_rows) == 1:
         return ThresholdSearch(reduce(versus_rows[0]))
     from xlcverify.engine.hitting_sets.search import general_search
 
-    return general_search(versus_rows, seconds)
+    return general_search(versus_rows, seconds, has_blocks=has_blocks)

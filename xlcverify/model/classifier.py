@@ -7,10 +7,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
+from xlcverify.model.blocks.exclusions import Exclusion
+from xlcverify.model.blocks.formulas import NoValueError
+from xlcverify.model.blocks.joints import Joint, as_operand
+from xlcverify.model.blocks.partition import Block, blocks_of, require_valid_blocks
+from xlcverify.model.blocks.wording import formula_text
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.curves.curve import QUANTUM
 from xlcverify.model.curves.feature import Curved
-from xlcverify.model.kinds import BINARY, MULTICLASS, TREES, Ability, ModelKind
+from xlcverify.model.dependence import Dependence
+from xlcverify.model.kinds import BINARY, BLOCKS, MULTICLASS, TREES, Ability, ModelKind
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.text.feature import Text
@@ -49,11 +55,12 @@ def require_within_limits(features: int, weights: int = 0) -> None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Score:
-    """A bias, one term per feature, and any trees. Trees read a special code as a missing value."""
+    """A bias, one term per feature, and any trees or joint terms. Trees read a special code as a missing value."""
 
     bias: Fraction
     features: tuple[Feature, ...]
     trees: tuple[Tree, ...] = ()
+    joints: tuple[Joint, ...] = ()
 
     def __post_init__(self) -> None:
         require_within_limits(len(self.features))
@@ -76,9 +83,24 @@ class Score:
         ]
         return [tree.at(seen) for tree in self.trees]
 
+    def joint_terms(self, point: Sequence[Value]) -> list[Fraction]:
+        if not self.joints:
+            return []
+        columns = {f.name: as_operand(value) for f, value in zip(self.features, point, strict=True)}
+        terms = []
+        for joint in self.joints:
+            try:
+                terms.append(joint.extreme(columns, 1))
+            except NoValueError:
+                raise InputError(
+                    f"{formula_text(joint.formula)} has no finite value in this row; correct its columns"
+                ) from None
+        return terms
+
     def at(self, point: Sequence[Value]) -> Fraction:
         terms = (feature.term(value) for feature, value in zip(self.features, point, strict=True))
-        integers, denominator = common_integers([self.bias, *terms, *self._leaves(point)])
+        others = [*self._leaves(point), *self.joint_terms(point)]
+        integers, denominator = common_integers([self.bias, *terms, *others])
         return Fraction(sum(integers), denominator)
 
 
@@ -91,6 +113,7 @@ class Model:
     ``rounding_error`` bounds how far the float model that this came from can be from any one score.
     ``columns`` names an array's columns, where they are not one per feature in order.
     ``source_files`` are where it was loaded from, which no output may replace.
+    ``exclusions`` are combinations of values that are not in the domain.
 
     Public: ``classes``, ``feature_names`` and ``tie``.
     """
@@ -102,6 +125,8 @@ class Model:
     columns: tuple[str, ...] | None = None
     reading: ReadingRules = field(default_factory=ReadingRules)
     source_files: tuple[str, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    dependence: Dependence = field(default_factory=Dependence)
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
@@ -110,6 +135,10 @@ class Model:
         require_distinct("column", self.columns or ())
         if self.rounding_error is not None and self.rounding_error < 0:
             raise InputError("'rounding_error' is negative; give a bound of 0 or more")
+        if self.has_blocks:
+            if not self.is_additive:
+                raise InputError("trees cannot have exclusions or joint terms; use a link")
+            require_valid_blocks(self.features, self.scores[0].joints, self.exclusions)
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -155,6 +184,8 @@ class Model:
 
     def tells_apart(self, index: int, one: Value, other: Value) -> bool:
         """Whether any term or split treats two values of a feature differently."""
+        if one != other and any(index in block.features for block in self.blocks):
+            return True
         for score in self.scores:
             feature = score.features[index]
             if feature.term(one) != feature.term(other):
@@ -168,6 +199,25 @@ class Model:
     def is_additive(self) -> bool:
         return not any(score.trees for score in self.scores)
 
+    @property
+    def has_blocks(self) -> bool:
+        return bool(self.exclusions or self.scores[0].joints)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks_of(self.feature_names, self.scores[0].joints, self.exclusions)
+
+    def excludes(self, point: Sequence[Value]) -> list[Exclusion]:
+        """The exclusions that the point meets."""
+        return [
+            tests
+            for tests in self.exclusions
+            if all(
+                test.holds(self.features[self._places[test.name]], point[self._places[test.name]])
+                for test in tests
+            )
+        ]
+
     @cached_property
     def has_curves(self) -> bool:
         return any(isinstance(feature, Curved) for feature in self.features)
@@ -180,6 +230,7 @@ class Model:
     def unused(self) -> frozenset[str]:
         """The features that take any value at all, and never change a score."""
         tested = {split.feature for score in self.scores for split in splits_of(score.trees)}
+        tested.update(place for block in self.blocks for place in block.features)
         return frozenset(
             same[0].name
             for index, same in enumerate(zip(*(s.features for s in self.scores), strict=True))
@@ -191,6 +242,8 @@ class Model:
         """With ``versus``, several classes come down to two."""
         if not self.is_additive:
             return TREES
+        if self.has_blocks:
+            return BLOCKS if len(self.scores) == 1 or versus else MULTICLASS
         return BINARY if len(self.scores) == 1 or versus else MULTICLASS
 
     def require(self, ability: Ability, *, versus: bool = False) -> None:
@@ -219,7 +272,7 @@ class Model:
     def _lead(self, point: Sequence[Value], winner: int, rival: int) -> Fraction:
         """One score less another, with the difference of two curves taken before it is rounded."""
         own, other = self.scores[winner], self.scores[rival]
-        lead = own.bias - other.bias
+        lead = own.bias - other.bias + sum(own.joint_terms(point)) - sum(other.joint_terms(point))
         for one, two, value in zip(own.features, other.features, point, strict=True):
             if isinstance(one, Curved) and isinstance(value, Fraction) and value not in one.special:
                 assert isinstance(two, Curved)

@@ -16,6 +16,7 @@ class Ability(Enum):
     PRECISION = "a precision"
     PAXP = "a PAXp"
     REASONS = "a ranking of reasons"
+    SHORTFALL = "a ranking by shortfall"
     INFLATION = "an inflated rule"
     ACTION = "an actionable change"
 
@@ -34,6 +35,12 @@ MULTICLASS = ModelKind(
     "several classes",
     frozenset(),
     "needs two classes, and the model has {classes}; name the rival with --versus CLASS",
+)
+BLOCKS = ModelKind(
+    "blocks",
+    frozenset({Ability.REASONS, Ability.ACTION}),
+    "is not offered for a model with exclusions or terms of several columns, "
+    "whose features do not vary independently; leave it out",
 )
 TREES = ModelKind(
     "trees", frozenset(), "is not offered for trees; use explain, ffa or certify without it"

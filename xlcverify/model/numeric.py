@@ -138,6 +138,10 @@ class Numeric:
     def _ordinary_term(self, value: Fraction) -> Fraction:
         return self.piece_at(value).at(value)
 
+    def has_place_for(self, value: Fraction | None) -> bool:
+        """Is the number in one of the pieces, as they stand?"""
+        return value is not None and any(value in piece.interval for piece in self.pieces)
+
     def whole_runs(self, interval: Interval) -> list[tuple[Fraction, Fraction]]:
         """The first and last of each run of whole numbers between the codes in a closed interval."""
         lower, upper = interval.lower or ZERO, interval.upper or ZERO

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from xlcverify.model.blocks.wording import exclusion_text
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
@@ -115,10 +116,29 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     if widened:
         scores = [replace(s, features=_covering(s.features, values)) for s in model.scores]
         model = with_scores(model, tuple(scores))
+    if model.has_blocks:
+        with located(raw.place):
+            model.scores[0].joint_terms(values)
+            model = _without_exclusions_of(model, values, warnings, strict_domain=strict_domain)
     if model.has_estimator:
         with located(raw.place):
             require_width_not_to_matter(model, raw.cells, values, typed=raw.typed)
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
+
+
+def _without_exclusions_of(
+    model: Model, values: Sequence[Value], warnings: list[str], *, strict_domain: bool
+) -> Model:
+    """A row that is excluded shows that the exclusion does not hold of it."""
+    met = model.excludes(values)
+    for tests in met:
+        excluded = f"the model excludes {exclusion_text(tests)}, and the row is like that"
+        if strict_domain:
+            raise InputError(f"{excluded}; correct the row or the exclusion")
+        warnings.append(f"{excluded}; this row's claims hold without that exclusion")
+    if not met:
+        return model
+    return replace(model, exclusions=tuple(own for own in model.exclusions if own not in met))
 
 
 def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Feature, ...]:

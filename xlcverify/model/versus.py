@@ -58,12 +58,16 @@ def versus_model(model: Model, winner: int, rival: int) -> Model:
             one.bias - other.bias,
             one.features if shared else tuple(map(_difference, one.features, other.features)),
             (*one.trees, *(tree.negated for tree in other.trees)),
+            tuple(
+                joint.less(rivals) for joint, rivals in zip(one.joints, other.joints, strict=True)
+            ),
         )
         known[winner, rival] = Model(
             (model.classes[rival], model.classes[winner]),
             (score,),
             "positive" if winner < rival else "negative",
             model.rounding_error and 2 * model.rounding_error,
+            exclusions=model.exclusions,
         )
     return known[winner, rival]
 

@@ -47,6 +47,7 @@ class Change(Printable):
     edited: Mapping[str, str] = field(default_factory=dict)
     deleted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     _other: str
+    _is_of_text: bool = False
     _terms: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
@@ -77,6 +78,8 @@ class Change(Printable):
     def _summary(self) -> str:
         if self.outcome == "deletion":
             return " and ".join(self._deletions())
+        if self.outcome == "undecided" and not self._is_of_text:
+            return f"No change that gives {self._other} was found in time, though there may be one."
         if self.outcome == "undecided":
             return (
                 f"No words were found whose deletion gives {self._other}, though there may be some."

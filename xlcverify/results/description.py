@@ -6,6 +6,8 @@ from fractions import Fraction
 
 from xlcverify.claims.condition_text import inequality
 from xlcverify.claims.text_domains import TEXT_DOMAINS
+from xlcverify.model.blocks.joints import Joint
+from xlcverify.model.blocks.wording import exclusion_text, formula_text
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.expressions import Number, Operation, parse, text_of
@@ -117,6 +119,31 @@ def _cases(feature: Feature) -> list[tuple[str, str]]:
     return cases if feature.missing is None else [*cases, ("(missing)", _number(feature.missing))]
 
 
+def _joint_cases(joint: Joint) -> list[tuple[str, str]]:
+    starts = [f"from {approximate(Fraction(edge), 15)}" for edge in joint.edges]
+    whens = [starts[0].replace("from", "below"), *starts] if starts else [""]
+    lines = (Piece(Interval(), *line) for line in zip(joint.weights, joint.offsets, strict=True))
+    cases = list(zip(whens, map(_linear, lines), strict=True))
+    return cases if joint.missing is None else [*cases, ("(missing)", _number(joint.missing))]
+
+
+def _table_lines(per_class: list[list[tuple[str, str]]]) -> Iterator[str]:
+    pad = min(48, max(len(when) for when, _ in per_class[0]))
+    for cases in zip(*per_class, strict=True):
+        yield f"  {cases[0][0]:<{pad}}{'  ' if pad else ''}{' | '.join(term for _, term in cases)}"
+
+
+def _block_lines(model: Model) -> Iterator[str]:
+    for per_class in zip(*(score.joints for score in model.scores), strict=True):
+        yield ""
+        yield f"{formula_text(per_class[0].formula)}  (a joint term, added to the score)"
+        yield from _table_lines([*map(_joint_cases, per_class)])
+    if model.exclusions:
+        yield ""
+        yield "No point of the domain has:"
+        yield from (f"  {exclusion_text(tests)}" for tests in model.exclusions)
+
+
 @dataclass(frozen=True, repr=False)
 class Description(Printable):
     """A model's decision rule, domains and weights, to print."""
@@ -157,9 +184,7 @@ class Description(Printable):
             if not model.is_additive:
                 yield f"  {shortened([when for when, _ in _cases(per_class[0])], ' | ', 24)}"
                 continue
-            table = [_cases(feature) for feature in per_class]
-            pad = min(48, max(len(when) for when, _ in table[0]))
-            for cases in zip(*table, strict=True):
-                yield f"  {cases[0][0]:<{pad}}{'  ' if pad else ''}{' | '.join(term for _, term in cases)}"
+            yield from _table_lines([*map(_cases, per_class)])
+        yield from _block_lines(model)
         yield ""
         yield "Every explanation is relative to these domains. ~ marks a number that is shown rounded."

@@ -78,7 +78,7 @@ class Reasons(Result):
         return "FFA" if self.rank == "ffa" else f"shortfall against {escaped(self.reference or '')}"
 
     def _body(self) -> Iterator[str]:
-        if not self.reasons:
+        if not self.reasons and self.sufficient:
             yield f"No reasons: it is {self._outcome} whatever the features are."
             return
         yield f"{plural(len(self.reasons), 'reason')}, ranked by {self._ranked_by()}:"

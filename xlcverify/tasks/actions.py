@@ -5,18 +5,28 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xlcverify.claims.constraints import Constraints, constraints_for
-from xlcverify.claims.statements import Kind
+from xlcverify.claims.statements import Action, Kind
 from xlcverify.claims.steps import exact_steps
 from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
 from xlcverify.model.text.words import terms_among
 from xlcverify.results.action import Change
 from xlcverify.results.explanation import Explanation
-from xlcverify.support.budget import Budget
+from xlcverify.support.budget import Budget, OutOfBudgetError
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.explain import Explain
+
+
+def _action_with_blocks(case: Case, constraints: Constraints) -> Action:
+    from xlcverify.engine.blocks.actions import find_action
+
+    try:
+        return find_action(case.block_row, constraints, case.budget.share(0.5))
+    except OutOfBudgetError as error:
+        case.ledger.leave_open("action-search", f"{error} before a change was found or ruled out")
+        return Action(constraints, "undecided")
 
 
 def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = False) -> Change:
@@ -32,6 +42,8 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
         from xlcverify.tasks.text_actions import text_action
 
         action = text_action(case, constraints, budget)
+    elif case.has_blocks:
+        action = _action_with_blocks(case, constraints)
     else:
         action = find_action(row, case.reduction, constraints, budget)
     if action.changes and budget.remaining() <= 0:
@@ -52,6 +64,7 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
         edited=action.edited,
         deleted=action.deleted,
         _other=case.other,
+        _is_of_text=case.subject.model.has_text,
         _terms=terms_among(case.subject.model, case.by_name(action.changes)),
     )
 
@@ -63,7 +76,7 @@ class _Actionable:
 
     def __call__(self, case: Case) -> Explanation:
         action = suggest_change(case, self.constraints, may_stop=True)
-        if action.outcome == "undecided":
+        if action.outcome == "undecided" and not case.has_blocks:
             case.ledger.leave_open("action-search", "no change was found, and none was ruled out")
         size = len(action.changes) or None
         return Explanation(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xlcverify.claims.statements import Claim, Kind, Prediction
 from xlcverify.claims.subjects import RowSubject
@@ -26,6 +26,9 @@ from xlcverify.tasks.ledger import Ledger
 from xlcverify.tasks.rounding import RoundingBand
 from xlcverify.tasks.settings import Settings
 
+if TYPE_CHECKING:
+    from xlcverify.engine.blocks.versus import BlockRow
+
 
 class Case:
     """``row`` and ``search`` are the engine's view. The oracles get only the ``subject``.
@@ -36,6 +39,7 @@ class Case:
 
     def __init__(self, model: Model, raw: RawRow, settings: Settings) -> None:
         self.budget, self.check = Budget(settings.timeout), settings.check
+        self.has_blocks = model.has_blocks
         self.place, self._raw = raw.place, raw
         self.as_read = read_row(model, raw, strict_domain=settings.strict_domain)
         self.subject = RowSubject(model, self.as_read.values, settings.versus)
@@ -47,7 +51,9 @@ class Case:
                 self.row = versus_row(self.row, settings.versus)
             # The first speaks for the kind of model, and two classes of a forest may have no trees.
             self._versus_rows = sorted(versus_each(self.row), key=lambda row: row.model.is_additive)
-            self.search = search_for(self._versus_rows, settings.timeout)
+            self.search = search_for(
+                self._versus_rows, settings.timeout, has_blocks=self.has_blocks
+            )
         self.prediction = self._predicted()
         self.prediction_claim = Prediction(
             self.prediction, self.row.bounds(), counts_in(model, self.row), stated_domain(model)
@@ -81,6 +87,16 @@ class Case:
         """For the tasks that take only a binary additive model."""
         assert isinstance(self.search, ThresholdSearch)
         return self.search.reduction
+
+    @property
+    def block_row(self) -> "BlockRow":
+        """For the tasks that take only a binary model with blocks."""
+        from xlcverify.engine.blocks.sufficiency import Blocks
+        from xlcverify.engine.hitting_sets.search import GeneralSearch
+
+        assert isinstance(self.search, GeneralSearch) and isinstance(self.search.test, Blocks)
+        (row,) = self.search.test.rows
+        return row
 
     def engine_budget(self) -> Budget:
         return self.budget.share(0.8) if self.check else self.budget

@@ -20,6 +20,7 @@ from xlcverify.model.kinds import Ability
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.support.bit_sets import mask_of, select
+from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.errors import InputError, whole_number
 from xlcverify.tasks.actions import suggest_change
 from xlcverify.tasks.case import Case
@@ -95,9 +96,7 @@ class FindReasons:
             )
         return _Scores("gap", reduction.axp.by_feature, reduction.scale)
 
-    def _ranking(self, case: Case, scores: _Scores) -> Ranking:
-        chosen = ranking.top_features(case.reduction, scores.values, self.top)
-        addition = ranking.smallest_addition(case.reduction, mask_of(chosen))
+    def _ranking(self, case: Case, scores: _Scores, chosen: list[int], addition: int) -> Ranking:
         conditions = case.conditions([mask_of(chosen) | addition])
         exact = {index: Fraction(scores.values[index]) / scores.scale for index in chosen}
         ffa = [Fraction(value) for value in scores.values] if scores.rank == "ffa" else []
@@ -118,14 +117,51 @@ class FindReasons:
         exact = None if is_estimate else score
         return Reason(name, claim.conditions[index], _nearest_float(score), exact, code, text)
 
-    def __call__(self, case: Case) -> Reasons:
-        scores = self._scores(case)
-        claim = self._ranking(case, scores)
+    def _scores_with_blocks(self, case: Case) -> _Scores:
+        from xlcverify.engine.blocks.ranking import gaps_alone
+
+        if self.rank == "ffa":
+            attributed = Ffa().attribute(case, rules=False)
+            if attributed.shares is not None:
+                return _Scores("ffa", attributed.shares.ffa, lists=attributed.lists)
+            case.warnings.append("there is no FFA, so the reasons are ranked by gap")
+        return _Scores("gap", gaps_alone(case.block_row))
+
+    def _confirmed_with_blocks(self, case: Case, scores: _Scores) -> Ranking:
+        from xlcverify.engine.blocks import ranking
+
+        row, budget = case.block_row, case.budget.share(0.5)
+        chosen = ranking.top_features([Fraction(value) for value in scores.values], self.top)
+        try:
+            if ranking.is_constant(row, budget):
+                chosen = []
+            addition = ranking.smallest_addition(row, mask_of(chosen), budget)
+        except OutOfBudgetError as error:
+            case.ledger.leave_open("reasons-search", f"{error}, so every other feature is added")
+            return self._ranking(case, scores, chosen, (1 << len(case.names)) - 1 ^ mask_of(chosen))
+        claim = self._ranking(case, scores, chosen, addition)
         case.confirm(claim)
-        fixed = mask_of(claim.scores)
+        case.rounding.warn_of_rule("the reasons' rule", mask_of(chosen) | addition)
+        return claim
+
+    def _confirmed(self, case: Case, scores: _Scores) -> Ranking:
+        chosen = ranking.top_features(case.reduction, scores.values, self.top)
+        addition = ranking.smallest_addition(case.reduction, mask_of(chosen))
+        claim = self._ranking(case, scores, chosen, addition)
+        case.confirm(claim)
         if case.rounding.error:
-            slack = case.reduction.slack("axp", fixed | claim.addition)
+            slack = case.reduction.slack("axp", mask_of(chosen) | addition)
             case.rounding.warn_of_slack("the reasons' rule", slack)
+        return claim
+
+    def __call__(self, case: Case) -> Reasons:
+        if case.has_blocks:
+            scores = self._scores_with_blocks(case)
+            claim = self._confirmed_with_blocks(case, scores)
+        else:
+            scores = self._scores(case)
+            claim = self._confirmed(case, scores)
+        fixed = mask_of(claim.scores)
         action = suggest_change(case, self.constraints)
         fields = precision_of(case, fixed, self.distribution) if self.distribution else {}
         reasons = (

@@ -42,6 +42,13 @@ class RoundingBand:
                 f"the slack of {what} is within {self._named}, so the original estimator may differ there"
             )
 
+    def warn_of_rule(self, what: str, sufficient: int) -> None:
+        with suppress(OutOfBudgetError):
+            if self.error and self._search.is_tight(
+                "axp", sufficient, self.error, self._budget.share(0.2)
+            ):
+                self.warn_of_slack(what, Fraction(0))
+
     def warn_of_lists(self, listings: Mapping[Kind, Listing]) -> None:
         if not self.error:
             return

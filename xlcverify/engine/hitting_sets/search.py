@@ -12,6 +12,7 @@ from operator import and_
 from typing import Literal
 
 from xlcverify.claims.statements import KIND_NAMES, Kind, Listing
+from xlcverify.engine.blocks.sufficiency import Blocks
 from xlcverify.engine.hitting_sets.solver import Marco
 from xlcverify.engine.hitting_sets.sufficiency import Leaf, Sufficiency
 from xlcverify.engine.multiclass.thresholds import Rivals
@@ -61,6 +62,10 @@ class GeneralSearch:
         self._walk: Iterator[Leaf] | None = test.leaves()
         self._branches: list[int] = []
         self._exhausted = False
+
+    @property
+    def test(self) -> Sufficiency:
+        return self._test
 
     @property
     def method(self) -> Literal["marco", "enumerate"]:
@@ -159,7 +164,12 @@ class GeneralSearch:
         return None if leaves is None else (order, packed("".join("1" * n + "0" for n in leaves)))
 
 
-def general_search(versus_rows: Sequence[Row], seconds: float = math.inf) -> GeneralSearch:
+def general_search(
+    versus_rows: Sequence[Row], seconds: float = math.inf, *, has_blocks: bool = False
+) -> GeneralSearch:
+    width = len(versus_rows[0].values)
+    if has_blocks or versus_rows[0].model.has_blocks:
+        return GeneralSearch(Blocks(versus_rows), width, seconds)
     additive = all(row.model.is_additive for row in versus_rows)
     test = Rivals([reduce(row) for row in versus_rows]) if additive else Forest(versus_rows)
-    return GeneralSearch(test, len(versus_rows[0].values), seconds)
+    return GeneralSearch(test, width, seconds)

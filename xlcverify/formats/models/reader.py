@@ -6,9 +6,11 @@ from functools import partial
 from typing import Any, TypeVar, get_args
 
 from xlcverify.formats import strict_json as js
-from xlcverify.formats.models import tree_entries
+from xlcverify.formats.models import dependence_entries, tree_entries
+from xlcverify.formats.models.block_entries import exclusions_from_entries, joints_from_entries
 from xlcverify.formats.models.reading_entry import rules_from_entry
 from xlcverify.formats.models.text_entries import require_valid_text, text_from_entry
+from xlcverify.model.blocks.joints import Joint
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType
 from xlcverify.model.classifier import Feature, Model, Score, Tie, require_within_limits
@@ -20,7 +22,11 @@ from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
 
 FORMAT = "xlcverify-model"
-_ADDED_KEYS = {1: (), 2: ("trees",), 3: ("trees", "reading")}  # By version.
+_ADDED_KEYS = {
+    1: (),
+    2: ("trees",),
+    3: ("trees", "reading", "joint", "exclude", *dependence_entries.KEYS),
+}  # By version.
 VERSIONS = tuple(_ADDED_KEYS)
 
 _T = TypeVar("_T")
@@ -152,7 +158,10 @@ def _score(document: Mapping[str, Any], weight: _Weight) -> Score:
     inputs: Inputs = _optional(document, "inputs", _one_of(Inputs), "decimal")
     read = partial(_feature, inputs=inputs, weight=weight)
     features = [_located(place, e, read) for place, e in enumerate(document["features"], 1)]
-    return Score(_get(document, "bias", weight), tuple(features))
+    joints: tuple[Joint, ...] = _optional(
+        document, "joint", partial(joints_from_entries, weight=weight), ()
+    )
+    return Score(_get(document, "bias", weight), tuple(features), joints=joints)
 
 
 def _weight_count(entry: object) -> int:
@@ -198,6 +207,8 @@ def model_from_document(value: object) -> Model:
                 raise InputError("with several classes the first maximum wins; remove this key")
     require_within_limits(len(entries), len(weights) * sum(map(_weight_count, entries)))
     if "trees" in document:
+        if "joint" in document:
+            raise InputError("trees cannot have joint terms; leave them out")
         domains = [
             _located(place, entry, tree_entries.domain) for place, entry in enumerate(entries, 1)
         ]
@@ -218,5 +229,9 @@ def model_from_document(value: object) -> Model:
         _optional(document, "columns", _items(js.text), None),
         _optional(
             document, "reading", partial(rules_from_entry, feature_names=names), ReadingRules()
+        ),
+        dependence=dependence_entries.dependence_from_document(document),
+        exclusions=_optional(
+            document, "exclude", partial(exclusions_from_entries, features=scores[0].features), ()
         ),
     )

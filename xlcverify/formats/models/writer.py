@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from xlcverify.formats.models import tree_entries
+from xlcverify.formats.models.block_entries import exclusion_entry, joint_entry
+from xlcverify.formats.models.dependence_entries import dependence_entries
 from xlcverify.formats.models.reader import FORMAT
 from xlcverify.formats.models.reading_entry import rules_entry
 from xlcverify.formats.models.text_entries import text_entry
@@ -90,7 +92,7 @@ def file_version(model: Model) -> int:
     types = {
         kind for f in model.features if isinstance(f, Categorical) for kind in f.types.values()
     }
-    has_new_kinds = model.has_curves or model.has_text
+    has_new_kinds = model.has_curves or model.has_text or model.has_blocks or model.dependence
     if rules_entry(model.reading) or types.difference(FIRST_TYPES) or has_new_kinds:
         return 3
     return 1 if model.is_additive else 2
@@ -111,9 +113,15 @@ def model_document(model: Model) -> dict[str, Any]:
         head["columns"] = model.columns
     if rules := rules_entry(model.reading):
         head["reading"] = rules
+    head |= dependence_entries(model.dependence)
     if not model.is_additive:
         domains = [tree_entries.domain_entry(_entry(f, inputs)) for f in model.features]
         return head | {"features": domains, "trees": tree_entries.tree_entries(model)}
+    if model.scores[0].joints:
+        per_joint = zip(*(score.joints for score in model.scores), strict=True)
+        head["joint"] = [_merged([*map(joint_entry, same)]) for same in per_joint]
+    if model.exclusions:
+        head["exclude"] = [*map(exclusion_entry, model.exclusions)]
     per_feature = zip(*(score.features for score in model.scores), strict=True)
     return head | {"features": [_merged([_entry(f, inputs) for f in same]) for same in per_feature]}
 
@@ -122,7 +130,7 @@ def model_text(model: Model) -> str:
     document, dumps = model_document(model), partial(json.dumps, ensure_ascii=False)
     lists = [
         f'  "{key}": [\n    ' + ",\n    ".join(map(dumps, document.pop(key))) + "\n  ]"
-        for key in ("features", "trees")
+        for key in ("features", "trees", "joint", "exclude")
         if key in document
     ]
     fields = "".join(f'  "{key}": {dumps(value)},\n' for key, value in document.items())

@@ -1,0 +1,65 @@
+"""Reasons in a model with blocks.
+
+A feature's gap is how far the lead falls when it alone moves to its worst possible value. A number
+that a formula reads has no exact worst value, so it is tried at 33 evenly spaced ones.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from xlcverify.engine.blocks.descent import Terms
+from xlcverify.engine.blocks.parts import Part, single
+from xlcverify.engine.blocks.versus import BlockRow, fewest
+from xlcverify.model.numeric import ZERO, Numeric
+from xlcverify.support.bit_sets import members
+from xlcverify.support.budget import Budget
+
+_STEPS = 32
+
+
+def _tried(terms: Terms, at: int) -> Iterator[Part]:
+    if at not in terms.variables:
+        yield from terms.domains[at]
+        return
+    yield from (part for part in terms.domains[at] if part.interval is None)
+    feature = terms.features[at]
+    assert isinstance(feature, Numeric)
+    lower, upper = feature.bounds.lower or ZERO, feature.bounds.upper or ZERO
+    for step in range(_STEPS + 1):
+        value = feature.grid.beside(lower + (upper - lower) * step / _STEPS, -1, strictly=False)
+        if feature.has_place_for(value):
+            yield single(feature, value, terms.sign)
+
+
+def gaps_alone(row: BlockRow) -> list[Fraction]:
+    gaps = list(row.gaps)
+    for terms, point, own in zip(row.blocks, row.points, row.own, strict=True):
+        for at, place in enumerate(terms.places):
+            moved = ([*point[:at], part, *point[at + 1 :]] for part in _tried(terms, at))
+            leads = (terms.lead_at(box) for box in moved)
+            gaps[place] = own - min([own, *(lead for lead in leads if lead is not None)])
+    return gaps
+
+
+def is_constant(row: BlockRow, budget: Budget) -> bool:
+    """A prediction that nothing can change has no reasons."""
+    return not row.can_reach((1 << len(row.gaps)) - 1, row.flip, budget)
+
+
+def top_features(scores: Sequence[Fraction], top: int) -> list[int]:
+    """Those with the highest scores above 0."""
+    helping = (place for place, score in enumerate(scores) if score > 0)
+    return sorted(helping, key=scores.__getitem__, reverse=True)[:top]
+
+
+def smallest_addition(row: BlockRow, fixed: int, budget: Budget) -> int:
+    free = (1 << len(row.gaps)) - 1 ^ fixed
+    alone = sorted(filter(row.gaps.__getitem__, members(free)), key=lambda place: -row.gaps[place])
+
+    def suffices(added: int) -> bool:
+        budget.check()
+        return not row.can_reach(free ^ added, row.flip, budget)
+
+    addition = fewest(members(row.joined & free), alone, suffices, len(row.gaps) + 1)
+    assert addition is not None
+    return addition

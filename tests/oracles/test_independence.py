@@ -29,7 +29,12 @@ SHARED_WITH_THE_ENGINE = [
 
 IMPORTS_ALLOWED = {
     # It copies the stored fields.
-    "meaning/stored.py": {"xlcverify.model", "xlcverify.model.curves", "xlcverify.model.text"},
+    "meaning/stored.py": {
+        "xlcverify.model",
+        "xlcverify.model.curves",
+        "xlcverify.model.blocks",
+        "xlcverify.model.text",
+    },
     # These need only the type of an argument, whose fields they read.
     "meaning/changes.py": {"xlcverify.claims.constraints"},
     "checks/reasons.py": {"xlcverify.claims.distribution"},

@@ -50,6 +50,12 @@ CONTENTS = {
     "Only for curved terms:": ("enclosures", "formulas", "curves"),
     "Only for several classes or trees:": ("rivals", "several_classes", "tree_search", "trees"),
     "Only for text:": ("text", "patterns", "documents"),
+    "Only for joint terms and exclusions:": (
+        "joint_formulas",
+        "blocks",
+        "block_models",
+        "block_reasons",
+    ),
 }
 
 

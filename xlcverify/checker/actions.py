@@ -17,6 +17,7 @@ from xlcverify.checker.arithmetic import BOTTOM, TOP, End, exact
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.features import CategoricalFeature, NumericFeature, Piece, Value
 from xlcverify.checker.findings import MALFORMED, Record, need, typed
+from xlcverify.checker.model import Row
 
 CONSTRAINT_KEYS = ("immutable", "rise_only", "fall_only")
 ACTION_KEYS = {"outcome", "changes", "before", "steps", *CONSTRAINT_KEYS}
@@ -46,7 +47,7 @@ def reach_of(feature: NumericFeature) -> Fraction:
     return max(abs(Fraction(bound)) for bound in feature.bounds())
 
 
-def rounding_band(row: BinaryRow) -> Fraction:
+def rounding_band(row: Row) -> Fraction:
     """The model's rounding error, times the largest growth of a widened feature."""
     growth = 1
     for name, widened in row.widened_domains().items():
@@ -62,7 +63,7 @@ def rounding_band(row: BinaryRow) -> Fraction:
 class AllowedLabels:
     """The listed categories that are not blank."""
 
-    def __init__(self, row: BinaryRow, feature: CategoricalFeature, constraint: Constraint) -> None:
+    def __init__(self, row: Row, feature: CategoricalFeature, constraint: Constraint) -> None:
         is_ordered = constraint.rise_only or constraint.fall_only
         need(not is_ordered, f"{feature.name}: a category cannot rise or fall", MALFORMED)
         self.loss_of: dict[Value, Fraction] = {
@@ -83,7 +84,7 @@ class AllowedLabels:
 class AllowedNumbers:
     """The numbers that are no codes, on the side of the row's value that the constraint leaves."""
 
-    def __init__(self, row: BinaryRow, feature: NumericFeature, constraint: Constraint) -> None:
+    def __init__(self, row: Row, feature: NumericFeature, constraint: Constraint) -> None:
         self.row = row
         self.feature = feature
         self.origin = feature.ordinary(row.readings[feature.name].value)
@@ -145,7 +146,7 @@ class AllowedNumbers:
             start = End(number)
 
 
-def allowed_values(row: BinaryRow, action: Record) -> dict[str, AllowedLabels | AllowedNumbers]:
+def allowed_values(row: Row, action: Record) -> dict[str, AllowedLabels | AllowedNumbers]:
     constrained = [row.model.feature_set(key, action[key]) for key in CONSTRAINT_KEYS]
     allowed: dict[str, AllowedLabels | AllowedNumbers] = {}
     for name, reading in row.readings.items():
@@ -158,14 +159,12 @@ def allowed_values(row: BinaryRow, action: Record) -> dict[str, AllowedLabels | 
     return allowed
 
 
-def stated_values(row: BinaryRow, cells: object) -> dict[str, Value]:
+def stated_values(row: Row, cells: object) -> dict[str, Value]:
     features = row.model.features
     return {name: features[name].value_of(cell) for name, cell in typed(cells, dict).items()}
 
 
-def stated_steps(
-    row: BinaryRow, action: Record, changes: Mapping[str, Value]
-) -> dict[str, Fraction]:
+def stated_steps(row: Row, action: Record, changes: Mapping[str, Value]) -> dict[str, Fraction]:
     steps = {name: exact(size) for name, size in typed(action["steps"], dict).items()}
     for name, step in steps.items():
         feature = row.model.features.get(name)

@@ -76,10 +76,6 @@ class BinaryRow(Row):
     def is_sufficient(self, fixed: Collection[str]) -> bool:
         return sum(map(self.whole_gaps.__getitem__, fixed)) >= self.keep_goal
 
-    def loss_to_term(self, name: str, term: Fraction) -> Fraction:
-        own = self.readings[name].term
-        return own - term if self.sign > 0 else term - own
-
     def loss_to_value(self, name: str, value: Value) -> Fraction:
         """Refuses a value that is outside the domain."""
         return self.loss_to_term(name, self.readings[name].domain.term(value))

@@ -13,6 +13,7 @@ from fractions import Fraction
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End
 from xlcverify.checker.features import NumericFeature, Reading
+from xlcverify.checker.findings import typed
 
 WORD = r'"(?:[^"\\]|\\.)*"|[^"<>={}]+'  # A JSON string, or bare text.
 IS_MISSING = re.compile(rf"(?P<name>{WORD}) is missing", re.DOTALL)
@@ -72,3 +73,13 @@ def stated_range(feature: NumericFeature, match: re.Match[str]) -> tuple[End, En
     if relation in ("=", ">", ">="):
         lower = max(lower, End(feature.rounded(match["last"]), 1 if relation == ">" else 0))
     return lower, upper
+
+
+def says_just(reading: Reading, condition: str) -> bool:
+    """Of a condition that the row meets: whether no other value does."""
+    if reading.value is None or not isinstance(reading.domain, NumericFeature):
+        return True
+    match = IN_RANGE.fullmatch(condition)
+    return match is not None and set(stated_range(reading.domain, match)) == {
+        End(typed(reading.value, Fraction))
+    }

@@ -61,6 +61,10 @@ class Model:
         feature = self.features.get(name)
         return feature.grid.integer if isinstance(feature, NumericFeature) else None
 
+    def is_excluded(self, cells: Cells, row: Cells | None = None) -> bool:
+        """Whether the cells meet an exclusion, leaving out those that the row meets."""
+        return False
+
     def wins_ties(self, own: str, rival: str) -> bool:
         return self.precedence.index(own) < self.precedence.index(rival)
 
@@ -83,6 +87,7 @@ class Row:
     """A row's cells in a model. Every claim about it is over the domains in its `readings`."""
 
     prediction: str
+    sign: int  # With two classes, 1 if a greater score favours the prediction, and otherwise -1.
 
     def __init__(self, model: Model, cells: Cells) -> None:
         self.model = model
@@ -103,6 +108,11 @@ class Row:
 
     def condition_holds(self, name: str, condition: str) -> bool:
         raise NotImplementedError
+
+    def loss_to_term(self, name: str, term: Fraction) -> Fraction:
+        """In a row of two classes: how much worse this term is for the prediction than the row's own."""
+        own = self.readings[name].term
+        return own - term if self.sign > 0 else term - own
 
     def widened_domains(self) -> dict[str, NumericFeature]:
         return {

@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import canonical_json, exact
 from xlcverify.checker.binary import BinaryModel
+from xlcverify.checker.block_models import BlockModel, exclusions_of, joint_form
 from xlcverify.checker.documents import TextModel
 from xlcverify.checker.feature_specs import build_feature, labels_of, normal_form
 from xlcverify.checker.findings import (
     MALFORMED,
+    Finding,
     Json,
     Record,
     need,
@@ -35,7 +37,7 @@ MODEL_KEYS = {"format", "version", "classes", "bias", "features"}
 OPTIONAL_MODEL_KEYS = {
     "1": {"inputs", "columns", "rounding_error"},
     "2": {"inputs", "columns", "rounding_error", "trees"},
-    "3": {"inputs", "columns", "rounding_error", "trees", "reading"},
+    "3": {"inputs", "columns", "rounding_error", "trees", "reading", "joint", "exclude"},
 }
 
 
@@ -51,11 +53,18 @@ def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelF
     outcomes = read_outcomes(spec)
     check_model_version(spec, bundle_version)
     form = model_form(spec)
-    fingerprint = hashlib.sha256(canonical_json(form)).hexdigest()
+    described = canonical_json(form)
     for feature, feature_spec in zip(form["features"], spec["features"]):
         if feature["kind"] in ("categorical", "category"):
             feature["labels"] = labels_of(feature_spec)
     model = build_model(outcomes, form)
+    if spec.get("joint") or spec.get("exclude"):
+        if not isinstance(model, (BinaryModel, SeveralClassModel)):
+            raise Finding(MALFORMED, "only an additive model can have joint terms or exclusions")
+        exclusions = exclusions_of(spec.get("exclude", []), model.features)
+        described += canonical_json(exclusions)
+        model = BlockModel(model, form.get("joint", []), exclusions)
+    fingerprint = hashlib.sha256(described).hexdigest()
     model.limits = form.get("limits", {})
     need(
         spec["version"] == "3" or not isinstance(model, TextModel),
@@ -104,6 +113,10 @@ def model_form(spec: Record) -> Record:
         form["trees"] = tree_forms(spec["trees"], form["features"], is_binary=is_binary)
     else:
         form["features"] = [normal_form(feature, inputs, read_weight) for feature in features]
+    if spec.get("joint"):
+        form["joint"] = [
+            joint_form(joint, read_weight) for joint in typed_list(spec["joint"], dict)
+        ]
     for name, ends in spec.get("reading", {}).get("limits", {}).items():
         least, greatest = (None if end is None else exact(end) for end in ends)
         form.setdefault("limits", {})[name] = least, greatest

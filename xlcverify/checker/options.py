@@ -63,7 +63,9 @@ class Options:
     def check_record(self, row: Row, result: Record) -> None:
         is_selected = self.selection is None or result["row"] in self.selection
         need(is_selected, "options: the selection leaves this row out")
-        is_within = not (self.strict_domain and row.widened_domains())
+        is_within = not (
+            self.strict_domain and (row.widened_domains() or row.model.is_excluded(row.cells))
+        )
         need(is_within, "options: strict_domain, and the row is beyond the bounds")
         need(result.get("versus") == self.versus, "options: versus is not the record's")
 
@@ -148,7 +150,6 @@ class ReasonsOptions(Options):
     def check_record(self, row: Row, result: Record) -> None:
         super().check_record(row, result)
         need("reasons" in result, "options: they are those of reasons")
-        assert isinstance(row, BinaryRow)
         need(result["top"] == self.top, "options: top is not the record's")
         is_as_asked = result["rank"] == self.rank or self.falls_back_to_gaps(row, result)
         need(is_as_asked, "options: rank is not the record's")
@@ -169,7 +170,7 @@ class ReasonsOptions(Options):
             is_as_asked = exact(action["steps"][name]) == self.steps[name]
             need(is_as_asked, "options: a step is not the record's")
 
-    def falls_back_to_gaps(self, row: BinaryRow, result: Record) -> bool:
+    def falls_back_to_gaps(self, row: Row, result: Record) -> bool:
         """A row is ranked by gap if its FFA was not found, or if no feature falls short."""
         if result["rank"] != "gap":
             return False
@@ -177,6 +178,7 @@ class ReasonsOptions(Options):
             return bool(result["verdict"] != "certified")
         if self.rank != "shortfall":
             return False
+        assert isinstance(row, BinaryRow)
         scores = shortfalls(row, self.reference)
         return all(scores[name] <= 0 for name in possible_reasons(row))
 

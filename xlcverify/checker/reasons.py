@@ -67,7 +67,7 @@ def check_reasons_record(
     check_verdict(result)
 
     scores = scores_by(result["rank"], row, entry.certificate, reference)
-    check_ranking(row, result, scores)
+    check_ranking(possible_reasons(row), result, scores)
     check_addition(row, reasons, addition)
     need(typed(result["sufficient"], bool) == (not addition), "sufficient: wrong")
     further_keys = check_change(row, result["action"])
@@ -133,9 +133,8 @@ def possible_reasons(row: BinaryRow) -> set[str]:
     return {name for name, gap in row.whole_gaps.items() if gap > 0}
 
 
-def check_ranking(row: BinaryRow, result: Record, scores: Scores | None) -> None:
+def check_ranking(possible: set[str], result: Record, scores: Scores | None) -> None:
     """With no scores to compare, the record's own must still agree with each other."""
-    possible = possible_reasons(row)
     stated = []
     for reason in result["reasons"]:
         name = reason["feature"]

@@ -48,6 +48,7 @@ def check_warnings(row: Row, result: Record) -> None:
     if typed_list(result["warnings"], str):
         return
     need(not row.widened_domains(), "warnings: none, though the row is beyond the bounds")
+    need(not row.model.is_excluded(row.cells), "warnings: none, though the row meets an exclusion")
     is_close = isinstance(row, BinaryRow) and row.slack < row.model.rounding_error
     need(not is_close, "warnings: none, though the score is within the rounding error")
 

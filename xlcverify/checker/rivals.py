@@ -64,7 +64,9 @@ class RowWithRivals(Row):
             domain.term(domain.value_of(cell))
 
     def class_with(self, changes: Record) -> str:
-        return self.model.predict({**self.cells, **changes}, self.among)
+        changed = {**self.cells, **changes}
+        need(not self.model.is_excluded(changed, self.cells), "changes: they meet an exclusion")
+        return self.model.predict(changed, self.among)
 
 
 def check_against_rivals(row: RowWithRivals, entry: Entry) -> None:

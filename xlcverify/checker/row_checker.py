@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from functools import partial
 
 from xlcverify.checker.binary import BinaryModel, BinaryRow
+from xlcverify.checker.block_models import BlockModel, BlockRow
+from xlcverify.checker.block_reasons import check_block_reasons
 from xlcverify.checker.certify_records import check_certify_record
 from xlcverify.checker.documents import TextModel, check_text_action
 from xlcverify.checker.findings import (
@@ -96,7 +98,14 @@ class RowChecker:
             row = against_one_class(row, entry.result["versus"])
             known_keys.add("versus")
 
-        if self.version > 1 and "reasons" in entry.result:
+        if (
+            "reasons" in entry.result
+            and isinstance(row, RowWithRivals)
+            and isinstance(model, BlockModel)
+        ):
+            (versus,) = row.versus_rows.values()
+            known_keys |= check_block_reasons(typed(versus, BlockRow), entry)
+        elif self.version > 1 and "reasons" in entry.result:
             if not isinstance(row, BinaryRow):
                 raise Finding(MALFORMED, "reasons: they need a binary additive model")
             known_keys |= check_reasons_record(

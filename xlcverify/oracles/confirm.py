@@ -47,6 +47,24 @@ CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
 }
 
 
+def _not_defined(inquiry: Inquiry, claim: Claim) -> None:
+    why = "it is not defined for a model with exclusions or terms of several columns"
+    name = "precision" if isinstance(claim, Probable) else "inflated-sufficient"
+    inquiry.findings.obligations.append(Obligation(name, "unknown", None, why))
+
+
+def _checks_with_blocks() -> dict[type[Claim], Callable[[Inquiry, Any], None]]:
+    from xlcverify.oracles.checks.block_actions import check_block_action
+    from xlcverify.oracles.checks.block_reasons import check_block_ranking
+
+    return {
+        Ranking: check_block_ranking,
+        Action: check_block_action,
+        Probable: _not_defined,
+        InflatedRules: _not_defined,
+    }
+
+
 def claimed_cxps(claims: Sequence[Claim]) -> Sequence[int]:
     for claim in claims:
         if isinstance(claim, Explanations) and "cxp" in claim.listings:
@@ -68,9 +86,10 @@ def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Fin
     except OutOfBudgetError as error:
         return Findings([Obligation("checks", "unknown", None, f"{error} before they could start")])
     inquiry = Inquiry(subject, judge, SetChecks(judge), findings)
+    checks = CHECKS | _checks_with_blocks() if judge.row.model.has_blocks else CHECKS
     for claim in claims:
         earlier = len(findings.obligations)
-        CHECKS[type(claim)](inquiry, claim)
+        checks[type(claim)](inquiry, claim)
         if {obligation.status for obligation in findings.obligations[earlier:]} == {"confirmed"}:
             findings.upheld.append(claim)
     return findings

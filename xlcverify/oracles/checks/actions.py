@@ -188,14 +188,18 @@ def check_action(inquiry: Inquiry, claim: Action) -> None:
     if claim.outcome in ("deletion", "undecided"):
         check_edits(inquiry, claim)
         return
-    judge, findings = inquiry.binary_judge, inquiry.findings
-    action = ActionChecks(judge.witnesses, judge.prover, claim)
+    judge = inquiry.binary_judge
+    settle_action(inquiry, claim, ActionChecks(judge.witnesses, judge.prover, claim))
+
+
+def settle_action(inquiry: Inquiry, claim: Action, action: ActionChecks) -> None:
+    findings, oracle = inquiry.findings, inquiry.judge.oracle
     if claim.outcome != "change":
-        findings.settle("action-impossible", "z3", action.impossible)
+        findings.settle("action-impossible", oracle, action.impossible)
         return
     findings.settle("action-flips", "witness", action.flips)
     if claim.edited:
         check_edits(inquiry, claim)
-    findings.settle("action-smallest", "z3", action.smallest, ("action-flips",))
+    findings.settle("action-smallest", oracle, action.smallest, ("action-flips",))
     if action.claims_least:
         findings.settle("action-least", "witness", action.least, ("action-flips",))

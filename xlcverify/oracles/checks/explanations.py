@@ -23,7 +23,7 @@ def _axps(
     sets = listing.sets
     findings.settle("axp-distinct", "recount", partial(checks.distinct, "axp", sets))
     findings.settle("axp-minimal", "witness", partial(checks.axps_minimal, sets))
-    findings.settle("axp-sufficient", "z3", partial(checks.sufficient, sets))
+    findings.settle("axp-sufficient", checks.judge.oracle, partial(checks.sufficient, sets))
     if conditions is not None:
         findings.settle(
             "rules",
@@ -50,9 +50,11 @@ def _cxps(checks: SetChecks, findings: Findings, listing: Listing) -> None:
             "cxp-smallest", checks.judge.size_oracle, partial(checks.smallest, "cxp", sets)
         )
     if findings.confirmed("cxp-smallest"):
-        findings.settle("cxp-minimal", "z3", lambda: "no smaller set is a CXp, so no subset is")
+        findings.settle(
+            "cxp-minimal", checks.judge.oracle, lambda: "no smaller set is a CXp, so no subset is"
+        )
     else:
-        findings.settle("cxp-minimal", "z3", partial(checks.cxps_minimal, sets))
+        findings.settle("cxp-minimal", checks.judge.oracle, partial(checks.cxps_minimal, sets))
 
 
 def check_explanations(inquiry: Inquiry, claim: Explanations) -> None:

@@ -49,6 +49,8 @@ def _flips(judge: Judge, claim: Flips) -> str:
         for feature, value, own in zip(model.features, values, row.values, strict=True):
             if value != own and not feature.holds(value):
                 raise RefutedError("the stated changes leave the model's domain", point=point)
+        if model.has_blocks and not row.is_possible(values):
+            raise RefutedError("the stated changes give no possible row", point=point)
         label = model.label_at(values)
         if label == row.label:
             raise RefutedError("the stated changes leave the prediction as it is", point=point)

@@ -16,6 +16,10 @@ def judge_for(subject: RowSubject, budget: Budget, hints: Sequence[int] = ()) ->
         from xlcverify.oracles.judges.forest import ForestJudge
 
         return ForestJudge(row, budget, hints)
+    if row.model.has_blocks:
+        from xlcverify.oracles.judges.blocks.judge import BlockJudge
+
+        return BlockJudge(row, budget)
     if len(row.scores) == 1:
         return BinaryJudge(row, budget)
     return MulticlassJudge(row, budget)

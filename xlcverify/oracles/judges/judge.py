@@ -27,12 +27,13 @@ class Judge:
     """``order`` has every feature, the weightiest first. ``answered`` counts a batch's confirmed sets.
 
     ``shares_witnesses`` says that a feature has the same cell in every witness that moves it.
-    ``size_oracle`` has the last word in ``smaller``.
+    ``oracle`` has the last word on sufficiency, and ``size_oracle`` in ``smaller``.
     """
 
     order: Sequence[int]
     answered = 0
     shares_witnesses = False
+    oracle = "z3"
     size_oracle = "pysat"
 
     def __init__(self, row: Row, budget: Budget) -> None:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from xlcverify.oracles.meaning.curves.feature import Curved
 from xlcverify.oracles.meaning.curves.function import TERM_UNIT
 from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.joints import Joint, Test, known_of
+from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.trees import Tree, as_trees_see, leaf_at, negated
 from xlcverify.oracles.meaning.values import Cell, OutsideDomainError, Value
 from xlcverify.support.numbers import common_integers
@@ -17,11 +19,12 @@ NEGATIVE, POSITIVE = 0, 1
 
 
 class Score(NamedTuple):
-    """A bias, plus one term of each feature, plus one leaf of each tree."""
+    """A bias, plus one term of each feature, plus one leaf of each tree, plus the joint terms."""
 
     bias: Fraction
     features: Sequence[Feature]
     trees: Sequence[Tree]
+    joints: Sequence[Joint] = ()
 
     def terms(self, point: Sequence[Value]) -> list[Fraction]:
         return [feature.term(value) for feature, value in zip(self.features, point, strict=True)]
@@ -30,6 +33,9 @@ class Score(NamedTuple):
         """The score of a point whose terms are known."""
         seen = list(map(as_trees_see, self.features, point)) if self.trees else []
         leaves = [leaf_at(tree, seen) for tree in self.trees]
+        if self.joints:
+            known = {f.name: known_of(value) for f, value in zip(self.features, point, strict=True)}
+            leaves += [joint.extremes(known)[0] for joint in self.joints]
         numerators, denominator = common_integers([self.bias, *terms, *leaves])
         return Fraction(sum(numerators), denominator)
 
@@ -59,6 +65,7 @@ class Model:
         tie_winner: int,
         rounding_error: Fraction,
         read_respelt: Callable[[int, Cell], Value],
+        exclusions: Sequence[Sequence[Test]] = (),
     ) -> None:
         self.classes, self.scores = classes, scores
         self.tie_winner, self.rounding_error = tie_winner, rounding_error
@@ -67,6 +74,8 @@ class Model:
         self.names = [feature.name for feature in self.features]
         self.has_trees = any(score.trees for score in scores)
         self.has_curves = any(isinstance(feature, Curved) for feature in self.features)
+        self.exclusions = exclusions
+        self.has_blocks = bool(exclusions or scores[0].joints)
         self._versus: dict[tuple[int, int], Model] = {}
 
     def side_of(self, score: Fraction | int) -> int:
@@ -97,6 +106,16 @@ class Model:
                 return winner
         raise OutsideDomainError("no class beats all the others at this point; leave the row out")
 
+    def meets(self, exclusion: Sequence[Test], point: Sequence[Value]) -> bool:
+        for test in exclusion:
+            place = self.names.index(test.column)
+            feature, value = self.features[place], point[place]
+            if not test.passes(
+                value, is_code=isinstance(feature, Numeric) and feature.is_code(value)
+            ):
+                return False
+        return True
+
     def label_at(self, point: Sequence[Value]) -> str:
         return self.classes[self.winner_at(point, [score.at(point) for score in self.scores])]
 
@@ -108,12 +127,14 @@ class Model:
             if not self.has_trees:
                 features = [a.less(b) for a, b in zip(own.features, other.features, strict=True)]
             trees = [*own.trees, *map(negated, other.trees)]
+            joints = [a.less(b) for a, b in zip(own.joints, other.joints, strict=True)]
             self._versus[winner, rival] = Model(
                 classes=[self.classes[rival], self.classes[winner]],
-                scores=[Score(own.bias - other.bias, features, trees)],
+                scores=[Score(own.bias - other.bias, features, trees, joints)],
                 tie_winner=NEGATIVE if rival < winner else POSITIVE,
                 rounding_error=2 * self.rounding_error,  # Each of the two scores may be off.
                 read_respelt=self.read_respelt,
+                exclusions=self.exclusions,
             )
         return self._versus[winner, rival]
 
@@ -126,7 +147,14 @@ class Model:
             features = list(score.features)
             for index, value in beyond.items():
                 features[index] = features[index].covering(value)
-            scores.append(Score(score.bias, features, score.trees))
+            scores.append(score._replace(features=features))
         growth = max(_growth(self.features[index], scores[0].features[index]) for index in beyond)
         rounding_error = self.rounding_error * math.ceil(growth)
-        return Model(self.classes, scores, self.tie_winner, rounding_error, self.read_respelt)
+        return Model(
+            self.classes,
+            scores,
+            self.tie_winner,
+            rounding_error,
+            self.read_respelt,
+            self.exclusions,
+        )

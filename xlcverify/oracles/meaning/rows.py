@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.oracles.meaning.classifier import Model
+from xlcverify.oracles.meaning.joints import UndefinedError
 from xlcverify.oracles.meaning.values import Cell, Value
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
@@ -24,7 +25,7 @@ class Row:
     """``model`` is widened to take in the values, and ``beyond`` has those that were out of bounds.
 
     ``terms`` are those of the first score. For a versus row, ``whole`` is the row among all the
-    classes, and otherwise it is None.
+    classes, and otherwise it is None. ``exclusions`` are those that hold for it, since it does not meet them.
     """
 
     def __init__(self, model: Model, values: Sequence[Value], whole: "Row | None" = None) -> None:
@@ -32,6 +33,7 @@ class Row:
         self.beyond: Mapping[int, Value] = whole.beyond if whole else _beyond_bounds(model, values)
         self.model = model.widened(self.beyond)
 
+        self.exclusions = [tests for tests in model.exclusions if not model.meets(tests, values)]
         self._terms_by_score = [score.terms(values) for score in self.model.scores]
         self._known_cells: dict[tuple[int, Cell], _ReadCell] = {}
         self.terms = self._terms_by_score[0]
@@ -49,6 +51,14 @@ class Row:
             feature.read(cells[feature.name]) if feature.name in cells else value
             for feature, value in zip(self.model.features, self.values, strict=True)
         ]
+
+    def is_possible(self, point: Sequence[Value]) -> bool:
+        """Of a point whose values are each in their domains."""
+        try:
+            self.model.scores[0].at(point)
+        except UndefinedError:
+            return False
+        return not any(self.model.meets(tests, point) for tests in self.exclusions)
 
     def _scores(self, point: Sequence[Value], terms: list[list[Fraction]]) -> list[Fraction]:
         return [

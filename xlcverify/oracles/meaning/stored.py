@@ -15,6 +15,7 @@ from xlcverify.model import categorical as stored_categorical
 from xlcverify.model import classifier as stored_classifier
 from xlcverify.model import numeric as stored_numeric
 from xlcverify.model import trees as stored_trees
+from xlcverify.model.blocks import formulas as stored_formulas
 from xlcverify.model.curves import feature as stored_curves
 from xlcverify.model.text import feature as stored_text
 from xlcverify.oracles.meaning.binned import Binned
@@ -26,6 +27,7 @@ from xlcverify.oracles.meaning.documents import InWords, TextModel
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import grid_of
 from xlcverify.oracles.meaning.intervals import Interval
+from xlcverify.oracles.meaning.joints import Joint, Node, Test
 from xlcverify.oracles.meaning.linear import Linear, Piece
 from xlcverify.oracles.meaning.numeric import Line, NumericKeys
 from xlcverify.oracles.meaning.rows import Row
@@ -99,9 +101,33 @@ def _tree(stored: stored_trees.Tree) -> Tree:
     ]
 
 
+def formula_of(stored: stored_formulas.Formula) -> Node:
+    if isinstance(stored, stored_formulas.Call):
+        return Node(stored.operator, [*map(formula_of, stored.operands)])
+    if isinstance(stored, stored_formulas.Is):
+        return Node("is", column=stored.name, label=stored.label)
+    if isinstance(stored, stored_formulas.Column):
+        return Node("column", column=stored.name)
+    return Node("number", number=stored)
+
+
+def _joints(stored: stored_classifier.Score) -> list[Joint]:
+    return [
+        Joint(formula_of(j.formula), j.edges, [*zip(j.weights, j.offsets, strict=True)], j.missing)
+        for j in stored.joints
+    ]
+
+
+def _test(stored: Any) -> Test:
+    interval = stored.interval and Interval(stored.interval.lower, stored.interval.upper)
+    return Test(stored.name, stored.listed, stored.negated, interval)
+
+
 def _scores(stored: stored_classifier.Model) -> list[Score]:
     scores = [
-        Score(score.bias, [*map(_feature, score.features)], [*map(_tree, score.trees)])
+        Score(
+            score.bias, [*map(_feature, score.features)], [*map(_tree, score.trees)], _joints(score)
+        )
         for score in stored.scores
     ]
     trees = [tree for score in scores for tree in score.trees]
@@ -189,6 +215,7 @@ def model_of(subject: Subject) -> Model:
             tie_winner=POSITIVE if stored.tie == "positive" else NEGATIVE,
             rounding_error=stored.rounding_error or _ZERO,
             read_respelt=partial(_read_respelt, stored.scores[0]),
+            exclusions=[[*map(_test, tests)] for tests in stored.exclusions],
         )
     return model
 

@@ -1,0 +1,1 @@
+"""The judge of models whose features depend on each other. ``encodings/README.md`` specifies it."""

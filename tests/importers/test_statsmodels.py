@@ -1,7 +1,7 @@
 """statsmodels' Logit, fitted to arrays, frames and formulas."""
 
 import numpy as np
-import pandas as pd  # noqa: F401 - a formula names it
+import pandas as pd
 import pytest
 from acceptance import applicants, assert_accepted, german
 from estimators import GOOD, X, assert_the_estimator_obeys
@@ -106,3 +106,14 @@ def test_formulas_and_links_on_german(data, tmp_path, link):
     results = smf.glm(formula, table, family=family).fit()
     model = xv.from_statsmodels(results)
     assert_accepted(model, rows[list(model.feature_names)], decisions(results), tmp_path)
+
+
+@pytest.mark.parametrize("term", ["C(np.minimum(k, 3))", "C(k // 2)"])
+def test_a_count_that_is_coded_after_a_function(term):
+    draw = np.random.default_rng(0)
+    rows = pd.DataFrame({"k": draw.integers(0, 6, 300)})
+    fit = sm.formula.logit(f"y ~ {term}", rows.assign(y=(draw.random(300) < rows.k / 5) * 1)).fit(
+        disp=0
+    )
+    results = xv.explain(xv.from_statsmodels(fit), rows[:30])
+    assert [int(result.prediction) for result in results] == list(fit.predict(rows[:30]) > 0.5)

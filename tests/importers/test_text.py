@@ -328,8 +328,27 @@ def test_the_check_finds_a_wrong_weight_of_a_word_that_the_data_lacks():
 
 def test_a_document_on_a_knot_of_an_isotonic_calibration_keeps_its_class():
     for seed in range(20):
-        documents, labels = messages(40, words=(1, 4), seed=seed)
+        documents, labels = messages(60, words=(2, 7), seed=seed)
         head = CalibratedClassifierCV(LogisticRegression(), method="isotonic", ensemble=False, cv=2)
         pipeline = make_pipeline(CountVectorizer(), head).fit(documents, labels)
         results = xv.explain(xv.from_sklearn(pipeline, documents), documents, check=False)
         assert [result.prediction for result in results] == list(pipeline.predict(documents))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "domain"),
+    [
+        (r"not \w+|\w+", "lower counts"),
+        (r"[^,]+", "lower counts"),
+        (r"[^\W\d_]+(?:\.com)?", "deletions"),
+    ],
+)
+def test_a_pattern_that_may_join_two_words_has_the_weaker_domain(pattern, domain, tmp_path):
+    documents, labels = messages(60)
+    pipeline = make_pipeline(CountVectorizer(token_pattern=pattern), MultinomialNB())
+    model = xv.from_sklearn(pipeline.fit(documents, labels), documents)
+    results = xv.reasons(model, documents[:2], precision=False, output=tmp_path / "bundle")
+    assert [(result.verdict, result.text_domain) for result in results] == [
+        ("certified", domain)
+    ] * 2
+    assert xv.recheck(tmp_path / "bundle").certified

@@ -86,6 +86,7 @@ def test_one_that_cannot_be_is_probed_and_says_so(tmp_path):
         ({"hour": 41}, "41 is above 40"),
         ({"hour": 2.5}, "not a whole number"),
         ({"pay": 91}, "91 is above 90"),
+        ({"job": "Chef"}, "may score that spelling differently"),
         ({"job": "cheesemaker"}, "unknown category"),
     ):
         with pytest.raises(xv.InputError, match=message):

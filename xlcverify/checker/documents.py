@@ -71,7 +71,9 @@ class TextModel(Model):
         columns = self.columns.values()
         if all(column.most for column in columns):
             return "any counts"
-        terms_are_words = all(c.is_of_words and c.sizes[-1] == 1 for c in columns)
+        terms_are_words = all(
+            c.is_of_words and c.sizes[-1] == 1 and not c.may_join_words for c in columns
+        )
         return "deletions" if terms_are_words else "lower counts"
 
     @cached_property
@@ -180,7 +182,9 @@ def check_text_action(model: TextModel, cells: Cells, row: BinaryRow, action: Re
         edits.check_deletion(row)
         return {"edited", "deleted"}
 
-    terms_are_words = all(c.is_of_words and c.sizes[-1] == 1 for c in model.columns.values())
+    terms_are_words = all(
+        c.is_of_words and c.sizes[-1] == 1 and not c.may_join_words for c in model.columns.values()
+    )
     need(terms_are_words, "outcome: with phrases, counts do not show what an edit can do")
     present = {key: [n for n in action[key] if n in row.cells] for key in CONSTRAINT_KEYS}
     check_action(row, {**action, **present})

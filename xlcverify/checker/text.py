@@ -89,6 +89,8 @@ class TextColumn:
         self.sizes = range(int(form["ngrams"][0]), int(form["ngrams"][1]) + 1)
         self.stop_words = set(form["stop_words"])
         self.pattern = BoundedPattern(typed(form["pattern"], str))
+        spelling = re.sub(r"\[\^\\[Ws][^\]]*\]|\\\.", "", form["pattern"])
+        self.may_join_words = bool(re.search(r"[\s.]|\\[sWDtnrfvxuU]|\[\^", spelling))
 
     def prepared(self, cell: Cell) -> str:
         text = typed(cell, str)

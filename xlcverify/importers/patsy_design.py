@@ -151,6 +151,7 @@ def _contrasts(owner: Any, given: Output, categories: Sequence[Any], matrix: Any
             branches += [number(weight), UNDEFINED]
         return select(value, sorted(categories), branches, if_nan=UNDEFINED)
 
+    given = replace(given, lists_data=True)
     return [given.through(partial(contrast, weights)) for weights in matrix[order].T.tolist()]
 
 

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -32,6 +33,7 @@ _TERM = re.compile(
 )
 
 _RISING_LINKS = ("Logit", "Probit", "CLogLog", "LogLog", "Cauchy", "Log")
+_MOST_COUNTS = 30
 _WHAT_TO_GIVE = "give what fit() returns for a Logit, a Probit or a binomial GLM"
 
 _Weights = dict[str | None, Fraction]
@@ -86,6 +88,12 @@ def _notify_of_levels(fitted: Any) -> None:
             ImportNotice,
             stacklevel=2,
         )
+
+
+def _is_coded_count(term: Term) -> bool:
+    """As in ``C(np.minimum(k, 3))``, which has no value between the whole numbers."""
+    is_coded = any(output.lists_data for output in term.outputs.values())
+    return is_coded and not term.is_categorical and term.is_whole and len(term.data) <= _MOST_COUNTS
 
 
 class _BinaryFit:
@@ -203,7 +211,11 @@ class _BinaryFit:
         terms = {}
         for index, name in enumerate(names):
             own = {place: output for place, output in enumerate(outputs) if output.source == index}
-            terms[index] = Term(name, sample.column(index), own, weights, sizes)
+            term = Term(name, sample.column(index), own, weights, sizes)
+            if _is_coded_count(term):
+                own = {place: replace(o, form="coded", is_partial=True) for place, o in own.items()}
+                term = Term(name, sample.column(index), own, weights, sizes)
+            terms[index] = term
         sources = [output.source for output in outputs]
         prober = Prober(sample, lambda table: design_matrix(design, table)[:, places], sources)
         shapes = shapes_of(terms, prober, bounds)

@@ -61,6 +61,15 @@ def read_category(
     return feature.read(None)
 
 
+def require_exact_text(feature: Categorical, cell: object, label: str | None) -> None:
+    is_listed_text = label in feature.weights and feature.family_of(str(label)) == "text"
+    if is_listed_text and isinstance(cell, str) and cell != label:
+        raise InputError(
+            f"{quoted(cell)} may mean the category {quoted(label)}, but the estimator may score that "
+            "spelling differently; correct it, or import again with data that has it"
+        )
+
+
 def _survives_float32(label: str) -> bool:
     number = key_of(label, "number")
     return not isinstance(number, float) or nearest_float32(number) == number

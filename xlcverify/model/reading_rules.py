@@ -41,6 +41,9 @@ class ReadingRules:
 
     ``types`` has, by feature, the ``NUMBER_TYPES`` in which the estimator computes something else than
     in the one that it was imported with. Each has the limits within which it does not, or else None.
+
+    ``exact`` has the features whose estimator gives unlisted texts weights that the model does not know.
+    A category in another case or spacing may be one of those, so it is not taken for a listed one.
     """
 
     sparse: SparseRule | None = None
@@ -49,6 +52,7 @@ class ReadingRules:
     by_code: tuple[str, ...] | None = None
     limits: Mapping[str, Limits] = field(default_factory=dict)
     types: Mapping[str, Mapping[str, Limits | None]] = field(default_factory=dict)
+    exact: tuple[str, ...] = ()
 
     def require_fit_type(self, name: str, kind: str, cell: object) -> None:
         """For a cell of a frame or an array."""

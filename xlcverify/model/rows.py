@@ -7,7 +7,7 @@ from fractions import Fraction
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.estimator_categories import null_of, read_category
+from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.text.feature import Text
@@ -76,7 +76,10 @@ def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> V
         and feature.name not in model.unused
     ):
         other_nulls = model.reading.other_nulls.get(feature.name, ())
-        return read_category(feature, cell, other_nulls, typed=typed)
+        label = read_category(feature, cell, other_nulls, typed=typed)
+        if feature.name in model.reading.exact:
+            require_exact_text(feature, cell, label)
+        return label
     return feature.read(None if type(cell).__name__ == "NAType" else cell)
 
 
@@ -98,7 +101,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
             if isinstance(feature, Categorical):
                 respelt = cell is not value or value not in feature.weights
                 if respelt and feature.name not in model.unused:
-                    warnings.extend(_category_warnings(feature, cell, value))
+                    warnings.extend(_category_warnings(model, feature, cell, value))
             elif isinstance(value, Fraction) and feature.covering(value) is not feature:
                 warnings.append(_widening_warning(feature, value, strict_domain))
                 widened.append(index)
@@ -138,7 +141,7 @@ def _widening_warning(feature: Numeric, value: Fraction, strict_domain: bool) ->
     return f"{literal(feature.name)} = {outside}; this row's claims hold within [{lower}, {upper}]"
 
 
-def _category_warnings(feature: Categorical, cell: object, value: Value) -> list[str]:
+def _category_warnings(model: Model, feature: Categorical, cell: object, value: Value) -> list[str]:
     """Where unlisted labels have a weight, a misspelling would change the score silently."""
     label = label_of(cell)
     if feature.other is None or not value or label is None or null_of(cell):
@@ -149,6 +152,10 @@ def _category_warnings(feature: Categorical, cell: object, value: Value) -> list
         return [
             f"{name} = {literal(label)} is not a listed category{hint}; it gets the 'other' weight"
         ]
-    if label != value and isinstance(spelling_key(label), str) and value not in feature.types:
+    # To an estimator, 250 and 250.0 are different texts, though a spreadsheet may have made one of the other.
+    may_differ = isinstance(spelling_key(label), str) or (
+        model.has_estimator and isinstance(cell, str)
+    )
+    if label != value and may_differ and value not in feature.types:
         return [f"{name} = {literal(label)} was read as the category {literal(str(value))}"]
     return []

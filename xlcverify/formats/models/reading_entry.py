@@ -29,15 +29,19 @@ def _limits_entry(limits: Limits | None) -> list[str | None] | None:
 
 
 def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRules:
-    entry = js.record(value, (), ("sparse", "other_nulls", "margins", "by_code", "limits", "types"))
+    entry = js.record(
+        value, (), ("sparse", "other_nulls", "margins", "by_code", "limits", "types", "exact")
+    )
     with located("'by_code'"):
         by_code = tuple(map(js.text, js.sequence(entry.get("by_code", []))))
     with located("'limits'"):
         limits = {name: _limits(ends) for name, ends in js.mapping(entry.get("limits", {})).items()}
     with located("'types'"):
         types = {name: _types(kinds) for name, kinds in js.mapping(entry.get("types", {})).items()}
+    with located("'exact'"):
+        exact = tuple(map(js.text, js.sequence(entry.get("exact", []))))
     nulls, margins = (js.mapping(entry.get(key, {})) for key in ("other_nulls", "margins"))
-    for name in {*nulls, *margins, *by_code, *limits, *types} - set(feature_names):
+    for name in {*nulls, *margins, *by_code, *limits, *types, *exact} - set(feature_names):
         raise InputError(
             f"unknown feature {quoted(name)}{suggestion(name, feature_names)}; correct it"
         )
@@ -59,6 +63,7 @@ def rules_from_entry(value: object, feature_names: Collection[str]) -> ReadingRu
         by_code=by_code if "by_code" in entry else None,
         limits=limits,
         types=types,
+        exact=exact,
     )
 
 
@@ -69,6 +74,7 @@ def rules_entry(rules: ReadingRules) -> dict[str, Any]:
         "other_nulls": {name: list(nulls) for name, nulls in rules.other_nulls.items()},
         "margins": {name: format_number(margin) for name, margin in rules.margins.items()},
         "limits": {name: _limits_entry(ends) for name, ends in rules.limits.items()},
+        "exact": list(rules.exact),
         "types": {
             name: {kind: _limits_entry(ends) for kind, ends in kinds.items()}
             for name, kinds in rules.types.items()

@@ -27,7 +27,6 @@ from xlcverify.model.numeric import Binned, Piecewise, Real, Segment
 from xlcverify.model.reading_rules import Limits
 from xlcverify.support.errors import InputError
 
-_FAR_BIN = 2.0**30  # Where an open bin ends, in a feature that must have bounds.
 _POINTS_ON_A_CURVE = 17
 _SHORT_DENOMINATOR = 1 << 20
 
@@ -47,7 +46,7 @@ class ColumnFeatures:
     """``features`` and ``shifts``, which go to the bias, have an entry for each score.
 
     ``points`` are values of the column among which rounding does its worst. It ``is_level`` if
-    every term is constant between its edges.
+    every term is constant between its edges. It ``is_exact`` if the file scores texts that the features leave out.
     """
 
     features: list[Feature] = field(default_factory=list)
@@ -55,6 +54,7 @@ class ColumnFeatures:
     points: list[Value] = field(default_factory=list)
     limits: Limits = (None, None)
     is_level: bool = True
+    is_exact: bool = False
 
 
 def shortened(number: Fraction) -> Fraction:
@@ -138,6 +138,7 @@ class FeatureFinder:
         if not valid and not isinstance(other, Undefined):
             valid = {"(any)": other}
         elif len(valid) < len(listed) or not self._domain.unseen:
+            self._found.is_exact |= self._domain.unseen and not isinstance(other, Undefined)
             other = Undefined.INVALID  # Or else a value that is ruled out would get this weight.
         if not valid:
             raise InputError("the file gives no result for any of its values; export it again")
@@ -200,6 +201,20 @@ class FeatureFinder:
             return None
         return Fraction(end)
 
+    def _reach_of_bins(
+        self, first: Stretch, last: Stretch, numbers: tuple[float, float] | None
+    ) -> tuple[float, float]:
+        """A bin without a limit ends at a power of 2 past the edges and the user's numbers.
+
+        A change is printed to a few figures of that span, so it must not be vast.
+        """
+        limits = [float(limit) for limit in self._found.limits if limit is not None]
+        edges = [] if first is last else [first.upper, last.lower]
+        far = 2.0 ** math.ceil(
+            math.log2(2 * max([1, *map(abs, (*limits, *edges, *(numbers or ())))]))
+        )
+        return -far, far
+
     def _bounded(self, stretches: list[Stretch], codes: Sequence[Stretch]) -> list[Stretch]:
         """The valid ones. The outer two end where the user's numbers do, or else where the file says."""
         reach = self._reach(codes)
@@ -214,7 +229,7 @@ class FeatureFinder:
             self._limit(last.upper, last, stretches[-1]),
         )
         if all(map(_is_level, pieces)):
-            reach = -_FAR_BIN, _FAR_BIN
+            reach = self._reach_of_bins(first, last, reach)
         if reach is None and None in self._found.limits:
             raise InputError("it needs bounds, which the file lacks; give data, or its bounds")
         if reach is not None:
@@ -284,8 +299,12 @@ class FeatureFinder:
             spelt = set(map(spelling_key, self._domain.texts))
             texts = [*self._domain.texts, *(t for t in texts if spelling_key(t) not in spelt)]
             other: Terms = Undefined.INVALID
+            self._found.is_exact = True
         else:
             other = self._at(UNLISTED)
+            if not isinstance(other, Undefined):  # A change can only name a listed category.
+                spelt = set(map(spelling_key, texts))
+                texts = [*texts, *(t for t in self._domain.texts if spelling_key(t) not in spelt)]
         self._categories({text: self._at(text) for text in texts}, other)
 
     def find(self) -> ColumnFeatures:

@@ -141,6 +141,7 @@ class StoredModel:
         features: list[list[Feature]] = [[] for _ in self._sums]
         biases = [total.constant for total in self._sums]
         bound, limits = RoundingBound(self.decision, self._sums), {}
+        exact: list[str] = []
         for index, name in enumerate(sample.names):
             if index not in self._programs:
                 for own in features:
@@ -155,13 +156,15 @@ class StoredModel:
             bound.add(program, shares, found)
             if found.limits != (None, None):
                 limits[name] = found.limits
+            if found.is_exact:
+                exact.append(name)
             for score, own in enumerate(features):
                 own.append(found.features[score])
                 biases[score] += found.shifts[score]
         scores = tuple(
             Score(shortened(bias), tuple(own)) for bias, own in zip(biases, features, strict=True)
         )
-        reading = ReadingRules(limits=limits)
+        reading = ReadingRules(limits=limits, exact=tuple(exact))
         return Model(
             self.decision.classes, scores, self.decision.tie, bound.total(), reading=reading
         )

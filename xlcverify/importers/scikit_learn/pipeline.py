@@ -28,6 +28,7 @@ from xlcverify.importers.scikit_learn.wrappers import Parts, input_columns, part
 from xlcverify.importers.surveys import Bounds, shapes_of, with_shapes
 from xlcverify.importers.terms import Term, categorical, unused
 from xlcverify.importers.value_tables import OnlySomeNumbersError, ValueTable, check_sweep, limited
+from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.reading_rules import Null, ReadingRules
 from xlcverify.support.errors import InputError, located
@@ -169,6 +170,7 @@ class Pipeline:
         reading = ReadingRules(
             other_nulls=self._other_nulls(sample, features),
             margins=margins(features, [o for o in self.outputs if o.form == "stepped" and o.edges]),
+            exact=self._only_tried(features),
         )
         classes = tuple(map(str, self._head.estimator.classes_))
         model = Model(classes, scores, self._head.tie, max(errors), reading=reading)
@@ -177,6 +179,12 @@ class Pipeline:
             terms = self._terms(self._head, sample)
             model = limited(model, [terms[i] for i in tried & terms.keys()], bounds)
         return model
+
+    def _only_tried(self, features: Sequence[Feature]) -> tuple[str, ...]:
+        """The categorical features whose unlisted texts the steps may tell apart."""
+        sources = {o.source for o in self.outputs if o.is_partial or o.is_users}
+        tried = (features[source] for source in sorted(sources))
+        return tuple(f.name for f in tried if isinstance(f, Categorical) and f.other is None)
 
     def _require_whole_codes(self, sample: Sample) -> None:
         if self._head.codes is None or self._steps:

@@ -22,6 +22,8 @@ Analyzer = Literal["word", "char", "char_wb"]
 Accents = Literal["ascii", "unicode"]
 
 _S = TypeVar("_S", bound=Sequence[str])
+_TAKES_NO_SPACE = re.compile(r"\[\^\\[Ws][^\]]*\]|\\\.")
+_MAY_TAKE_SPACE = re.compile(r"[\s.]|\\[sWDtnrfvxuU]|\[\^")
 
 
 def _windows(items: _S, size: int) -> list[_S]:
@@ -58,8 +60,12 @@ class Tokenising:
 
     @property
     def terms_are_words(self) -> bool:
-        """Then deleting a word lowers its own count, and leaves every other."""
-        return self.analyzer == "word" and self.longest == 1
+        """Then deleting a word lowers its own count, and leaves every other.
+
+        A pattern that can take in white space may join the words on either side of a deleted one.
+        """
+        may_span = _MAY_TAKE_SPACE.search(_TAKES_NO_SPACE.sub("", self.pattern))
+        return self.analyzer == "word" and self.longest == 1 and not may_span
 
     def prepared(self, document: str) -> str:
         text = document.lower() if self.lowercase else document

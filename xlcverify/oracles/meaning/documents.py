@@ -36,6 +36,8 @@ class TextModel(NamedTuple):
             return "any counts"
         if any(each.analyzer != "word" or max(each.sizes) > 1 for each in splittings):
             return "lower counts"
+        if any(each.may_take_white_space for each in splittings):
+            return "lower counts"
         return "deletions"
 
     def _error_for(self, row: Mapping[str, Value]) -> Fraction:

@@ -37,6 +37,13 @@ class Splitting(NamedTuple):
             return "".join(filter(str.isascii, characters))
         return "".join(each for each in characters if unicodedata.combining(each) == 0)
 
+    @property
+    def may_take_white_space(self) -> bool:
+        """By the pattern's spelling, as ``docs/model-file.md`` has it."""
+        rest = re.sub(r"\\\.|\[\^\\[sW][^\]]*\]", "", self.pattern)
+        signs = (".", "[^", *(f"\\{letter}" for letter in "sWDtnrfvxuU"))
+        return any(map(str.isspace, rest)) or any(sign in rest for sign in signs)
+
     def words(self, document: str) -> list[str]:
         text = self._normal_form(document)
         return re.findall(self.pattern, text) if self.analyzer == "word" else text.split()

@@ -7,6 +7,7 @@ from xlcverify.api.functions import public_function, require_model
 from xlcverify.claims.policies import gate_for
 from xlcverify.claims.statements import Minimality
 from xlcverify.model.classifier import Model
+from xlcverify.model.view import without_constraints
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.collection import Results
 from xlcverify.running.pipeline import Run, run_on_rows
@@ -30,14 +31,17 @@ def plan_certify(
 
     ``output`` is a folder to write an audit bundle to. ``forbid`` and ``max_size`` are policies:
     one that is not kept shows in ``policies`` and ``exit_code``, and gives a warning, but does
-    not change ``certified``. Returns a ``Certificate``, or ``Results`` of them for a table.
+    not change ``certified``. With a policy, the model's links and exclusions are set aside.
+    Returns a ``Certificate``, or ``Results`` of them for a table.
     """
     settings = Settings.of(shared, CertifyKeywords)
     require_model(model)
-    paxp = paxp_task(delta, minimal, marginals_of(distribution, model, settings))
-    job = Job(model, Certify(paxp, settings.output is not None, bool(export_proofs)), settings)
     gate = gate_for(model, settings.forbid, settings.max_size)
-    return run_on_rows(job, rows, tables=[distribution], gate=gate, shares="ffa")
+    judged = without_constraints(model) if gate.names() else model
+    paxp = paxp_task(delta, minimal, marginals_of(distribution, judged, settings))
+    task = Certify(paxp, settings.output is not None, bool(export_proofs), judged is not model)
+    job = Job(judged, task, settings)
+    return run_on_rows(job, rows, tables=[distribution], gate=gate, shares="ffa", stored=model)
 
 
 certify = public_function(plan_certify, Certificate | Results[Certificate])

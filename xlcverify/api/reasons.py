@@ -14,6 +14,7 @@ from xlcverify.formats.tables.wording import wording_from
 from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
 from xlcverify.model.rows import RawRow
+from xlcverify.model.view import view_of
 from xlcverify.results.base import RowError
 from xlcverify.results.collection import Results
 from xlcverify.results.flat import reasons_layout
@@ -107,7 +108,7 @@ def plan_reasons(
 
     layout = None
     if settings.export:
-        most = task.top if model.has_text else min(task.top, len(model.features))
+        most = task.top if model.has_text else min(task.top, len(view_of(model).features))
         layout = reasons_layout(most, settings.id_column)
     job = Job(model, task, settings)
     tables = [reference, wording, distribution]

@@ -9,11 +9,13 @@ from xlcverify.api.functions import public_function, require_model
 from xlcverify.formats.claims import read_claims
 from xlcverify.formats.footprint import paths_among
 from xlcverify.model.classifier import Model
-from xlcverify.model.rows import RawRow
-from xlcverify.model.text.words import model_in_row
+from xlcverify.model.rows import RawRow, Row, read_row
+from xlcverify.model.text.words import in_words
+from xlcverify.model.view import in_view
 from xlcverify.results.verification import Verification, Verifications
 from xlcverify.running.pipeline import Run
 from xlcverify.running.sources import marginals_of, require_file_for_options, selected_rows
+from xlcverify.support.errors import InputError
 from xlcverify.tasks.settings import JUnitKeywords, Settings
 from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
 
@@ -38,6 +40,14 @@ class VerifyPlan:
     one = table
 
 
+def _in_features(model: Model, raw: RawRow | None) -> Row | None:
+    """None if there is no row, or it cannot be read."""
+    try:
+        return None if raw is None else in_view(model, in_words(read_row(model, raw)))
+    except InputError:
+        return None
+
+
 def plan_verify(
     model: Model,
     rows: Any,
@@ -59,10 +69,11 @@ def plan_verify(
         has_ids=settings.id_column is not None,
     )
     raws: Iterable[RawRow] = selected_rows(rows, model, settings)
-    if model.has_text:  # A claim names the terms of its row, so the rows come first.
+    # A claim names the terms of its row, or only some columns of a link, so the rows come first.
+    if model.has_text or model.dependence.links:
         by_number = {raw.number: raw for raw in raws}
         raws = by_number.values()
-        stated = read_claims(claims, model, lambda row: model_in_row(model, by_number.get(row)))
+        stated = read_claims(claims, model, lambda row: _in_features(model, by_number.get(row)))
     else:
         stated = read_claims(claims, model)
     pairs, unclaimed = paired(stated, raws, selected=settings.selection is not None)

@@ -14,6 +14,7 @@ from xlcverify.claims.verdicts import Obligation
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.model.text.words import in_words, terms_among
+from xlcverify.model.view import places_of_columns, view_of
 from xlcverify.results.action import Change
 from xlcverify.results.base import Head, RowError
 from xlcverify.results.certificate import Certificate
@@ -44,7 +45,7 @@ def _result(record: Record, model: Model, row_line: bytes) -> Storable:
     if model.has_text:
         raw = RawRow(record["row"], json.loads(row_line)["cells"], "the stored row")
         model = in_words(read_row(model, raw)).model
-    return _certificate(record, model)
+    return _certificate(record, view_of(model))
 
 
 def _whole(text: str | None) -> int | None:
@@ -165,6 +166,7 @@ def _reason(record: Record) -> Reason:
 
 def _reasons(record: Record, model: Model) -> Reasons:
     action = record["action"]
+    places = places_of_columns(view_of(model))
     return Reasons(
         **_head(record),
         **_precision_fields(record),
@@ -181,9 +183,11 @@ def _reasons(record: Record, model: Model) -> Reasons:
             immutable=tuple(action["immutable"]),
             rise_only=tuple(action["rise_only"]),
             fall_only=tuple(action["fall_only"]),
+            derived=action.get("derived", {}),
             edited=action.get("edited", {}),
             deleted={name: tuple(words) for name, words in action.get("deleted", {}).items()},
             _other=_other_class(record, model),
+            _features=len({places.get(name, name) for name in action["changes"]}),
             _terms=terms_among(model, action["changes"]),
         ),
         reference=record.get("reference"),

@@ -38,7 +38,9 @@ from xlcverify.bundle.resume import keep_finished_rows
 from xlcverify.claims.policies import Gate
 from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
 from xlcverify.formats.models.writer import file_version, model_text
+from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
+from xlcverify.model.view import view_of
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.certify import Certify
 from xlcverify.tasks.job import Job
@@ -69,16 +71,22 @@ def _table_sha256(table: StrPath | None) -> str | None:
 
 
 class Bundle:
-    """The bundle in the folder that the job's settings name. ``table`` is the rows' file, if any."""
+    """The bundle in the folder that the job's settings name. ``table`` is the rows' file, if any.
 
-    def __init__(self, job: Job[Any], gate: Gate, table: StrPath | None) -> None:
+    ``stored`` is the model to hold, if that is not the job's.
+    """
+
+    def __init__(
+        self, job: Job[Any], gate: Gate, table: StrPath | None, stored: Model | None = None
+    ) -> None:
         assert isinstance(job.task, Certify | FindReasons) and job.settings.output is not None
         self.folder = Path(job.settings.output)
         self.kept = 0  # How many rows an earlier run finished.
         self._folder = BundleFolder(job.settings.output)
         self._job = job
         self._task: Certify | FindReasons = job.task
-        self._model_text = model_text(job.model)
+        self._model = stored or job.model
+        self._model_text = model_text(self._model)
         self._options = job.task.options() | gate.options() | _stated_settings(job.settings)
         model_sha256 = hashlib.sha256(self._model_text.encode()).hexdigest()
         self._run = run_identity(job, model_sha256, _table_sha256(table))
@@ -87,7 +95,7 @@ class Bundle:
     @property
     def _version(self) -> int:
         """The oldest that can hold it, so that a checker which knows no later one still reads it."""
-        model = self._job.model
+        model = self._model
         is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
         version = 1 if is_plain and isinstance(self._task, Certify) else 2
         return max(version, file_version(model))
@@ -140,7 +148,7 @@ class Bundle:
         for name, table in self._task.tables().items():
             if not table.counts:
                 continue
-            pairs = zip(self._job.model.features, table.counts, strict=True)
+            pairs = zip(view_of(self._job.model).features, table.counts, strict=True)
             counts = [
                 [[feature.write(value), times] for value, times in seen.items()]
                 for feature, seen in pairs

@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TypeVar
 
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value, listed_names
+from xlcverify.model.links import Linked
 from xlcverify.model.text.words import naming
+from xlcverify.model.view import require_not_derived
 from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
+
+_F = TypeVar("_F", bound=Feature)
 
 
 def origin_of(feature: Feature, value: Value) -> Fraction | None:
@@ -21,7 +26,7 @@ def origin_of(feature: Feature, value: Value) -> Fraction | None:
 
 @dataclass(frozen=True)
 class Constraints:
-    """Feature names, in the model's order, and the sizes of steps that the user chose."""
+    """Column names, in the model's order, and the sizes of steps that the user chose."""
 
     immutable: tuple[str, ...] = ()
     rise_only: tuple[str, ...] = ()
@@ -34,6 +39,30 @@ class Constraints:
         if feature.name in self.immutable or (way and origin_of(feature, value) is None):
             return None
         return way
+
+    def _allows_move(self, column: Feature, old: Value, new: Value) -> bool:
+        """A column never moves to the missing value, a code, or a category that is unlisted or blank."""
+        if old == new:
+            return True
+        way = self.way(column, old)
+        if isinstance(column, Categorical):
+            return way == 0 and new in column.weights and bool(str(new).strip())
+        start, end = origin_of(column, old), origin_of(column, new)
+        if way is None or end is None:
+            return False
+        return start is None or way * (end - start) >= 0
+
+    def narrowed(self, feature: _F, value: Value) -> _F | Categorical:
+        """A link with only the combinations that its columns may move to. Others stay as they are."""
+        if not isinstance(feature, Linked):
+            return feature
+        own = feature.values_in(str(value))
+        weights = {
+            label: feature.weights[label]
+            for label, values in feature.combinations.items()
+            if all(map(self._allows_move, feature.parts, own, values))
+        }
+        return Categorical(feature.name, weights)
 
 
 def constraints_for(
@@ -53,6 +82,8 @@ def constraints_for(
         ("fall-only", fall_only),
     ):
         with located(f"the {what} features"):
+            names = listed_names(names)
+            require_not_derived(model, names)
             masks.append(model.set_of(names))
     fixed, rising, falling = masks
     for feature in select(model.features, rising | falling):

@@ -1,4 +1,4 @@
-"""How free features vary when a precision is taken. They are always independent."""
+"""How free features vary when a precision is taken. They are always independent, and a link is one."""
 
 import hashlib
 import json
@@ -12,6 +12,7 @@ from xlcverify.model.classifier import Model, Value
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import RawRow, read_row
+from xlcverify.model.view import values_in_view, view_of
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_ratio
 from xlcverify.support.text import plural, quoted
@@ -50,19 +51,20 @@ UNIFORM = Distribution()
 
 def marginals(model: Model, rows: Iterable[RawRow], source: str) -> Distribution:
     """Any row that the model cannot score is an error, since skipping it would skew the rest."""
-    counts: tuple[Counter[Value], ...] = tuple(Counter() for _ in model.features)
+    counts: tuple[Counter[Value], ...] = tuple(Counter() for _ in view_of(model).features)
     warned, first = 0, ""
     for raw in rows:
         row = read_row(model, raw)
         if len(row.warnings) > len(row.widened):  # A value beyond the bounds is scored as it is.
             warned, first = warned + 1, first or f"row {raw.number}"
-        for counter, value in zip(counts, row.values, strict=True):
+        for counter, value in zip(counts, values_in_view(model, row.values), strict=True):
             counter[value] += 1
     if not counts[0]:
         raise InputError(f"{source}: there are no rows to take a distribution from; add some")
-    note = (
-        f"{source} has unlisted or respelt categories in {plural(warned, 'row')}, first in {first}"
-    )
+    what = "unlisted or respelt categories"
+    if model.dependence.derived:
+        what += ", or rounded derived values,"
+    note = f"{source} has {what} in {plural(warned, 'row')}, first in {first}"
     return Distribution(f"marginals of {source}", counts, (note,) if warned else ())
 
 

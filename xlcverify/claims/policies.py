@@ -10,10 +10,16 @@ from typing import Any
 from xlcverify.claims.verdicts import Verdict
 from xlcverify.model.classifier import Model
 from xlcverify.model.text.words import naming
+from xlcverify.model.view import require_not_derived
 from xlcverify.support.errors import whole_number
 from xlcverify.support.text import escaped, literal, plural
 
 Record = Mapping[str, Any]
+
+WITHOUT_CONSTRAINTS = (
+    "policies are judged without the model's links and exclusions, which could hide a feature; "
+    "so in this row's claims those columns vary freely"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ class Gate:
 
 def gate_for(model: Model, forbid: Sequence[str], max_size: int | None) -> Gate:
     forbid = [forbid] if isinstance(forbid, str) else list(forbid)
+    require_not_derived(model, forbid)
     naming(model, forbid).set_of(forbid)
     return Gate(
         tuple(forbid), None if max_size is None else whole_number("the largest size", max_size, 0)

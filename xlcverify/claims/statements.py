@@ -140,6 +140,8 @@ class Action(Claim):
     ``edited`` has, by column, documents that carry the changes out. For a ``deletion`` there are no
     changes: the documents lack the ``deleted`` words and flip the prediction, and fewer may do too.
     ``undecided`` claims nothing.
+
+    ``derived``, unless it is None, has the new cell of just those derived columns that the changes move.
     """
 
     constraints: Constraints
@@ -149,6 +151,7 @@ class Action(Claim):
     before: Mapping[int, str | None] = field(default_factory=dict)
     edited: Mapping[str, str] = field(default_factory=dict)
     deleted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    derived: Mapping[str, str | None] | None = None
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,29 @@ class Model:
             if not self.is_additive:
                 raise InputError("trees cannot have exclusions or joint terms; use a link")
             require_valid_blocks(self.features, self.scores[0].joints, self.exclusions)
+        if self.dependence:
+            self._require_valid_dependence()
+
+    def _require_valid_dependence(self) -> None:
+        from xlcverify.model.dependence_rules import require_valid_dependence
+
+        require_valid_dependence(
+            self.dependence,
+            self.features,
+            scores=len(self.scores),
+            in_blocks=[self.feature_names[i] for block in self.blocks for i in block.features],
+            unused=self.unused if self.dependence.derived else (),
+        )
+
+    @property
+    def has_view(self) -> bool:
+        """Whether its features are not just its columns; see ``view.py``."""
+        return bool(self.dependence.links or self.dependence.derived)
+
+    @property
+    def is_constrained(self) -> bool:
+        """Whether some combinations of its columns' values are outside the domain."""
+        return bool(self.dependence.links or self.exclusions)
 
     @property
     def features(self) -> tuple[Feature, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from xlcverify.model.blocks.formulas import Formula
 
@@ -37,6 +38,10 @@ class Dependence:
     links: tuple[Link, ...] = ()
     derived: Mapping[str, Formula] = field(default_factory=dict)
     suspected: tuple[Suspicion, ...] = ()
+
+    @cached_property
+    def linked_columns(self) -> frozenset[str]:
+        return frozenset(name for link in self.links for name in link.columns)
 
     def __bool__(self) -> bool:
         return bool(self.links or self.derived or self.suspected)

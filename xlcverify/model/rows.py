@@ -8,6 +8,7 @@ from xlcverify.model.blocks.wording import exclusion_text
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.derived import agreement_warnings, derived_cell
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
@@ -93,7 +94,12 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     warnings: list[str] = []
     widened: list[int] = []
     limits, types = model.reading.limits, model.reading.types
+    derived = model.dependence.derived
     for index, (feature, cell) in enumerate(zip(model.features, raw.cells, strict=True)):
+        if derived and feature.name in derived:  # Its value follows once the others are known.
+            values.append(None)
+            terms.append(feature.term(None))
+            continue
         try:
             if types and raw.typed:
                 kind = "float64" if isinstance(cell, float) else "int64"
@@ -104,7 +110,8 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
                 if respelt and feature.name not in model.unused:
                     warnings.extend(_category_warnings(model, feature, cell, value))
             elif isinstance(value, Fraction) and feature.covering(value) is not feature:
-                warnings.append(_widening_warning(feature, value, strict_domain))
+                if feature.name not in model.dependence.linked_columns:  # The link gives its own.
+                    warnings.append(_widening_warning(feature, value, strict_domain))
                 widened.append(index)
             if (
                 feature.name in limits
@@ -116,8 +123,10 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
         except InputError as error:
             raise InputError(f"{raw.place}, column {quoted(feature.name)}: {error}") from None
         values.append(value)
+    if derived:
+        warnings += _fill_in_derived(model, raw, values)
     if widened:
-        scores = [replace(s, features=_covering(s.features, values)) for s in model.scores]
+        scores = [replace(s, features=covering(s.features, values)) for s in model.scores]
         model = with_scores(model, tuple(scores))
     if model.has_blocks:
         with located(raw.place):
@@ -127,6 +136,18 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
         with located(raw.place):
             require_width_not_to_matter(model, raw.cells, values, typed=raw.typed)
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
+
+
+def _fill_in_derived(model: Model, raw: RawRow, values: list[Value]) -> list[str]:
+    """Gives each derived column the value of its formula, and returns warnings about the row's cells."""
+    columns = dict(zip(model.feature_names, values, strict=True))
+    warnings = []
+    for index, name in enumerate(model.feature_names):
+        if (formula := model.dependence.derived.get(name)) is not None:
+            values[index] = computed = derived_cell(formula, columns)
+            with located(f"{raw.place}, column {quoted(name)}"):
+                warnings += agreement_warnings(name, formula, raw.cells[index], computed)
+    return warnings
 
 
 def _without_exclusions_of(
@@ -144,7 +165,7 @@ def _without_exclusions_of(
     return replace(model, exclusions=tuple(own for own in model.exclusions if own not in met))
 
 
-def _covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Feature, ...]:
+def covering(features: Sequence[Feature], values: Sequence[Value]) -> tuple[Feature, ...]:
     return tuple(
         f.covering(value) if isinstance(f, Numeric) and isinstance(value, Fraction) else f
         for f, value in zip(features, values, strict=True)

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.curves.feature import Curved
+from xlcverify.model.links import Linked
 from xlcverify.model.numeric import Binned, Piecewise, Real
 from xlcverify.model.rows import Row
 from xlcverify.support.errors import InputError
@@ -27,6 +28,9 @@ def _less(one: Mapping[_K, Fraction], other: Mapping[_K, Fraction]) -> dict[_K, 
 
 def _difference(one: Feature, other: Any) -> Feature:
     missing = None if one.missing is None else one.missing - other.missing
+    if isinstance(one, Linked):
+        parts = tuple(map(_difference, one.parts, other.parts))
+        return replace(one, weights=_less(one.weights, other.weights), parts=parts)
     if isinstance(one, Categorical):
         unlisted = None if one.other is None else one.other - other.other
         return replace(

@@ -29,9 +29,10 @@ from xlcverify.oracles.checks.precision import check_probable
 from xlcverify.oracles.checks.prediction import check_flips, check_prediction
 from xlcverify.oracles.checks.reasons import check_ranking
 from xlcverify.oracles.checks.sets import SetChecks
+from xlcverify.oracles.columns import put_by_column
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.judges.choice import judge_for
-from xlcverify.oracles.meaning.stored import model_of, row_of
+from xlcverify.oracles.meaning.stored import has_view, model_of, row_of
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
 CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
@@ -92,4 +93,6 @@ def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Fin
         checks[type(claim)](inquiry, claim)
         if {obligation.status for obligation in findings.obligations[earlier:]} == {"confirmed"}:
             findings.upheld.append(claim)
+    if has_view(subject):
+        put_by_column(subject, findings)
     return findings

@@ -27,6 +27,7 @@ from xlcverify.claims.statements import (
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.model.rows import RawRow
+from xlcverify.oracles.columns import action_cells
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.meaning.stored import model_of, values_of
 from xlcverify.support.bit_sets import mask_of, select
@@ -144,7 +145,8 @@ def _count(upheld: _Upheld, count: str) -> bool:
 
 def _changes(upheld: _Upheld, changes: Mapping[str, str | None]) -> bool:
     if "action" in upheld.record:
-        return changes == upheld.named(upheld.claim(Action).changes)
+        claim = upheld.claim(Action)
+        return changes == action_cells(upheld.subject, claim, claim.changes)
     return changes == upheld.of_the_cxps().changes
 
 
@@ -174,12 +176,14 @@ def _inflated(upheld: _Upheld, rules: Sequence[Record]) -> bool:
 def _action(upheld: _Upheld, action: Record) -> bool:
     claim = upheld.claim(Action)
     deleted = {name: list(words) for name, words in claim.deleted.items()}
-    return {"edited": {}, "deleted": {}, **action, "steps": _numbers(action["steps"])} == {
+    if_absent: Record = {"edited": {}, "deleted": {}, "derived": {}}
+    return {**if_absent, **action, "steps": _numbers(action["steps"])} == {
+        "derived": claim.derived or {},
         "edited": claim.edited,
         "deleted": deleted,
         "outcome": claim.outcome,
-        "changes": upheld.named(claim.changes),
-        "before": upheld.named(claim.before),
+        "changes": action_cells(upheld.subject, claim, claim.changes),
+        "before": action_cells(upheld.subject, claim, claim.before),
         "steps": upheld.named(claim.steps),
         "immutable": list(claim.constraints.immutable),
         "rise_only": list(claim.constraints.rise_only),

@@ -33,6 +33,9 @@ class Change(Printable):
     They are empty unless the ``outcome`` is ``change``. It is ``borderline`` if allowed changes
     alter the exact decision, but none clears the float model's rounding error.
 
+    Both are by column, and linked columns count as one change. ``derived`` has the new cell of each
+    derived column that the changes move.
+
     ``edited`` has, by column, each document that changes. Where terms are phrases or characters, the
     outcome is ``deletion``, with the words that are ``deleted``, or ``undecided`` if none was found.
     """
@@ -46,17 +49,21 @@ class Change(Printable):
     fall_only: tuple[str, ...]
     edited: Mapping[str, str] = field(default_factory=dict)
     deleted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    derived: Mapping[str, str | None] = field(default_factory=dict)
     _other: str
+    _features: int = 0
     _is_of_text: bool = False
     _terms: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        tables = ("changes", "before", "steps", "edited", "deleted")
+        tables = ("changes", "before", "steps", "edited", "deleted", "derived")
         vars(self).update({key: ReadOnly(vars(self)[key]) for key in tables})
 
     def to_dict(self) -> dict[str, Any]:
         record: dict[str, Any] = {"outcome": self.outcome}
         record |= {key: dict(getattr(self, key)) for key in ("changes", "before", "steps")}
+        if self.derived:
+            record["derived"] = dict(self.derived)
         if self.deleted:
             record["deleted"] = {name: list(words) for name, words in self.deleted.items()}
         if self.edited:
@@ -94,7 +101,9 @@ class Change(Printable):
 
     def _lines(self) -> Iterator[str]:
         if self.outcome == "change":
-            yield f"To get {self._other}, {plural(len(self.changes), 'change')} at the least:"
+            count = self._features or len(self.changes)
+            note = " (linked columns count as one)" if count < len(self.changes) else ""
+            yield f"To get {self._other}, {plural(count, 'change')} at the least{note}:"
             yield from (f"  {self._move(name)}" for name in [*self.changes][:MOST_LINES])
             if len(self.changes) > MOST_LINES:
                 yield f"  and {len(self.changes) - MOST_LINES:,} more (the JSON record has them all)"
@@ -106,6 +115,8 @@ class Change(Printable):
                 yield f"  and {len(deletions) - MOST_LINES:,} more (the JSON record has them all)"
         else:
             yield self._summary()
+        for name, cell in self.derived.items():
+            yield f"  {literal(name)} then becomes {cell or 'missing'}"
         for name, document in self.edited.items():
             shown = document if len(document) <= _SHOWN else f"{document[:_SHOWN]}..."
             yield f"  {literal(name)} then reads {_word(shown)}"

@@ -12,13 +12,14 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.expressions import Number, Operation, parse, text_of
 from xlcverify.model.curves.feature import Curved, Section
+from xlcverify.model.links import joined
 from xlcverify.model.numeric import Binned, Interval, Numeric, Piece, Straight
 from xlcverify.model.rows import bounds_text
 from xlcverify.model.text.feature import Text
 from xlcverify.model.text.words import ROUNDING_TERMS, stated_domain
 from xlcverify.results.base import Printable, shortened
 from xlcverify.support.numbers import approximate, format_number
-from xlcverify.support.text import literal, plural
+from xlcverify.support.text import escaped, literal, plural
 
 
 def _number(value: Fraction) -> str:
@@ -144,6 +145,19 @@ def _block_lines(model: Model) -> Iterator[str]:
         yield from (f"  {exclusion_text(tests)}" for tests in model.exclusions)
 
 
+def _dependence_lines(model: Model) -> Iterator[str]:
+    for link in model.dependence.links:
+        count = plural(len(link.combinations), "combination")
+        yield ""
+        yield f"{literal(joined(link.columns))}  (linked: one feature, with {count})"
+        yield f"  {shortened([literal(joined(cells)) for cells in link.combinations], ' | ', 24)}"
+    if model.dependence.suspected:
+        yield ""
+        yield "These seem to depend on each other, but are taken to vary independently:"
+    for suspicion in model.dependence.suspected:
+        yield f"  {escaped(suspicion.finding)}; to declare it, import with {escaped(suspicion.option)}"
+
+
 @dataclass(frozen=True, repr=False)
 class Description(Printable):
     """A model's decision rule, domains and weights, to print."""
@@ -174,6 +188,12 @@ class Description(Printable):
             yield f"  Domain: {TEXT_DOMAINS[domain]}."
         for per_class in zip(*(score.features for score in model.scores), strict=True):
             yield ""
+            if (formula := model.dependence.derived.get(per_class[0].name)) is not None:
+                yield f"{literal(per_class[0].name)}  (derived; its column may be left out)"
+                yield f"  = {formula_text(formula)}"
+                if any(feature.term(None) for feature in per_class):
+                    yield f"  any value  {' | '.join(_number(f.term(None)) for f in per_class)}"
+                continue
             if per_class[0].name in model.unused:
                 yield f"{literal(per_class[0].name)}  (has no effect; its column may be left out)"
                 yield f"  any value  {' | '.join(_number(f.term(None)) for f in per_class)}"
@@ -186,5 +206,6 @@ class Description(Printable):
                 continue
             yield from _table_lines([*map(_cases, per_class)])
         yield from _block_lines(model)
+        yield from _dependence_lines(model)
         yield ""
         yield "Every explanation is relative to these domains. ~ marks a number that is shown rounded."

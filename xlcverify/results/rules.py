@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xlcverify.claims.condition_text import equality
+from xlcverify.model.links import cells_of
 from xlcverify.results.base import ReadOnly
 from xlcverify.support.text import literal
 
@@ -48,7 +49,9 @@ def rule_lines(axp: Sequence[str], conditions: Mapping[str, str], outcome: str) 
 
 
 def change_text(name: str, changes: Mapping[str, str | None]) -> str:
-    return equality(name, changes[name]) if name in changes else literal(name)
+    """A link's is that of each of its columns."""
+    settings = [equality(column, cell) for column, cell in cells_of(name, changes).items()]
+    return " and ".join(settings) or literal(name)
 
 
 def change_lines(

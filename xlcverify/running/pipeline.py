@@ -20,6 +20,7 @@ from xlcverify.formats.footprint import Footprint, paths_among
 from xlcverify.formats.tables.containers import is_one_row
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
+from xlcverify.model.view import view_of
 from xlcverify.results.base import R, ReadOnly, Result, RowError
 from xlcverify.results.collection import Results
 from xlcverify.running.runner import on_workers
@@ -130,7 +131,7 @@ class Run(Generic[R]):
         from xlcverify.formats.tables.export import table_writer
         from xlcverify.results.flat import plain_layout
 
-        names = None if self.model.has_text else self.model.feature_names
+        names = None if self.model.has_text else view_of(self.model).feature_names
         layout = self.layout or plain_layout(names, self.shares)
         with table_writer(path) as write:
             write(layout.header)
@@ -166,15 +167,19 @@ def run_on_rows(
     gate: Gate = NO_POLICIES,
     shares: str | None = None,
     layout: "Layout | None" = None,
+    stored: Model | None = None,
 ) -> Run[R]:
-    """A job on each of the rows that ``keeping`` lets through. It has also read ``tables``."""
+    """A job on each of the rows that ``keeping`` lets through. It has also read ``tables``.
+
+    ``stored`` is the model that a bundle holds, where the job's has had its constraints set aside.
+    """
     model, settings = job.model, job.settings
     require_file_for_options(settings, rows, *tables)
     bundle = None
     if settings.output is not None:
         from xlcverify.bundle.writer import Bundle
 
-        bundle = Bundle(job, gate, next(iter(paths_among(rows)), None))
+        bundle = Bundle(job, gate, next(iter(paths_among(rows)), None), stored)
     is_one = is_one_row(rows)
     return Run(
         model=model,

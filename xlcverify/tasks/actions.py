@@ -10,12 +10,15 @@ from xlcverify.claims.steps import exact_steps
 from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
 from xlcverify.model.text.words import terms_among
+from xlcverify.model.view import places_of_columns
 from xlcverify.results.action import Change
 from xlcverify.results.explanation import Explanation
+from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import Budget, OutOfBudgetError
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
 from xlcverify.tasks.case import Case
+from xlcverify.tasks.dependence import derived_after, moves_by_column
 from xlcverify.tasks.explain import Explain
 
 
@@ -51,12 +54,16 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
             "action-search", "the budget ran out, so a smaller change may be enough"
         )
     before = {index: row.model.features[index].write(row.values[index]) for index in action.changes}
-    action = replace(action, before=before)
+    moves = moves_by_column(row, action.changes)
+    derived = derived_after(case.subject.model, case.as_read, moves.after)
+    action = replace(action, before=before, derived=derived)
     case.confirm(action)
+    case.warn_of_suspicions("the suggested change", [mask_of(action.changes)])
     return Change(
         outcome=action.outcome,
-        changes=case.by_name(action.changes),
-        before={names[index]: cell for index, cell in action.before.items()},
+        changes=moves.after,
+        before=moves.before,
+        derived=derived,
         steps={names[index]: format_number(size) for index, size in action.steps.items()},
         immutable=action.constraints.immutable,
         rise_only=action.constraints.rise_only,
@@ -64,6 +71,7 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
         edited=action.edited,
         deleted=action.deleted,
         _other=case.other,
+        _features=len(action.changes),
         _is_of_text=case.subject.model.has_text,
         _terms=terms_among(case.subject.model, case.by_name(action.changes)),
     )
@@ -78,7 +86,9 @@ class _Actionable:
         action = suggest_change(case, self.constraints, may_stop=True)
         if action.outcome == "undecided" and not case.has_blocks:
             case.ledger.leave_open("action-search", "no change was found, and none was ruled out")
-        size = len(action.changes) or None
+        places = places_of_columns(case.row.model)
+        changed = mask_of({places[name] for name in action.changes})
+        size = changed.bit_count() or None
         return Explanation(
             **case.head(),
             kind="cxp",
@@ -92,7 +102,7 @@ class _Actionable:
             action=action,
             _other=case.other,
             _names=case.names,
-            _sets=[case.row.model.set_of(action.changes)] if size else [],
+            _sets=[changed] if size else [],
         )
 
 

@@ -15,6 +15,7 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, read_row
 from xlcverify.model.text.words import counts_in, in_words, stated_domain
 from xlcverify.model.versus import versus_each, versus_row
+from xlcverify.model.view import in_view, view_of
 from xlcverify.oracles.findings import Findings
 from xlcverify.results.base import Head
 from xlcverify.support.bit_sets import members
@@ -35,6 +36,7 @@ class Case:
 
     With ``versus``, the row is in the versus model, so the engine and the tasks need not know of it.
     With text, it is likewise in the model of its own terms, and only ``as_read`` has the documents.
+    With links or derived columns, it is in the model's view, and only ``as_read`` is by column.
     """
 
     def __init__(self, model: Model, raw: RawRow, settings: Settings) -> None:
@@ -45,8 +47,8 @@ class Case:
         self.subject = RowSubject(model, self.as_read.values, settings.versus)
         self.ledger = Ledger(self.subject, self.budget, check=self.check)
         with located(raw.place):
-            self.row = in_words(self.as_read)
-            self.names = (self.row.model if model.has_text else model).feature_names
+            self.row = in_view(model, in_words(self.as_read), strict_domain=settings.strict_domain)
+            self.names = (self.row.model if model.has_text else view_of(model)).feature_names
             if settings.versus is not None:
                 self.row = versus_row(self.row, settings.versus)
             # The first speaks for the kind of model, and two classes of a forest may have no trees.
@@ -115,6 +117,14 @@ class Case:
 
     def by_name(self, texts: Mapping[int, str]) -> dict[str, str]:
         return {self.names[index]: text for index, text in texts.items()}
+
+    def warn_of_suspicions(self, what: str, moved: Sequence[int]) -> None:
+        """``moved`` has the features of each witness, or of the change, that will be shown."""
+        model = self.subject.model
+        if model.dependence.suspected:
+            from xlcverify.tasks.dependence import suspicion_warnings
+
+            self.warnings += suspicion_warnings(model, self.row.model, moved, what)
 
     def random_sets(self, kind: Kind, seed: int = 0) -> list[int]:
         return self.search.sample(kind, SAMPLE, seed, self.budget.share(0.5))

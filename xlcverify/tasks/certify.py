@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xlcverify.claims.distribution import UNIFORM, Distribution, exact_delta
+from xlcverify.claims.policies import WITHOUT_CONSTRAINTS
 from xlcverify.claims.statements import (
     Explanations,
     Minimality,
@@ -33,6 +34,7 @@ class Certify:
     paxp: FindPaxp | None = None
     for_bundle: bool = False
     export_proofs: bool = False
+    drops_constraints: bool = False
 
     def __post_init__(self) -> None:
         if self.export_proofs and not self.for_bundle:
@@ -69,6 +71,9 @@ class Certify:
     def __call__(self, case: Case) -> Certificate:
         attributed = _FFA.attribute(case, rules=True)
         lists, fields = attributed.lists, _FFA.fields(case, attributed)
+        case.warn_of_suspicions("a CXp's change", lists.listings["cxp"].sets)
+        if self.drops_constraints:
+            case.warnings.append(WITHOUT_CONSTRAINTS)
         paxp = self.paxp(case) if self.paxp else None
         evidence = self._evidence(case, lists) if self.for_bundle else None
         return Certificate(

@@ -75,6 +75,8 @@ class Explain:
         claim = Explanations({self.kind: listing}, conditions or None)
         found = self._confirm(case, claim)
         case.rounding.warn_of_lists(claim.listings)
+        if self.kind == "cxp":
+            case.warn_of_suspicions("a CXp's change", listing.sets)
         inflated = None
         if self.inflate:
             from xlcverify.tasks.inflation import inflated_rules

@@ -11,9 +11,10 @@ from xlcverify.engine.precision import paxp
 from xlcverify.engine.precision.laws import problem_of
 from xlcverify.engine.precision.meter import Meter
 from xlcverify.engine.precision.packed import packed_precision
-from xlcverify.model.classifier import Model, listed_names
+from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
 from xlcverify.model.text.words import naming
+from xlcverify.model.view import features_named, view_of
 from xlcverify.results.precision import Paxp, Precision
 from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError
@@ -109,6 +110,6 @@ class _Measure:
 def precision_task(
     model: Model, features: Iterable[str], distribution: Distribution
 ) -> Callable[[Case], Precision]:
-    names = listed_names(features)
-    naming(model, names).set_of(names)
+    names = features_named(model, features)
+    naming(view_of(model), names).set_of(names)
     return _Measure(tuple(names), distribution)

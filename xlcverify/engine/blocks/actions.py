@@ -44,7 +44,8 @@ class _Changes:
         if way is None:
             return []
         if isinstance(feature, Categorical):
-            labels = {label for label in feature.weights if label.strip()}
+            allowed = self._constraints.narrowed(feature, value)
+            labels = {label for label in allowed.weights if label.strip()}
             return [part for part in terms.domains[at] if part.value in labels]
         ordinary = [part for part in terms.domains[at] if part.interval is not None]
         if not way:

@@ -181,7 +181,10 @@ def _values(
 
 def find_action(row: Row, reduction: Reduction, constraints: Constraints, budget: Budget) -> Action:
     model, sign = row.model, 1 if reduction.positive else -1
-    pairs = list(zip(model.features, row.values, strict=True))
+    pairs = [
+        (constraints.narrowed(feature, value), value)
+        for feature, value in zip(model.features, row.values, strict=True)
+    ]
     ways = [constraints.way(feature, value) for feature, value in pairs]
     farthest = [_farthest(*pair, way, sign) for pair, way in zip(pairs, ways, strict=True)]
     ends = [choice[1] if choice else own for choice, own in zip(farthest, row.terms, strict=True)]

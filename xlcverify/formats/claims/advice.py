@@ -8,7 +8,14 @@ from xlcverify.claims.constraints import constraints_for
 from xlcverify.claims.statements import Action, ActionOutcome, Inflated, Listing
 from xlcverify.claims.steps import exact_steps
 from xlcverify.formats import strict_json as js
-from xlcverify.formats.claims.features import by_feature, cells, feature_sets, first_name, index_of
+from xlcverify.formats.claims.features import (
+    by_feature,
+    cell,
+    cells,
+    feature_sets,
+    first_name,
+    index_of,
+)
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, list_minimality
 from xlcverify.model.classifier import Model
@@ -55,13 +62,13 @@ def read_inflated(model: Model, keys: Keys, axps: Listing | None) -> list[Inflat
 
 def _new_cells(model: Model, values: object) -> dict[int, str]:
     changes = {}
-    for index, cell in cells(model, values).items():
-        if cell is None:
+    for index, new in cells(model, values).items():
+        if new is None:
             raise InputError(
                 f"{first_name(model, 1 << index)} is changed to null, and an action never makes "
                 "a value missing; give a value"
             )
-        changes[index] = cell
+        changes[index] = new
     return changes
 
 
@@ -80,7 +87,9 @@ def _deleted(values: object) -> dict[str, tuple[str, ...]]:
 
 def _action(model: Model, whole: Model, value: object) -> Action:
     of_text = ("edited", "deleted") if whole.has_text else ()
-    stated = js.record(value, (), ("outcome", "changes", "before", "steps", *_LIMITS, *of_text))
+    of_derived = ("derived",) if whole.dependence.derived else ()
+    known = ("outcome", "changes", "before", "steps", *_LIMITS, *of_text, *of_derived)
+    stated = js.record(value, (), known)
     outcomes = get_args(ActionOutcome) if whole.has_text else _PLAIN_OUTCOMES
     outcome = js.choice(stated.get("outcome", "change"), outcomes)
     edited, deleted = _edited(whole, stated.get("edited", {})), _deleted(stated.get("deleted", {}))
@@ -107,7 +116,10 @@ def _action(model: Model, whole: Model, value: object) -> Action:
         [js.text(name) for name in js.sequence(stated.get(key, []))] for key in _LIMITS
     )
     constraints = constraints_for(whole, immutable, rise_only, fall_only, sizes)
-    return Action(constraints, outcome, changes, steps, before, edited, deleted)
+    derived = None
+    if "derived" in stated:
+        derived = {name: cell(new) for name, new in js.mapping(stated["derived"]).items()}
+    return Action(constraints, outcome, changes, steps, before, edited, deleted, derived)
 
 
 def read_action(model: Model, keys: Keys, whole: Model) -> Action | None:

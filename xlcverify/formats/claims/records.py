@@ -8,18 +8,21 @@ from typing import Any
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.advice import read_action, read_inflated
 from xlcverify.formats.claims.attribution import decided_policies, read_roles, read_shares
+from xlcverify.formats.claims.columns import record_in_view
 from xlcverify.formats.claims.features import by_feature, cell
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
 from xlcverify.formats.claims.precision import read_precision
 from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
 from xlcverify.model.classifier import Model
+from xlcverify.model.rows import Row
 from xlcverify.model.text.words import stated_domain
-from xlcverify.support.errors import InputError
+from xlcverify.model.view import view_of, without_constraints
+from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
 
-InRow = Callable[[int], Model | None]
-"""For a model with text: the model of a row's own terms, if there is such a row and it can be read."""
+InRow = Callable[[int], Row | None]
+"""For a model with text or links: a row over its features, if there is such a row and it can be read."""
 
 
 def _ends(value: object) -> Ends:
@@ -47,9 +50,11 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         return Stated(number=number, place=place, row=row, error=error)
     if keys.has("reasons"):
         raise InputError("reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'")
-    model = in_row(row) if whole.has_text else whole
-    if model is None:
-        return Stated(number=number, place=place, row=row, error="its row cannot be read")
+    model = view_of(whole)
+    if whole.has_text or whole.dependence.links:
+        if (own := in_row(row)) is None:
+            return Stated(number=number, place=place, row=row, error="its row cannot be read")
+        model = own.model
     if whole.has_text:
         keys.says("text_domain", js.text, str(stated_domain(whole)))
 
@@ -94,10 +99,20 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
 def from_record(
     model: Model, in_row: InRow, number: int, place: str, record: Mapping[str, Any]
 ) -> Stated:
+    """A record with policies is about the model without its links and exclusions."""
+    is_unconstrained = model.is_constrained and bool(record.get("policies"))
+    if is_unconstrained:
+        model = without_constraints(model)
+    elif model.dependence.links and record.get("row") is not None:
+        with located(place):
+            own = in_row(js.row_number(record["row"]))
+            record = record if own is None else record_in_view(own, record)
     keys = Keys(record)
     skipped = keys.skipped()
     try:
-        claim = _claim(model, in_row, number, place, keys)
+        claim = replace(
+            _claim(model, in_row, number, place, keys), is_unconstrained=is_unconstrained
+        )
     except InputError as error:
         # A misspelt key is often the real cause.
         also = f"; {skipped}" if skipped else ""

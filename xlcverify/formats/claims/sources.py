@@ -27,6 +27,11 @@ def _from_file(model: Model, in_row: InRow, path: files.StrPath) -> list[Stated]
                 raise InputError(
                     f"{files.display_name(path)}: claims about text are JSON Lines of records; give those"
                 )
+            if model.has_view:
+                raise InputError(
+                    f"{files.display_name(path)}: xpxlc knows no links or derived columns; "
+                    "give JSON Lines of records, or the model without them"
+                )
             return from_lines(model, files.display_name(path), lines)
         return [
             from_record(model, in_row, number, place, record)

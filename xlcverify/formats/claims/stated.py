@@ -96,6 +96,7 @@ class Stated:
 
     ``values`` has, for each feature of an ``Expl:`` line, the values that its text can stand for.
     ``error`` is why this claim alone cannot be judged. ``notes`` name what was skipped.
+    If it ``is_unconstrained``, it is about the model without its links and exclusions.
     """
 
     number: int
@@ -117,6 +118,7 @@ class Stated:
     policies: Sequence[Forbid | MaxSize] = ()
     precision: StatedPrecision | None = None
     notes: tuple[str, ...] = ()
+    is_unconstrained: bool = False
 
     @property
     def listings(self) -> Mapping[Kind, Listing]:

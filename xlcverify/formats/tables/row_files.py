@@ -92,18 +92,24 @@ def _column_readers(
     table: Table, model: Model, binding: Binding, options: TableOptions
 ) -> dict[int, Callable[[str], object]]:
     """For each column that is a feature, what turns its text into a cell."""
+    derived = model.dependence.derived
+    unread = model.unused.difference(derived)
     places = {
         index: place
         for index, place in enumerate(binding.sources)
-        if isinstance(place, int) and model.feature_names[index] not in model.unused
+        if isinstance(place, int) and model.feature_names[index] not in unread
     }
-    numeric = [p for index, p in places.items() if isinstance(model.features[index], Numeric)]
+    numeric = {
+        place
+        for index, place in places.items()
+        if isinstance(model.features[index], Numeric) or model.feature_names[index] in derived
+    }
     sample = (cells[place] for cells in table.sample for place in numeric if place < len(cells))
     style = DecimalStyle(sample, table.delimiter, options.decimal)
     missing_texts = options.missing_texts
     readers: dict[int, Callable[[str], object]] = {}
     for index, place in places.items():
-        if isinstance(model.features[index], Numeric):
+        if place in numeric:
             readers[place] = partial(_number_cell, style, missing_texts)
         elif isinstance(model.features[index], Text):
             readers[place] = partial(document_cell, missing_texts)

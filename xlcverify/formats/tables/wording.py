@@ -11,7 +11,9 @@ from xlcverify.formats.tables.columns import Header
 from xlcverify.formats.tables.opening import open_table
 from xlcverify.model.categorical import Categorical, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.links import Linked
 from xlcverify.model.text.words import naming
+from xlcverify.model.view import require_not_derived, view_of
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted, some, suggestion
 
@@ -62,7 +64,9 @@ def _value(feature: Feature, cell: str) -> object:
 
 def _add(lines: dict[Any, _Words], model: Model, cells: Mapping[str, str]) -> None:
     name = cells["feature"]
-    model = naming(model, name)
+    require_not_derived(model, [name])
+    is_link = name not in model.feature_names and name in view_of(model).feature_names
+    model = view_of(model) if is_link else naming(model, name)
     alike = [known for known in model.feature_names if spelling_key(known) == spelling_key(name)]
     feature = model.features[model.set_of(alike[0] if len(alike) == 1 else name).bit_length() - 1]
     label = model.class_named(cells["class"]) if cells.get("class") else _ANY
@@ -73,6 +77,22 @@ def _add(lines: dict[Any, _Words], model: Model, cells: Mapping[str, str]) -> No
     if not (cells.get("code") or cells.get("text")):
         raise InputError(f"{quoted(name)} has no code and no text; give one, or remove the line")
     lines[key] = cells.get("code") or None, cells.get("text") or None
+
+
+def _lines_for_link(link: Linked, lines: Mapping[Any, _Words]) -> dict[Any, _Words]:
+    """A link with no wording of its own takes that of the first of its columns that has any."""
+    worded = {name for name, _, _ in lines}
+    places = [place for place, part in enumerate(link.parts) if part.name in worded]
+    if link.name in worded or not places:
+        return {}
+    found = {}
+    for (name, value, label), words in lines.items():
+        if name != link.parts[places[0]].name:
+            continue
+        having = [own for own, values in link.combinations.items() if values[places[0]] == value]
+        for combination in [_ANY] if value is _ANY else having:
+            found[link.name, combination, label] = words
+    return found
 
 
 def wording_from(source: StrPath | Mapping[str, Any] | None, model: Model) -> Wording:
@@ -106,4 +126,7 @@ def wording_from(source: StrPath | Mapping[str, Any] | None, model: Model) -> Wo
                         _add(lines, model, {c: cells[at].strip() for c, at in places.items()})
             if not lines:
                 raise InputError(f"{table.name}: there is no wording under the header; add a line")
+    for feature in view_of(model).features:
+        if isinstance(feature, Linked):
+            lines |= _lines_for_link(feature, lines)
     return Wording(lines)

@@ -15,9 +15,8 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.model.classifier import Feature, Model, Score, Value
 from xlcverify.model.numeric import ZERO, Real
-from xlcverify.model.rows import RawRow, Row, read_row
+from xlcverify.model.rows import Row
 from xlcverify.model.text.feature import WHOLE_NUMBERS, Text
-from xlcverify.support.errors import InputError
 from xlcverify.support.text import literal
 
 StatedDomain = Literal["deletions", "lower counts", "any counts"]
@@ -129,14 +128,6 @@ def in_words(row: Row) -> Row:
     widened = tuple(others.index(place) for place in row.widened)
     warnings = (*row.warnings, *_warnings(row.model, row.values, terms))
     return Row(model, tuple(values), tuple(own_terms), warnings, widened)
-
-
-def model_in_row(model: Model, raw: RawRow | None) -> Model | None:
-    """That of the row's own terms; None if there is no row, or it cannot be read."""
-    try:
-        return None if raw is None else in_words(read_row(model, raw)).model
-    except InputError:
-        return None
 
 
 def _terms_by_name(model: Model) -> dict[str, Counted]:

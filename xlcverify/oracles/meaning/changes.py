@@ -7,6 +7,7 @@ from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import first_multiple, grid_of
 from xlcverify.oracles.meaning.intervals import Interval
+from xlcverify.oracles.meaning.links import Linked
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.values import Rule, Value
 
@@ -18,8 +19,25 @@ def origin_of(feature: Numeric, value: Value) -> Fraction | None:
     return value if isinstance(value, Fraction) and not feature.is_code(value) else None
 
 
+def _allowed_combinations(link: Linked, own: Value, constraints: Constraints) -> Rule:
+    """Those in which each column keeps its value, or makes a change that it could make alone."""
+    before = link.values[str(own)]
+    rules = [allowed_changes(*pair, constraints) for pair in zip(link.columns, before, strict=True)]
+    labels = (
+        label
+        for label, after in link.values.items()
+        if all(
+            old == new or rule.allows(new)
+            for old, new, rule in zip(before, after, rules, strict=True)
+        )
+    )
+    return Rule(listed=tuple(labels))
+
+
 def allowed_changes(feature: Feature, value: Value, constraints: Constraints) -> Rule:
     """Never the missing value, a special code, or a category that is unlisted or blank."""
+    if isinstance(feature, Linked):
+        return _allowed_combinations(feature, value, constraints)
     if feature.name in constraints.immutable:
         return NO_CHANGE
     may_fall = feature.name not in constraints.rise_only

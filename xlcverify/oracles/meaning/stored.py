@@ -34,6 +34,7 @@ from xlcverify.oracles.meaning.rows import Row
 from xlcverify.oracles.meaning.text import Column, Splitting
 from xlcverify.oracles.meaning.trees import Split, Tree, binned_by, require_no_term
 from xlcverify.oracles.meaning.values import Cell, Value
+from xlcverify.oracles.meaning.view import Link, View
 
 _ZERO = Fraction(0)
 
@@ -42,6 +43,8 @@ _features: WeakKeyDictionary[stored_classifier.Feature, Feature] = WeakKeyDictio
 _models: WeakKeyDictionary[stored_classifier.Model, Model] = WeakKeyDictionary()
 _text_models: WeakKeyDictionary[stored_classifier.Model, TextModel] = WeakKeyDictionary()
 _words: WeakKeyDictionary[RowSubject, InWords] = WeakKeyDictionary()
+_views: WeakKeyDictionary[stored_classifier.Model, View] = WeakKeyDictionary()
+_views_of_rows: WeakKeyDictionary[RowSubject, View] = WeakKeyDictionary()
 
 
 def _categorical(stored: stored_categorical.Categorical) -> Feature:
@@ -198,8 +201,28 @@ def words_of(subject: RowSubject) -> InWords:
     return _words[subject]
 
 
+def has_view(subject: Subject) -> bool:
+    dependence = subject.model.dependence
+    return bool(dependence.links or dependence.derived)
+
+
+def view_of(subject: Subject) -> View:
+    """A row's view also has that row's own combinations."""
+    stored = subject.model
+    if stored not in _views:
+        links = [Link(link.columns, link.combinations) for link in stored.dependence.links]
+        _views[stored] = View(_model_of_columns(stored), links, list(stored.dependence.derived))
+    if not isinstance(subject, RowSubject):
+        return _views[stored]
+    if subject not in _views_of_rows:
+        _views_of_rows[subject] = _views[stored].covering(columns_of(subject))
+    return _views_of_rows[subject]
+
+
 def values_of(subject: RowSubject) -> Sequence[Value]:
     """One for each feature of ``model_of``."""
+    if has_view(subject):
+        return view_of(subject).values(columns_of(subject))
     return words_of(subject).values if has_text(subject) else subject.values
 
 
@@ -207,7 +230,10 @@ def model_of(subject: Subject) -> Model:
     """With text, it is the model of the row's own terms."""
     if isinstance(subject, RowSubject) and has_text(subject):
         return words_of(subject).model
-    stored = subject.model
+    return view_of(subject).model if has_view(subject) else _model_of_columns(subject.model)
+
+
+def _model_of_columns(stored: stored_classifier.Model) -> Model:
     if (model := _models.get(stored)) is None:
         model = _models[stored] = Model(
             classes=stored.classes,

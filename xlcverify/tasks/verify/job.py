@@ -5,12 +5,14 @@ from fractions import Fraction
 from functools import partial
 
 from xlcverify.claims.distribution import UNIFORM, Distribution
+from xlcverify.claims.policies import WITHOUT_CONSTRAINTS
 from xlcverify.formats.claims import Stated
 from xlcverify.model.classifier import Model
 from xlcverify.model.grid import Grid
 from xlcverify.model.kinds import Ability
 from xlcverify.model.numeric import number_of
 from xlcverify.model.rows import RawRow
+from xlcverify.model.view import without_constraints
 from xlcverify.results.base import RowError
 from xlcverify.results.verification import Verification
 from xlcverify.support.errors import InputError, located
@@ -40,7 +42,8 @@ class Verify:
         raw, claim = pair
         rival = self.settings.versus if claim.versus is None else claim.versus
         settings = replace(self.settings, versus=rival)
-        return Job(self.model, partial(self._judge, raw, claim), settings)(raw)
+        model = without_constraints(self.model) if claim.is_unconstrained else self.model
+        return Job(model, partial(self._judge, raw, claim), settings)(raw)
 
     def _judge(self, raw: RawRow, claim: Stated, case: Case) -> Verification:
         with located(claim.place):
@@ -53,7 +56,13 @@ class Verify:
         """Leaves its findings in the case, and returns notes on how the claim was taken."""
         if claim.error is not None:
             raise InputError(claim.error)
-        notes = []
+        notes = [WITHOUT_CONSTRAINTS] if claim.is_unconstrained else []
+        has_other_features = claim.is_unconstrained and self.model.dependence.links
+        if has_other_features and claim.precision and self.distribution is not UNIFORM:
+            raise InputError(
+                "its policies set the links aside, and the distribution has them; "
+                "verify it against the model without links"
+            )
         if self.has_ids:
             require_same_id(raw, claim)
         elif claim.id is not None:

@@ -40,6 +40,7 @@ class View:
             tie_winner=columns.tie_winner,
             rounding_error=columns.rounding_error,
             read_respelt=self._read_respelt,
+            exclusions=columns.exclusions,
         )
 
     def _read_respelt(self, index: int, cell: Cell) -> Value:

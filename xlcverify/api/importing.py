@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, get_args
 
+from xlcverify.api.dependence import Declaring, declaring
 from xlcverify.formats.files import display_name, file_errors, open_binary
 from xlcverify.importers import fidelity
+from xlcverify.importers.dependence.declarations import Derived, Exclude, Links
 from xlcverify.importers.fidelity import Imported
 from xlcverify.importers.groups import Groups, grouped
 from xlcverify.importers.interpret import pipeline_of
@@ -127,6 +129,9 @@ def from_sklearn(
     groups: Groups | None = None,
     unseen: bool = True,
     text_domain: TextDomain | None = None,
+    links: Links | None = None,
+    exclude: Exclude | None = None,
+    derived: Derived | None = None,
 ) -> Model:
     """The exact model of a fitted classifier or pipeline, over the columns of ``X`` in their own units.
 
@@ -136,9 +141,15 @@ def from_sklearn(
 
     For a pipeline that takes documents, ``X`` may be a list of them. Their words can only be
     deleted, unless ``text_domain`` is ``"counts"``.
+
+    Columns vary independently, unless declared: ``links`` are lists of columns that take only the
+    combinations in ``X``, ``exclude`` has conditions that no row meets, and ``derived`` has the
+    formulas of computed columns. A dependence in ``X`` that is not declared is a ``UserWarning``.
     """
+    last_step = declaring(links, exclude, derived)
+    dependence: dict[str, Any] = {"links": links, "exclude": exclude, "derived": derived}
     if reads_text(estimator):
-        return import_text(
+        model = import_text(
             TextPipeline(estimator, threshold),
             X,
             feature_names=feature_names,
@@ -147,19 +158,23 @@ def from_sklearn(
             groups=groups,
             unseen=unseen,
         )
+        return last_step.without_data(model)
     if text_domain is not None:
         raise InputError("text_domain is for a pipeline that takes documents; leave it out")
     if type(estimator).__module__.startswith("statsmodels."):
-        return from_statsmodels(estimator, X, threshold=threshold, bounds=bounds, groups=groups)
+        return from_statsmodels(
+            estimator, X, threshold=threshold, bounds=bounds, groups=groups, **dependence
+        )
     if is_boosted(estimator):
         if bounds:
             raise InputError("trees take any number, so they have no bounds; leave those out")
         shared: dict[str, Any] = {"threshold": threshold, "groups": groups, "unseen": unseen}
-        return from_xgboost(estimator, X, feature_names=feature_names, **shared)
+        return from_xgboost(estimator, X, feature_names=feature_names, **shared, **dependence)
     pipeline = pipeline_of(estimator, threshold)
-    return import_pipeline(
+    imported = import_pipeline(
         pipeline, X, feature_names=feature_names, bounds=bounds, groups=groups, unseen=unseen
-    ).model
+    )
+    return last_step.after_import(imported, X)
 
 
 def boosted_from(source: Any, threshold: float | None, missing: float | None) -> Boosted:
@@ -181,17 +196,43 @@ def from_xgboost(
     threshold: float | None = None,
     groups: Groups | None = None,
     unseen: bool = True,
+    links: Links | None = None,
+    exclude: Exclude | None = None,
+    derived: Derived | None = None,
 ) -> Model:
     """The exact model of an ``XGBClassifier``, a pipeline that ends in one, a ``Booster``, or its saved file.
 
     ``X`` is data to check it on; a pipeline and ``groups`` need it. ``classes`` are the labels of
     0, 1, and so on. ``missing`` is a number that stands for a missing value, which a file does not keep.
     ``unseen=False`` leaves out of the domain the missing values that ``X`` lacks.
+    ``links`` is as for ``from_sklearn``. Trees refuse ``exclude`` and ``derived``.
     """
+    last_step = declaring(links, exclude, derived)
     boosted = boosted_from(source, threshold, missing)
-    return import_boosted(
+    imported = import_boosted(
         boosted, X, feature_names=feature_names, classes=classes, groups=groups, unseen=unseen
-    ).model
+    )
+    return last_step.after_import(imported, X)
+
+
+def import_results(
+    results: Any,
+    data: Any,
+    last_step: Declaring,
+    *,
+    threshold: float | None,
+    bounds: Bounds | None,
+    groups: Groups | None,
+    classes: Sequence[object] | None,
+) -> Model:
+    if classes is not None and (isinstance(classes, str) or len(classes) != 2):
+        raise InputError("give two classes: the label of 0, and the label of 1")
+    imported = from_results(
+        results, data, threshold, named=classes is not None, bounds=exact_bounds(bounds or {})
+    )
+    table = getattr(results.model.data, "frame", None) if data is None else data
+    model = last_step.with_sample(finished(imported, bounds, groups), table)
+    return model if classes is None else replace(model, classes=tuple(map(str, classes)))
 
 
 def from_statsmodels(
@@ -202,16 +243,17 @@ def from_statsmodels(
     bounds: Bounds | None = None,
     groups: Groups | None = None,
     classes: Sequence[object] | None = None,
+    links: Links | None = None,
+    exclude: Exclude | None = None,
+    derived: Derived | None = None,
 ) -> Model:
     """The exact model of a fitted Logit, Probit or binomial GLM.
 
     ``X`` is the data that it was fitted on, unless given.
     ``classes`` are the labels of 0 and 1. The model gives the probability of 1.
+    ``links``, ``exclude`` and ``derived`` are as for ``from_sklearn``.
     """
-    if classes is not None and (isinstance(classes, str) or len(classes) != 2):
-        raise InputError("give two classes: the label of 0, and the label of 1")
-    imported = from_results(
-        results, X, threshold, named=classes is not None, bounds=exact_bounds(bounds or {})
+    last_step = declaring(links, exclude, derived)
+    return import_results(
+        results, X, last_step, threshold=threshold, bounds=bounds, groups=groups, classes=classes
     )
-    model = finished(imported, bounds, groups).model
-    return model if classes is None else replace(model, classes=tuple(map(str, classes)))

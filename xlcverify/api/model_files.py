@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from xlcverify.api.dependence import declaring
 from xlcverify.api.importing import Bounds, finished, from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.scorecards import from_scorecard
 from xlcverify.formats.files import STDIN, StrPath, display_name
@@ -21,6 +22,7 @@ from xlcverify.formats.models.kinds import (
     read_bytes,
     stored_kind,
 )
+from xlcverify.importers.dependence.declarations import Derived, Exclude, Links
 from xlcverify.importers.fidelity import Imported
 from xlcverify.importers.groups import Groups
 from xlcverify.importers.mlflow import Flavour, flavour_of
@@ -35,6 +37,7 @@ from xlcverify.support.errors import ImportNotice, InputError, located
 if TYPE_CHECKING:
     from xlcverify.importers.graphs.stored import StoredModel
 
+_DEPENDENCE = ("links", "exclude", "derived")
 _HOW_TO_GET_AN_EVALUATOR = {
     "PMML file": "install Java, and xlcverify with its 'pmml' extra",
     "ONNX file": "install xlcverify with its 'onnx' extra",
@@ -155,11 +158,10 @@ def _from_estimator(estimator: Any, X: Any, rule: Rule, options: dict[str, Any])
                 "a threshold, bounds and groups do not apply to a scorecard; leave them out"
             )
         labels = rule.labels or ("declined", "approved")
-        return from_scorecard(
-            estimator, str(rule.cutoff), X, classes=labels, unseen=options["unseen"]
-        )
+        shared = {name: options[name] for name in ("unseen", *_DEPENDENCE)}
+        return from_scorecard(estimator, str(rule.cutoff), X, classes=labels, **shared)
     if type(estimator).__module__.startswith("statsmodels."):
-        shared = {name: options[name] for name in ("bounds", "groups")}
+        shared = {name: options[name] for name in ("bounds", "groups", *_DEPENDENCE)}
         return from_statsmodels(
             estimator, X, threshold=rule.threshold, classes=rule.classes, **shared
         )
@@ -192,6 +194,9 @@ def from_file(
     unseen: bool = True,
     allow_pickle: bool = False,
     trust: Sequence[str] = (),
+    links: Links | None = None,
+    exclude: Exclude | None = None,
+    derived: Derived | None = None,
 ) -> Model:
     """The exact model of a PMML file, an ONNX file, or an MLflow model's folder.
 
@@ -214,13 +219,15 @@ def from_file(
         "groups": groups,
         "unseen": unseen,
     }
+    dependence = {"links": links, "exclude": exclude, "derived": derived}
+    last_step = declaring(links, exclude, derived)
     with about(kind, path):
         if kind == "MLflow folder":
             flavour = flavour_of(path)
             if flavour.name != "onnx":
                 return _from_flavour(
-                    flavour, X, rule, options, allow_pickle=allow_pickle, trust=trust
+                    flavour, X, rule, options | dependence, allow_pickle=allow_pickle, trust=trust
                 )
             kind, path = "ONNX file", flavour.path
         imported, _ = import_stored(kind, read_stored(kind, path, rule), X, **options)
-        return imported.model
+        return last_step.after_import(imported, X)

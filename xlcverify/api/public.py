@@ -4,6 +4,7 @@ from xlcverify.api.attribution import ffa
 from xlcverify.api.certification import certify
 from xlcverify.api.comparison import compare
 from xlcverify.api.demonstration import demo
+from xlcverify.api.dependence import declare
 from xlcverify.api.description import show
 from xlcverify.api.explanations import explain, iter_explanations
 from xlcverify.api.fuzzing import fuzz
@@ -56,6 +57,7 @@ __all__ = [
     "Witness",
     "certify",
     "compare",
+    "declare",
     "demo",
     "explain",
     "ffa",

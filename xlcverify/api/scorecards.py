@@ -7,10 +7,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from xlcverify.api.dependence import declaring
 from xlcverify.formats.models.points import is_table, read_points
 from xlcverify.formats.tables.frames import rows_of
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
+from xlcverify.importers.dependence.declarations import Derived, Exclude, Links
 from xlcverify.importers.optbinning import from_card, is_card
 from xlcverify.model.classifier import Model
 from xlcverify.model.grid import Grid
@@ -32,8 +34,6 @@ def _require_readable(model: Model, data: Any, options: TableOptions) -> None:
 def _from_table(
     table: Any, cutoff: Fraction, classes: tuple[str, ...], data: Any, options: TableOptions
 ) -> Model:
-    if hasattr(data, "__next__"):
-        data = list(data)  # It is read twice.
     found = read_points(table, cutoff, classes, options, data)
     if data is not None:
         _require_readable(found.model, data, options)
@@ -79,11 +79,18 @@ def from_scorecard(
     *,
     classes: Sequence[str] = ("declined", "approved"),
     unseen: bool = True,
+    links: Links | None = None,
+    exclude: Exclude | None = None,
+    derived: Derived | None = None,
 ) -> Model:
     """The exact model of a points table, or of a fitted ``optbinning.Scorecard``.
 
     A table is a file, a frame, or the dict that scorecardpy or toad gives. A total of ``cutoff``
     or more gets the second class. ``X`` holds rows like those to be explained. They are checked,
     and settle what a table leaves open. Any doubt that remains is a ``UserWarning``.
+    ``links``, ``exclude`` and ``derived`` are as for ``from_sklearn``.
     """
-    return scorecard_with(scorecard, cutoff, X, classes, unseen, TableOptions())
+    last_step = declaring(links, exclude, derived)
+    data = list(X) if hasattr(X, "__next__") else X  # It is read more than once.
+    model = scorecard_with(scorecard, cutoff, data, classes, unseen, TableOptions())
+    return last_step.with_table(model, data)

@@ -1,3 +1,4 @@
+import re
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -5,25 +6,28 @@ from typing import Any
 
 import click
 
+from xlcverify.api.dependence import Declaring
 from xlcverify.api.importing import (
     boosted_from,
-    from_statsmodels,
     import_boosted,
     import_pipeline,
+    import_results,
     import_text,
 )
 from xlcverify.api.model_files import Rule, about, import_stored, read_stored
 from xlcverify.api.scorecards import scorecard_with
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import complain, say
-from xlcverify.formats.files import STDIN, open_binary
+from xlcverify.formats.files import STDIN, file_errors, open_binary
 from xlcverify.formats.models.estimators import load_estimator
 from xlcverify.formats.models.kinds import StoredKind, stored_kind
-from xlcverify.formats.models.loading import format_suffix, save_model
+from xlcverify.formats.models.loading import format_suffix, load_model, save_model
 from xlcverify.formats.tables.decimals import Mark
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
+from xlcverify.importers.dependence.declarations import Declarations
+from xlcverify.importers.dependence.names import QUOTED, between_commas, unquoted
 from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.mlflow import files_of, flavour_of
 from xlcverify.importers.optbinning import is_card
@@ -52,6 +56,26 @@ def _groups(texts: tuple[str, ...]) -> dict[str, list[str]]:
     return groups
 
 
+def _formulas(texts: tuple[str, ...]) -> dict[str, str]:
+    formulas = {}
+    for text in texts:
+        found = re.fullmatch(rf"\s*({QUOTED}|[^=]+?)\s*=(.+)", text, re.DOTALL)
+        if found is None or unquoted(found[1]) in formulas:
+            raise InputError(
+                f"--derive: cannot use {quoted(text)}; give each once, as in 'burden = debt / pay'"
+            )
+        formulas[unquoted(found[1])] = found[2].strip()
+    return formulas
+
+
+def _is_model_file(path: str) -> bool:
+    suffix = format_suffix(path)
+    if suffix != ".json" or not Path(path).is_file():
+        return suffix in (".xlc", ".cnbc")
+    with open_binary(path) as stream, file_errors(path):
+        return re.search(rb'"format"\s*:\s*"xlcverify-model"', stream.read()) is not None
+
+
 def _is_booster_file(path: str) -> bool:
     if format_suffix(path) in (".json", ".ubj"):
         return True
@@ -72,6 +96,9 @@ class _Import:
     inputs: str | None
     bounds: tuple[str, ...]
     group: tuple[str, ...]
+    link: tuple[str, ...]
+    exclude: tuple[str, ...]
+    derive: tuple[str, ...]
     no_unseen: bool
     target: str | None
     text_column: str | None
@@ -91,16 +118,41 @@ class _Import:
     def labels(self) -> list[str] | None:
         return self.classes.split(",") if self.classes else None
 
+    @property
+    def last_step(self) -> Declaring:
+        links = tuple(tuple(map(unquoted, between_commas(text))) for text in self.link)
+        declarations = Declarations(links, self.exclude, _formulas(self.derive))
+        return Declaring(declarations, by_command=True, options=self.table)
+
     def run(self) -> tuple[Model, str]:
         kind = stored_kind(self.estimator)
         if kind is None:
-            return self._saved()
+            return self._model_file() if _is_model_file(self.estimator) else self._saved()
         with about(kind, self.estimator):
             if kind != "MLflow folder":
                 return self._stored(kind)
             flavour = flavour_of(self.estimator)
             inner = replace(self, estimator=str(flavour.path))
             return inner._stored("ONNX file") if flavour.name == "onnx" else inner._saved()
+
+    def _model_file(self) -> tuple[Model, str]:
+        for_estimators = (self.threshold, self.cutoff, self.classes, self.missing, self.inputs)
+        is_given = (self.group, self.no_unseen, self.text_column, self.text_domain)
+        if any(value is not None for value in for_estimators) or any(is_given):
+            raise InputError(
+                "a model file takes only --link, --exclude, --derive, --bounds and --data; "
+                "for the other options, import the estimator again"
+            )
+        if not (self.last_step.declarations or self.data):
+            raise InputError(
+                f"{quoted(self.estimator)} is a model file already; use it as it is, "
+                "or add to it with --link, --exclude or --derive"
+            )
+        model = load_model(self.estimator, bounds=options.parse_bounds(self.bounds))
+        checked = (
+            "It was held against the data" if self.data else "It was not held against any data"
+        )
+        return self.last_step.with_table(model, self.data), checked
 
     def _stored(self, kind: StoredKind) -> tuple[Model, str]:
         if self.missing is not None or self.inputs or self.text_column or self.text_domain:
@@ -121,7 +173,8 @@ class _Import:
         )
         checked = "probes" if self.data is None else self._check_file(imported, self.data)
         source = f"{evaluator} on the {kind}" if evaluator else f"xlcverify's own run of the {kind}"
-        return imported.model, f"It agrees with {source}, on {checked}"
+        model = self.last_step.after_import(imported, self.data)
+        return model, f"It agrees with {source}, on {checked}"
 
     def _saved(self) -> tuple[Model, str]:
         suffix = format_suffix(self.estimator)
@@ -161,13 +214,23 @@ class _Import:
         labels = self.labels or ["declined", "approved"]
         data = self.data if is_table else None
         model = scorecard_with(source, self.cutoff, data, labels, not self.no_unseen, self.table)
+        for_data = replace(self.table, sheet=None)  # The sheet is the card's.
+        last_step = replace(self.last_step, options=for_data)
+        model = last_step.with_table(model, self._data_to_read_again())
         if is_table:
             return model, "Read from the table" + (", and it scores the data" if data else "")
-        return model, self._without_data("It agrees with the scorecard on probes of every bin")
+        return model, "It agrees with the scorecard on probes of every bin"
+
+    def _data_to_read_again(self) -> str | None:
+        """A pipe cannot be."""
+        is_file = self.data is not None and self.data != STDIN and Path(self.data).is_file()
+        return self.data if is_file else None
 
     def _statsmodels(self, source: Any) -> tuple[Model, str]:
-        model = from_statsmodels(
+        model = import_results(
             source,
+            None,
+            self.last_step,
             threshold=self.threshold,
             bounds=options.parse_bounds(self.bounds),
             groups=_groups(self.group),
@@ -178,7 +241,7 @@ class _Import:
 
     def _check_file(self, imported: fidelity.Imported, data: str) -> str:
         """The file is read once more, as ``explain`` will read it. A pipe cannot be."""
-        if data != STDIN and Path(data).is_file():
+        if self._data_to_read_again():
             rows = read_rows(data, imported.model, self.table, keep_empty=False)
             fidelity.check_file(imported, rows)
         return f"{plural(len(imported.sample), 'row')}, and on probes"
@@ -197,7 +260,8 @@ class _Import:
             unseen=not self.no_unseen,
         )
         checked = "probes" if self.data is None else self._check_file(imported, self.data)
-        return imported.model, f"It agrees with XGBoost on {checked}"
+        model = self.last_step.after_import(imported, self.data)
+        return model, f"It agrees with XGBoost on {checked}"
 
     def _text(self, source: Any) -> tuple[Model, str]:
         pipeline = TextPipeline(source, self.threshold)
@@ -212,6 +276,7 @@ class _Import:
             groups=_groups(self.group),
             unseen=not self.no_unseen,
         )
+        model = self.last_step.without_data(model)
         rows = plural(len(frame), "row")
         return model, f"It agrees with the estimator on the terms of {rows}, and on probes"
 
@@ -227,13 +292,15 @@ class _Import:
             unseen=not self.no_unseen,
         )
         checked = self._check_file(imported, self.data)
-        return imported.model, f"It agrees with the estimator on {checked}"
+        model = self.last_step.after_import(imported, self.data)
+        return model, f"It agrees with the estimator on {checked}"
 
 
 @click.command(
     "import",
     epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON or UBJSON, "
-    "a table of points, a PMML or ONNX file, or an MLflow model's folder.",
+    "a table of points, a PMML or ONNX file, an MLflow model's folder, "
+    "or a model file to add links, exclusions or derived columns to.",
 )
 @click.argument("estimator", type=paths.Reads(files_of))
 @click.option(
@@ -283,6 +350,24 @@ class _Import:
     multiple=True,
     metavar="NAME=COL,COL",
     help="One-hot columns that are one feature. Repeatable.",
+)
+@click.option(
+    "--link",
+    multiple=True,
+    metavar="COL,COL",
+    help="Columns that take only the combinations in the data. Repeatable.",
+)
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="CONDITIONS",
+    help="What no row is like, as in 'a = x and b > 3'. Repeatable.",
+)
+@click.option(
+    "--derive",
+    multiple=True,
+    metavar="COL=FORMULA",
+    help="A column that is computed from others. Repeatable.",
 )
 @options.flag("--no-unseen", help="Leave categories that were never seen out of the domain.")
 @click.option(

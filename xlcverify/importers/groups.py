@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from xlcverify.importers.sample import Sample
+from xlcverify.model.blocks.formulas import names_in
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score, require_distinct
 from xlcverify.model.numeric import Numeric
@@ -80,12 +81,18 @@ def _grouped_score(model: Model, score: Score, groups: Groups, sample: Sample) -
             columns = _labels(name, given)
             require_distinct("grouped column", [*joined, *columns.values()])
             joined |= dict.fromkeys(columns.values(), _joined(name, columns, model, score, sample))
+    in_joints = {name for joint in score.joints for name in names_in(joint.formula)}
+    if tied := sorted(in_joints & joined.keys()):
+        raise InputError(
+            f"{quoted(tied[0])} is in a term of several columns, so it cannot be grouped; "
+            "one-hot encode it inside the pipeline, and fit again"
+        )
     features = list(dict.fromkeys(joined.get(f.name, f) for f in score.features))
     trees = (
         Tree(tuple(_regrouped(n, score, features, sample.unstored) for n in t.nodes))
         for t in score.trees
     )
-    return Score(score.bias, tuple(features), tuple(trees))
+    return replace(score, features=tuple(features), trees=tuple(trees))
 
 
 def grouped(model: Model, groups: Groups, sample: Sample) -> Model:

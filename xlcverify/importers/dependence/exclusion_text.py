@@ -1,0 +1,217 @@
+"""Reading an exclusion: conditions joined by "and". It is parsed, and never run.
+
+Names and labels may hold operators and the word "and". So every way of cutting the text is tried,
+and the model's own names and categories settle which is meant.
+"""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+from xlcverify.claims.condition_text import MISSING, UNLISTED
+from xlcverify.importers.dependence.names import (
+    NUMBER,
+    Names,
+    between_commas,
+    require_short,
+    unquoted,
+)
+from xlcverify.model.blocks.exclusions import Exclusion, Test
+from xlcverify.model.categorical import Categorical, spelling_key
+from xlcverify.model.classifier import Feature
+from xlcverify.model.grid import Grid
+from xlcverify.model.numeric import Interval, Numeric, number_of
+from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted, some, suggestion
+
+MAX_ALTERNATIVES = 100
+_MAX_CONDITIONS = 30
+
+_AND = re.compile(r"\s+(?:and|&&?)\s+", re.IGNORECASE)
+_OPERATOR = re.compile(
+    r"<=|>=|==|!=|<>|[<>=≤≥≠]|(?<=\s)(?:is\s+not|not\s+in|is|in)\b", re.IGNORECASE
+)
+_USUAL = {"==": "=", "is": "=", "<>": "!=", "≠": "!=", "is not": "!=", "≤": "<=", "≥": ">="}
+_ORDER = r"(<=|>=|[<>≤≥])"
+_NUMBER_FIRST = re.compile(rf"([-+]?{NUMBER})\s*{_ORDER}(.+?)(?:{_ORDER}\s*([-+]?{NUMBER}))?")
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_CODES_ASIDE = re.compile(r"\s+\(not [-+0-9.e, ]+\)$")
+
+Alternatives = list[Test]
+"""A condition holds if any of these does."""
+
+
+def _usual(operator: str) -> str:
+    operator = " ".join(operator.lower().split())
+    return _USUAL.get(operator, operator)
+
+
+def label_named(feature: Categorical, text: str) -> str:
+    for spelling in (text.strip(), unquoted(text)):
+        if (label := feature.read(spelling)) in feature.weights:
+            return str(label)
+    raise InputError(
+        f"{quoted(feature.name)} has no category {quoted(unquoted(text))}"
+        f"{suggestion(unquoted(text), feature.weights)}; use one of {some(list(feature.weights))}"
+    )
+
+
+def _number(text: str, grid: Grid) -> Fraction:
+    number = number_of(unquoted(text), Grid(grid.inputs))
+    if number is None:
+        raise InputError(f"{quoted(text)} is no number; for an empty cell, write 'is missing'")
+    return number
+
+
+def _among_labels(feature: Categorical, members: Sequence[str], negated: bool) -> Test:
+    listed = dict.fromkeys(
+        None if member == MISSING else label_named(feature, member)
+        for member in members
+        if member != UNLISTED
+    )
+    if UNLISTED not in members:
+        return Test(feature.name, tuple(listed), negated)
+    others = [label for label in (*feature.weights, None) if label not in listed]
+    return Test(feature.name, tuple(others), not negated)
+
+
+def _among_numbers(feature: Numeric, members: Sequence[str], negated: bool) -> Alternatives:
+    grid = feature.grid
+    values = dict.fromkeys(None if m == MISSING else _number(m, grid) for m in members)
+    codes = tuple(value for value in values if value is None or value in feature.special)
+    numbers = sorted(value for value in values if value is not None and value not in codes)
+    if not all(map(grid.holds, numbers)):
+        raise InputError(f"{quoted(feature.name)} takes only whole numbers; give one")
+    if not numbers:
+        return [Test(feature.name, codes, negated)]
+    intervals = [Interval(number, number) for number in numbers]
+    if negated:
+        lowers = [None, *(grid.beside(number, 1, strictly=True) for number in numbers)]
+        uppers = [*(grid.beside(number, -1, strictly=True) for number in numbers), None]
+        intervals = [Interval(*ends) for ends in zip(lowers, uppers, strict=True)]
+        empty = () if feature.missing is None else (None,)
+        codes = tuple(code for code in (*feature.special, *empty) if code not in codes)
+    tests = [Test(feature.name, interval=own) for own in intervals if not _is_empty(own)]
+    return [*tests, Test(feature.name, codes)] if codes else tests
+
+
+def _among(feature: Feature, members: Sequence[str], negated: bool) -> Alternatives:
+    if isinstance(feature, Categorical):
+        return [_among_labels(feature, members, negated)]
+    return _among_numbers(feature, members, negated)
+
+
+def _is_empty(interval: Interval) -> bool:
+    lower, upper = interval.lower, interval.upper
+    return lower is not None and upper is not None and lower > upper
+
+
+def _ordered(feature: Feature, limits: Sequence[tuple[str, str]]) -> Alternatives:
+    """Each limit is an operator and a number. Categories that are numerals have their order."""
+    grid = feature.grid if isinstance(feature, Numeric) else Grid("float64")
+    ends: dict[int, Fraction] = {}
+    for operator, text in limits:
+        side = 1 if operator.startswith(">") else -1
+        if side in ends:
+            raise InputError("its two signs point different ways; write it as 1 <= x < 5")
+        ends[side] = grid.beside(_number(text, grid), side, strictly="=" not in operator)
+    interval = Interval(ends.get(1), ends.get(-1))
+    if _is_empty(interval):
+        raise InputError(f"no value of {quoted(feature.name)} is between these; swap them")
+    if isinstance(feature, Numeric):
+        return [Test(feature.name, interval=interval)]
+    if any(isinstance(spelling_key(label), str) for label in feature.weights):
+        raise InputError(
+            f"the categories of {quoted(feature.name)} have no order; "
+            f"list some of {some(list(feature.weights))} with 'in {{..}}'"
+        )
+    within = [label for label in feature.weights if _number(label, grid) in interval]
+    if not within:
+        raise InputError(f"no category of {quoted(feature.name)} is like that; correct the number")
+    return [Test(feature.name, tuple(within))]
+
+
+def _compared(feature: Feature, spelling: str, value: str) -> Alternatives:
+    operator = _usual(spelling)
+    if spelling.lower().startswith("is"):
+        if value.lower() == "missing":
+            value = MISSING
+        elif operator == "=" and value.lower() == "a number" and isinstance(feature, Numeric):
+            return [Test(feature.name, interval=Interval())]
+    if operator in ("=", "!="):
+        return _among(feature, [value], operator == "!=")
+    if operator in _MIRRORED:
+        return _ordered(feature, [(operator, value)])
+    if value[:1] + value[-1:] not in ("{}", "[]", "()"):
+        raise InputError(f"{quoted(value)} is no list; write it as {{a, b}}")
+    return _among(feature, between_commas(value[1:-1]), operator == "not in")
+
+
+class _Reader:
+    def __init__(self, names: Names, feature_named: Callable[[str], Feature]) -> None:
+        self._names, self._feature_named = names, feature_named
+
+    def _condition(self, text: str) -> Alternatives:
+        text = _CODES_ASIDE.sub("", text.strip())
+        signs = list(_OPERATOR.finditer(text))
+        if not signs:
+            raise InputError(f"{quoted(text)} is no condition; write one such as a = x, or b > 3")
+        for sign in reversed(signs):
+            if (name := self._names.find(text[: sign.start()])) is not None:
+                feature = self._feature_named(name)
+                if isinstance(feature, Categorical) and text in feature.weights:
+                    return [Test(name, (text,))]  # A band, such as "age > 48".
+                return _compared(feature, sign[0], text[sign.end() :].strip())
+        if found := _NUMBER_FIRST.fullmatch(text):
+            feature = self._feature_named(self._names.require(found[3]))
+            if isinstance(feature, Categorical) and text in feature.weights:
+                return [Test(feature.name, (text,))]
+            limits = [(_MIRRORED[_usual(found[2])], found[1])]
+            limits += [(_usual(found[4]), found[5])] if found[4] else []
+            return _ordered(feature, limits)
+        if text.startswith("(") and text.endswith(")"):
+            return self._condition(text[1:-1])
+        raise self._names.unknown(text[: signs[0].start()])
+
+    def conditions(self, text: str) -> list[Alternatives]:
+        """If no way of cutting it works, the error is from the one that got furthest."""
+        joins = list(_AND.finditer(text))
+        if len(joins) >= _MAX_CONDITIONS:
+            raise InputError(f"it has over {_MAX_CONDITIONS} conditions; drop some")
+        starts = [0, *(join.end() for join in joins)]
+        ends = [*(join.start() for join in joins), len(text)]
+        errors: dict[int, InputError] = {}
+
+        @cache
+        def from_part(first: int) -> list[Alternatives] | None:
+            if first == len(starts):
+                return []
+            for last in range(first, len(starts)):
+                piece = text[starts[first] : ends[last]]
+                try:
+                    condition = self._condition(piece)
+                except InputError as error:
+                    if _OPERATOR.search(piece) or last == len(joins):
+                        errors.setdefault(first, error)
+                    continue
+                if (rest := from_part(last + 1)) is not None:
+                    return [condition, *rest]
+            return None
+
+        if (conditions := from_part(0)) is None:
+            raise errors[max(errors)]
+        return conditions
+
+
+def read_exclusions(
+    text: str, names: Names, feature_named: Callable[[str], Feature]
+) -> list[Exclusion]:
+    """There are several if a condition on a number is no one interval, as with ``!=``."""
+    require_short(text)
+    conditions = _Reader(names, feature_named).conditions(text)
+    if math.prod(map(len, conditions)) > MAX_ALTERNATIVES:
+        raise InputError(f"it stands for over {MAX_ALTERNATIVES} cases; give intervals, not lists")
+    return list(product(*conditions))

@@ -1,0 +1,48 @@
+"""Adding a link to a model. Its combinations are those of the data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlcverify.importers.dependence.data import UNREADABLE, Data
+from xlcverify.importers.dependence.features import feature_named, with_feature
+from xlcverify.model.classifier import Model, require_distinct
+from xlcverify.model.dependence import Link
+from xlcverify.support.errors import InputError
+
+
+def _combinations(model: Model, columns: Sequence[str], data: Data) -> Link:
+    features = [feature_named(model, name) for name in columns]
+    read = [data.read(model, feature) for feature in features]
+    codes = np.column_stack([column.codes for column in read])
+    distinct = np.unique(codes[(codes != UNREADABLE).all(axis=1)], axis=0)
+    if not len(distinct):
+        raise InputError("the model can read no row of the data in these columns; correct it")
+    texts = [
+        [feature.write(value) for value in column.values]
+        for feature, column in zip(features, read, strict=True)
+    ]
+    combinations = (
+        tuple(own[code] for own, code in zip(texts, row, strict=True)) for row in distinct.tolist()
+    )
+    return Link(tuple(columns), tuple(combinations))
+
+
+def link_of(model: Model, columns: Sequence[str], data: Data | None) -> tuple[Model, Link]:
+    """With a model that has all its columns. It takes in any link that shares one of them."""
+    require_distinct("column", columns)
+    if len(columns) < 2:
+        raise InputError("it joins nothing; give two columns or more")
+    if data is None:
+        raise InputError("its combinations come from the data; give it")
+    for name in columns:
+        model = with_feature(model, name, data)
+    sharing = (link for link in model.dependence.links if set(link.columns) & set(columns))
+    earlier = [name for link in sharing for name in link.columns]
+    return model, _combinations(model, list(dict.fromkeys([*earlier, *columns])), data)
+
+
+def with_link(model: Model, link: Link) -> Model:
+    apart = (own for own in model.dependence.links if set(own.columns).isdisjoint(link.columns))
+    return replace(model, dependence=replace(model.dependence, links=(*apart, link)))

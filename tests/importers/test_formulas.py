@@ -309,12 +309,10 @@ def test_a_row_past_a_kink_beyond_the_bounds_is_refused_until_the_bounds_reach_i
         (lambda X: X.values - X.values[0], "reads other rows"),
         (lambda X: X.values[::-1], "reads other rows"),
         (lambda X: X / len(X), "reads other rows"),
-        (lambda X: X.assign(z=X.pay / (1 + X.months)), "one output from 'pay' and 'months'"),
-        (lambda X: np.c_[np.where(X.pay > 1e9, X.months, X.pay)], "from 'pay' and 'months'"),
-        (lambda X: X.div(X.sum(axis=1), axis=0), "from 'pay' and 'months'"),
+        (lambda X: np.c_[np.where(X.pay > 5, X.months, X.pay)], "of 'pay' and 'months'"),
     ],
 )
-def test_a_function_of_the_batch_or_of_two_columns_is_refused(function, message):
+def test_a_function_of_the_batch_or_a_choice_between_columns_is_refused(function, message):
     with pytest.raises(xv.InputError, match=message) as caught:
         xv.from_sklearn(fitted(Function(function)), NUMBERS)
     assert not isinstance(caught.value, UntraceableError)

@@ -207,10 +207,6 @@ NUMBERS = X[["income", "age"]]
             "cannot import PCA: each of its components is computed from all",
         ),
         (
-            make_pipeline(columns((pp.PolynomialFeatures(), [0, 1])), lm.RidgeClassifier()),
-            "PolynomialFeatures: it multiplies 'income' and 'age'",
-        ),
-        (
             make_pipeline(columns((pp.Normalizer(), [0, 1])), lm.LogisticRegression()),
             "step 'normalizer', it divides each column by a norm of the whole row",
         ),

@@ -138,9 +138,9 @@ def test_what_is_no_function_of_one_row_and_one_column_is_refused(change, messag
         xv.from_sklearn(fitted(Own(change)), ROWS)
 
 
-def test_a_sum_of_two_columns_names_them():
+def test_an_untraced_function_of_two_columns_names_them():
     with pytest.raises(xv.InputError, match="'hour' and 'pay'"):
-        xv.from_sklearn(fitted(MathFeatures(["hour", "pay"], "prod")), ROWS)
+        xv.from_sklearn(fitted(MathFeatures(["hour", "pay"], "median")), ROWS)
 
 
 def test_a_step_inside_a_column_transformer_from_the_command_line(tmp_path):

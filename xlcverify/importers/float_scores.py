@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from xlcverify.importers.float_curves import curved_terms
+from xlcverify.importers.float_joints import joint_terms
 from xlcverify.importers.float_terms import alike_features
 from xlcverify.importers.sample import Column, Sample, is_absent, values_of
 from xlcverify.model.categorical import Categorical
@@ -158,10 +159,23 @@ def _add_straight_terms(model: Model, table: Table, totals: Column) -> None:
                 totals[:, place] += alike.total(members, cells, table.unstored)
 
 
+def _add_joint_terms(model: Model, table: Table, totals: Column) -> None:
+    columns = {}
+    for index in (index for block in model.blocks for index in block.features):
+        feature, (cells, absent) = model.features[index], table.values(index)
+        is_number = isinstance(feature, Numeric)
+        columns[feature.name] = np.where(absent, math.nan, cells) if is_number else cells
+    for place, score in enumerate(model.scores):
+        for joint in score.joints:
+            totals[:, place] += joint_terms(joint, columns)
+
+
 def float_scores(model: Model, table: Table) -> Column:
     """A column for each score."""
     totals = np.tile([float(score.bias) for score in model.scores], (len(table), 1))
     _add_straight_terms(model, table, totals)
+    if model.scores[0].joints:
+        _add_joint_terms(model, table, totals)
     tested = {split.feature for score in model.scores for split in splits_of(score.trees)}
     for_trees: dict[int, Values] = {}
     for index, feature in enumerate(model.features):

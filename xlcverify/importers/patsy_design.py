@@ -1,11 +1,11 @@
 """The columns of a patsy formula's design matrix, as outputs of the columns of the data.
 
 Each factor's own code is run on a traced frame, with its fitted transforms replaced by twins that
-build graphs. A term of several factors is their product, which must stay within one column.
+build graphs. A term of several factors is their product.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise, product
 from types import SimpleNamespace
@@ -20,7 +20,14 @@ from xlcverify.importers.formulas.splines import Outside, spans_of, spline
 from xlcverify.importers.formulas.stand_ins import Copier
 from xlcverify.importers.formulas.tables import each
 from xlcverify.importers.scikit_learn.function_step import traced_outputs
-from xlcverify.importers.scikit_learn.outputs import Output, product_of
+from xlcverify.importers.scikit_learn.outputs import (
+    Output,
+    are_of_one_column,
+    joint_output,
+    leaves_in,
+    operands_of,
+    product_of,
+)
 from xlcverify.support.text import quoted
 
 _Basis = Callable[[Node], Node]
@@ -141,7 +148,7 @@ def _evaluated(state: Any, frame: Any) -> Any:
 def _contrasts(owner: Any, given: Output, categories: Sequence[Any], matrix: Any) -> list[Output]:
     """A computed category that is a number or a truth value keeps its known contrasts, for use in a product."""
     are_numbers = all(isinstance(value, int | float) for value in categories)
-    if given.form != "formula" or not are_numbers:
+    if given.form not in ("formula", "joint") or not are_numbers:
         return [given.coded(owner, categories)] * int(matrix.shape[1])
     order = np.argsort(np.array(categories, float))
 
@@ -153,6 +160,35 @@ def _contrasts(owner: Any, given: Output, categories: Sequence[Any], matrix: Any
 
     given = replace(given, lists_data=True)
     return [given.through(partial(contrast, weights)) for weights in matrix[order].T.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class _Factor:
+    """The owner of the leaves that stand for a factor's columns. A category has a ``matrix`` of contrasts."""
+
+    info: Any
+    matrix: Any
+
+
+def inputs_of(owner: Any, table: Any) -> Any:
+    """What the leaves of this owner stand for. The owner of any other is the fit, which gets the table."""
+    from patsy import NAAction  # type: ignore[import-untyped]
+    from patsy.build import _eval_factor  # type: ignore[import-untyped]
+
+    if not isinstance(owner, _Factor):
+        return table
+    values, is_missing = _eval_factor(owner.info, table, NAAction())
+    values = np.asarray(values)
+    values = values if owner.matrix is None else owner.matrix[values]
+    return np.where(np.asarray(is_missing)[:, None], np.nan, values)
+
+
+def _product(factors: Sequence[tuple[Output, Node]]) -> Output:
+    """Each factor comes with what stands for it in a graph of several columns."""
+    outputs = [output for output, _ in factors]
+    if are_of_one_column(outputs):
+        return product_of(outputs)
+    return joint_output(reduce(multiply, (operand for _, operand in factors)), outputs)
 
 
 def design_outputs(owner: Any, design: Any, inputs: Sequence[Output]) -> Iterator[Output | None]:
@@ -168,19 +204,29 @@ def design_outputs(owner: Any, design: Any, inputs: Sequence[Output]) -> Iterato
         )
         for factor, info in design.factor_infos.items()
     }
-    for term, subterms in design.term_codings.items():
+    for subterms in design.term_codings.values():
         for subterm in subterms:
             columns = []
             for factor in subterm.factors:
                 info, own = design.factor_infos[factor], traced[factor]
+                matrix = None
                 if info.type == "categorical":
                     matrix = subterm.contrast_matrices[factor].matrix
                     own = _contrasts(owner, own[0], info.categories, matrix)
-                columns.append(own)
+                operands = operands_of(_Factor(info, matrix), own)
+                columns.append(list(zip(own, operands, strict=True)))
             # The first factor's columns vary fastest.
             for factors in product(*reversed(columns)):
-                how = f"its term {quoted(term.name())} multiplies"
-                yield product_of(owner, how, factors[::-1]) if factors else None
+                yield _product(factors[::-1]) if factors else None
+
+
+def columns_read(outputs: Sequence[Output]) -> list[str]:
+    """In the order of their first use."""
+    names: list[str] = []
+    for output in outputs:
+        read = [leaf.output for leaf in leaves_in(output.graph)] or [output]
+        names += [own.name for own in sorted(read, key=lambda own: own.source) if own.name]
+    return list(dict.fromkeys(names))
 
 
 def renumbered(outputs: Sequence[Output]) -> tuple[list[str], list[Output]]:
@@ -191,7 +237,7 @@ def renumbered(outputs: Sequence[Output]) -> tuple[list[str], list[Output]]:
 
 def design_matrix(design: Any, table: Any) -> Any:
     """Raises ValueError for a row that the formula does not take, as a fitted step would."""
-    from patsy import PatsyError, build_design_matrices  # type: ignore[import-untyped]
+    from patsy import PatsyError, build_design_matrices
 
     try:
         return np.asarray(build_design_matrices([design], table, NA_action="raise")[0])

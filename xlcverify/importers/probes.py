@@ -130,8 +130,26 @@ def _dense_columns(model: Model, sample: Sample) -> list[Column]:
     return [column_of(probe_values(model, feature, data), data) for feature, data in pairs]
 
 
+def _with_joint_probes(model: Model, columns: Sequence[Column], rows: int) -> list[Column]:
+    """After so many ordinary probes come those of the joint terms, with any values in the other columns."""
+    from xlcverify.importers.joints.probes import joint_probes
+
+    by_name = dict(zip(model.feature_names, columns, strict=True))
+    chosen = joint_probes(model, by_name)
+    draw, longer = np.random.default_rng(0), []
+    for name, column in by_name.items():
+        places = np.append(draw.permutation(rows), draw.permutation(len(chosen))) % len(column)
+        values = values_of(column[places])
+        for row, cells in enumerate(chosen, rows):
+            values[row] = cells.get(name, values[row])
+        longer.append(column_of(values, column))
+    return longer
+
+
 def probes(model: Model, sample: Sample) -> Sample:
     columns = (_sparse_columns if sample.sparse else _dense_columns)(model, sample)
     rows = max(_PROBES if model.is_additive else _TREE_PROBES, *map(len, columns))
     draw = np.random.default_rng(0)
+    if model.scores[0].joints:
+        return sample.with_columns(_with_joint_probes(model, columns, rows))
     return sample.with_columns([column[draw.permutation(rows) % len(column)] for column in columns])

@@ -6,7 +6,7 @@ Each link is a rising function, so a threshold on the probability is one on the 
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.fidelity import Imported, Original, asking
+from xlcverify.importers.formulas.shapes import Shape
 from xlcverify.importers.number_types import with_number_types
 from xlcverify.importers.sample import Sample, sample_of
 from xlcverify.importers.scikit_learn.fitted import refusal
@@ -94,6 +95,20 @@ def _is_coded_count(term: Term) -> bool:
     """As in ``C(np.minimum(k, 3))``, which has no value between the whole numbers."""
     is_coded = any(output.lists_data for output in term.outputs.values())
     return is_coded and not term.is_categorical and term.is_whole and len(term.data) <= _MOST_COUNTS
+
+
+def _terms(
+    sample: Sample, outputs: Sequence[Output], weights: Sequence[Fraction], sizes: Sequence[float]
+) -> dict[int, Term]:
+    terms = {}
+    for index, name in enumerate(sample.names):
+        own = {place: output for place, output in enumerate(outputs) if output.source == index}
+        term = Term(name, sample.column(index), own, weights, sizes)
+        if _is_coded_count(term):
+            own = {place: replace(o, form="coded", is_partial=True) for place, o in own.items()}
+            term = Term(name, sample.column(index), own, weights, sizes)
+        terms[index] = term
+    return terms
 
 
 class _BinaryFit:
@@ -198,53 +213,91 @@ class _BinaryFit:
             raise refusal(self._fitted, why, mend)
         return design
 
-    def _formula_model(self, data: Any, columns: Any, bounds: Bounds) -> tuple[Model, Sample]:
-        from xlcverify.importers.patsy_design import design_matrix, design_outputs, renumbered
+    def _formula_model(
+        self, data: Any, columns: Any, bounds: Bounds, original: Original
+    ) -> tuple[Model, Sample]:
+        from xlcverify.importers import patsy_design
 
         design, labels = self._design(), [label for label in columns if isinstance(label, str)]
-        found = list(design_outputs(self._fitted, design, raw_outputs(len(labels), labels)))
-        places = [place for place, output in enumerate(found) if output is not None]
-        names, outputs = renumbered([output for output in found if output is not None])
+
+        def traced(names: list[str]) -> dict[int, Output]:
+            found = patsy_design.design_outputs(
+                self._fitted, design, raw_outputs(len(names), names)
+            )
+            return {place: output for place, output in enumerate(found) if output is not None}
+
+        def transform(table: Any) -> Any:
+            return patsy_design.design_matrix(design, table)[:, list(by_place)]
+
+        by_place = traced(labels)
+        outputs, weights = list(by_place.values()), list(self._parameters.values())
+        if any(output.form == "joint" for output in outputs):
+            sample = self._sample(data, patsy_design.columns_read(outputs))
+            outputs = list(traced(list(sample.names)).values())
+            return self._joint_model(outputs, transform, sample, bounds, original), sample
+        names, outputs = patsy_design.renumbered(outputs)
         sample = self._sample(data, names)
-        weights = list(self._parameters.values())
-        sizes = [abs(float(weight)) for weight in weights]
-        terms = {}
-        for index, name in enumerate(names):
-            own = {place: output for place, output in enumerate(outputs) if output.source == index}
-            term = Term(name, sample.column(index), own, weights, sizes)
-            if _is_coded_count(term):
-                own = {place: replace(o, form="coded", is_partial=True) for place, o in own.items()}
-                term = Term(name, sample.column(index), own, weights, sizes)
-            terms[index] = term
-        sources = [output.source for output in outputs]
-        prober = Prober(sample, lambda table: design_matrix(design, table)[:, places], sources)
+        terms = _terms(sample, outputs, weights, [abs(float(weight)) for weight in weights])
+        prober = Prober(sample, transform, [output.source for output in outputs])
         shapes = shapes_of(terms, prober, bounds)
+        model = self._model(*self._own_terms(terms, shapes, prober))
+        model = with_shapes(model, shapes, sample)
+        return with_number_types(model, original, sample, range(len(names))), sample
+
+    def _own_terms(
+        self, terms: Mapping[int, Term], shapes: Mapping[int, Shape], prober: Prober
+    ) -> tuple[Score, float, float]:
+        """With the size and the error that ``_model`` takes."""
         with asking("the data"):
             features = features_of(terms, shapes, prober, unseen=False)
         bias = self._bias + sum(term.shift for term in terms.values())
-        model = self._model(
+        return (
             Score(bias, tuple(features[index] for index in terms)),
             sum(term.size for term in terms.values()),
             sum(term.error for term in terms.values()),
         )
-        return with_shapes(model, shapes, sample), sample
+
+    def _joint_model(
+        self,
+        outputs: Sequence[Output],
+        transform: Callable[[Any], Any],
+        sample: Sample,
+        bounds: Bounds,
+        original: Original,
+    ) -> Model:
+        from xlcverify.importers.joints.splitting import Split
+        from xlcverify.importers.joints.terms import JointTerms
+        from xlcverify.importers.patsy_design import inputs_of
+
+        split, parameters = Split(outputs, inputs_of), list(self._parameters.values())
+        weights = split.weights(parameters, [abs(float(weight)) for weight in parameters])
+        terms = _terms(sample, split.outputs, weights.values, weights.sizes)
+        joints = JointTerms(split, terms, [weights], sample, bounds, unseen=False)
+        prober = joints.prober(transform, [output.source for output in split.outputs])
+        shapes = shapes_of(terms, prober, bounds)
+        score, size, error = self._own_terms(terms, shapes, prober)
+        joined = joints.joined(score, weights)
+        size += joined.size
+        unit = 2.0**-24 if joints.is_narrow else 2.0**-53
+        error += joined.error + 2 * split.roundings * unit * size
+        model = with_shapes(self._model(joined.score, size, error), shapes, sample)
+        model = with_number_types(joints.limited(model), original, sample, range(len(terms)))
+        return joints.typed(model)
 
     def imported(self, data: Any, bounds: Bounds) -> Imported:
         fitted_data, threshold = self._fitted_data(), self._threshold
         columns = getattr(fitted_data, "columns", ())
         data = fitted_data if data is None else data
         weights = self._weights(columns)
-        if weights is None:
-            model, sample = self._formula_model(data, columns, bounds)
-        else:
-            sample = self._sample(data, list(weights))
-            model = self._plain_model(weights, sample)
         original = Original(
             lambda table: self._predict(table, "linear") - self._cut,
             lambda table: self._predict(table, "mean") >= (threshold or 0.5),
         )
         if weights is None:
-            model = with_number_types(model, original, sample, range(len(sample.names)))
+            model, sample = self._formula_model(data, columns, bounds, original)
+        else:
+            sample = self._sample(data, list(weights))
+            model = self._plain_model(weights, sample)
         return Imported(model, original, sample)
 
 

@@ -11,7 +11,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlcverify.importers.formulas import functions
-from xlcverify.importers.formulas.graph import Node, level, number
+from xlcverify.importers.formulas.graph import (
+    ONE,
+    ZERO,
+    Node,
+    is_text,
+    level,
+    nodes_of,
+    number,
+    operation,
+)
 
 
 class Halt(BaseException):
@@ -119,13 +128,40 @@ _KEEPING_TYPE = frozenset(
 )
 
 
+def _compared_with_text(value: object, text: str, *, is_equal: bool) -> Cell:
+    def compare(node: Node) -> Node:
+        return is_text(node, text) if is_equal else functions.where(is_text(node, text), ZERO, ONE)
+
+    return combined(compare, value, is_truth=True)
+
+
+def _is_over_leaves(value: object) -> bool:
+    return any(node.operator == "leaf" for node in nodes_of(cell_of(value).node))
+
+
+def reordered(total: object) -> Cell:
+    """Marks a sum of several columns that the library may add in any order."""
+    if not _is_over_leaves(total):
+        return cell_of(total)
+    return combined(lambda node: operation("reordered", node), total)
+
+
+def skipping_gaps(value: object, neutral: float) -> Cell:
+    """As pandas takes a missing value in a sum or a product of several columns."""
+    if not _is_over_leaves(value):
+        return cell_of(value)
+    return replace(filled(value, neutral), keeps_type=cell_of(value).keeps_type)
+
+
 def applied(name: str, *values: object) -> Cell:
     """The ufunc of this name. One without a formula still works on each number alone."""
     if name in _ON_TRUTH_VALUES and all(cell_of(value).is_truth for value in values):
         name = _ON_TRUTH_VALUES[name]
     if name in functions.TESTS:
-        cell = combined(functions.TESTS[name], *values, is_truth=True)
         texts = [value for value in values if isinstance(value, str)]
+        if name in ("equal", "not_equal") and texts and cell_of(values[0]).node.operator == "leaf":
+            return _compared_with_text(values[0], texts[0], is_equal=name == "equal")
+        cell = combined(functions.TESTS[name], *values, is_truth=True)
         return as_text(cell, *texts) if texts else cell
     if name not in functions.FUNCTIONS:
         return without_formula(name, *values)

@@ -5,10 +5,12 @@ operation's domain. So a graph without one is a smooth formula. Equal graphs are
 
 Some leaves are no ordinary numbers. A *level* is a constant whose value has to be read from the
 fitted steps, such as a bin's code. An *unknown* has the reason why there is no formula.
+
+A graph of several columns has a *leaf* for each input of the step that joins them, in place of the variable.
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -59,7 +61,7 @@ def _node(operator: str, operands: tuple[Node, ...] = (), detail: Hashable = Non
     node = _nodes.get(key)
     if node is None:
         is_smooth = operator != "select" and all(part.is_smooth for part in operands)
-        varies = operator == "x" or any(part.varies for part in operands)
+        varies = operator in ("x", "leaf") or any(part.varies for part in operands)
         node = _nodes[key] = Node(operator, operands, detail, is_smooth, varies)
     return node
 
@@ -79,6 +81,15 @@ def knot(value: float) -> Node:
 
 def level(key: Hashable = None) -> Node:
     return _node("level", detail=key)
+
+
+def leaf(given: Hashable) -> Node:
+    return _node("leaf", detail=given)
+
+
+def is_text(value: Node, text: str) -> Node:
+    """1 where a leaf is this text, and otherwise 0."""
+    return _node("is", (value,), text)
 
 
 def unknown(why: str) -> Node:
@@ -168,6 +179,24 @@ def matched(subject: Node, values: Sequence[float], *, if_nan: Node = UNDEFINED)
 def _matched(subject: Node, knots: tuple[float, ...], if_nan: Node) -> Node:
     branches = [level(place) for place in range(2 * len(knots) + 1)]
     return select(subject, knots, branches, if_nan=if_nan)
+
+
+def substituted(graph: Node, replacements: Mapping[Node, Node]) -> Node:
+    """With these graphs in place of leaves. One column's own graph says nothing of a sum's order."""
+    done = dict(replacements)
+
+    def rebuilt(node: Node) -> Node:
+        if node not in done and node.operands:
+            operands = tuple(map(rebuilt, node.operands))
+            if node.operator == "select":
+                done[node] = _node("select", operands, node.detail)
+            elif node.operator == "reordered":
+                done[node] = operands[0]
+            else:
+                done[node] = operation(node.operator, *operands, detail=node.detail)
+        return done.get(node, node)
+
+    return rebuilt(graph)
 
 
 def nodes_of(*roots: Node) -> Iterator[Node]:

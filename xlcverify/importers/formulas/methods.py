@@ -189,7 +189,7 @@ def _dot(table: Any, weights: Any) -> Any:
         return np.column_stack([_dot(table, column) for column in weights.T])
     columns = zip(entries(table).T, weights, strict=True)
     terms = [TracedArray(column) * weight for column, weight in columns if weight]
-    return reduce(np.add, terms)
+    return each(cells.reordered, reduce(np.add, terms))
 
 
 def _nan_to_num(

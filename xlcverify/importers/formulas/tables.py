@@ -48,6 +48,7 @@ _OF_THE_BATCH = frozenset(
         "sort", "sort_values", "std", "unique", "value_counts", "var",
     }
 )  # fmt: skip
+_ADDED_IN_PAIRS = 8  # NumPy adds fewer numbers than this one by one.
 _LEFT_OUT = Cell(unknown("it picks rows by their values"))
 
 
@@ -137,7 +138,11 @@ def reduced(name: str, ufunc: str, table: Any, axis: Any = None, keepdims: bool 
     columns = [TracedArray(column) for column in entries(table).T]
     if ufunc == "add":
         columns = [column.astype(float) for column in columns]
+    if isinstance(table, TracedFrame) and name in ("sum", "prod"):
+        columns = [each(cells.skipping_gaps, column, int(name == "prod")) for column in columns]
     total = reduce(partial(each, partial(cells.applied, ufunc)), columns)
+    if ufunc == "add" and len(columns) >= _ADDED_IN_PAIRS:
+        total = each(cells.reordered, total)
     if isinstance(table, TracedFrame):
         return TracedSeries(pd.Series(total.held, table.held.index, object))
     return total[:, None] if keepdims else total

@@ -55,7 +55,8 @@ def _on_batch(
 ) -> list[list[Cell]]:
     cells = np.empty((rows, len(inputs)), object)
     for place, (source, node) in enumerate(inputs):
-        cell = Cell(node, source, inputs=frozenset([place]), keeps_type=node is X)
+        own = node.detail.output.graph if node.operator == "leaf" else node
+        cell = Cell(node, source, inputs=frozenset([place]), keeps_type=own is X)
         cells[:, place] = [replace(cell, row=row) for row in range(rows)]
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
@@ -13,20 +13,34 @@ from xlcverify.importers.formulas import functions
 from xlcverify.importers.formulas.graph import ONE, UNDEFINED, ZERO, Node, number, select
 from xlcverify.importers.formulas.splines import Outside, spans_of, spline
 from xlcverify.importers.scikit_learn.fitted import refusal
-from xlcverify.importers.scikit_learn.outputs import Output, product_of
+from xlcverify.importers.scikit_learn.outputs import (
+    Output,
+    are_of_one_column,
+    joint_output,
+    operands_of,
+    product_of,
+)
 
+_MOST_PRODUCTS = 20_000
 _PERIODS = 12  # A periodic spline is followed for so many periods on either side of its own.
 _NEAR_THE_END = 1e-7  # scikit-learn's BOUNDS_THRESHOLD.
 
 
 def polynomials(step: Any, inputs: list[Output]) -> list[Output]:
     """The column of ones is counted with the first column, whose term it only shifts."""
-    outputs = []
+    if step.n_output_features_ > _MOST_PRODUCTS:
+        why = f"it gives {step.n_output_features_:,} outputs, which is over the limit of {_MOST_PRODUCTS:,}"
+        raise refusal(step, why, "give it fewer columns, and fit again")
+    outputs, operands = [], operands_of(step, inputs)
     for exponents in step.powers_.tolist():
-        pairs = zip(inputs, exponents, strict=True)
-        factors = [column for column, exponent in pairs for _ in range(exponent)]
-        ones = [inputs[0].through(lambda _: ONE)]
-        outputs.append(product_of(step, "it multiplies", factors or ones))
+        places = [place for place, exponent in enumerate(exponents) for _ in range(exponent)]
+        factors = [inputs[place] for place in places] or [inputs[0].through(lambda _: ONE)]
+        if len(factors) == 1 or are_of_one_column(factors):
+            outputs.append(product_of(factors))
+            continue
+        # scikit-learn starts from the last column.
+        graph = reduce(functions.multiply, (operands[place] for place in reversed(places)))
+        outputs.append(joint_output(graph, factors))
     return outputs
 
 

@@ -31,5 +31,5 @@ def require_fitted(step: Any) -> None:
 
 def mixing(step: Any, how: str, one: str, other: str) -> InputError:
     """``how`` is the start of a sentence, which the two columns' names complete."""
-    why = f"{how} {quoted(one)} and {quoted(other)}, so the score is no sum of one term for each column"
-    return refusal(step, why, "fit the model without what joins them")
+    why = f"{how} {quoted(one)} and {quoted(other)}, and a term of several columns needs a formula"
+    return refusal(step, why, "write the step with the operations that docs/transforms.md lists")

@@ -1,6 +1,7 @@
 """A ``FunctionTransformer``'s outputs, from running its function on traced tables."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,8 +11,13 @@ from xlcverify.importers.formulas.cells import Cell, MixesColumns, NotFollowed, 
 from xlcverify.importers.formulas.graph import nodes_of
 from xlcverify.importers.formulas.refusals import untraceable
 from xlcverify.importers.formulas.stand_ins import Copier
-from xlcverify.importers.scikit_learn.fitted import mixing, refusal
-from xlcverify.importers.scikit_learn.outputs import Output
+from xlcverify.importers.scikit_learn.fitted import refusal
+from xlcverify.importers.scikit_learn.outputs import (
+    Output,
+    are_of_one_column,
+    joint_output,
+    operands_of,
+)
 
 
 def _forms(step: Any, width: int) -> list[tracing.Form]:
@@ -61,6 +67,32 @@ def _output_of(cell: Cell, inputs: Sequence[Output]) -> Output:
     )
 
 
+def _joining(
+    owner: Any, function: Callable[[Any], Any], form: tracing.Form, inputs: Sequence[Output]
+) -> list[Output]:
+    """Two traces that let columns mix: one is right for the outputs of one column, and one for the others."""
+    alone = tracing.outputs_of(function, form, [(0, given.graph) for given in inputs])
+    joined = tracing.outputs_of(function, form, [(0, own) for own in operands_of(owner, inputs)])
+    outputs = []
+    for own, cell in zip(alone, joined, strict=True):
+        read = [inputs[place] for place in sorted(cell.inputs)] or inputs[:1]
+        if are_of_one_column(read):
+            outputs.append(_output_of(own, inputs))
+        else:
+            outputs.append(replace(joint_output(cell.node, read, cell.wrapping), is_users=True))
+    return outputs
+
+
+def _outputs(
+    owner: Any, function: Callable[[Any], Any], form: tracing.Form, inputs: Sequence[Output]
+) -> list[Output]:
+    if not any(given.form == "joint" for given in inputs):
+        graphs = [(given.source, given.graph) for given in inputs]
+        with suppress(MixesColumns):
+            return [_output_of(cell, inputs) for cell in tracing.outputs_of(function, form, graphs)]
+    return _joining(owner, function, form, inputs)
+
+
 def traced_outputs(
     owner: Any,
     subject: str,
@@ -69,17 +101,12 @@ def traced_outputs(
     inputs: Sequence[Output],
 ) -> list[Output]:
     """``subject`` is how a message names the function, and ``owner`` is what has it."""
-    graphs = [(output.source, output.graph) for output in inputs]
     reasons = []
     for form in forms:
         try:
-            return [_output_of(cell, inputs) for cell in tracing.outputs_of(function, form, graphs)]
+            return _outputs(owner, function, form, inputs)
         except NotFollowed as halt:
             reasons.append(str(halt))
-        except MixesColumns as halt:
-            names = {output.source: output.column_name for output in inputs}
-            one, other = (names[source] for source in halt.args)
-            raise mixing(owner, f"{subject} computes one output from", one, other) from None
         except ReadsBatch as halt:
             cause = f" through {halt}" if halt.args else ""
             why = f"{subject} reads other rows of its batch{cause}, so a row alone has no one score"

@@ -1,6 +1,7 @@
-"""An output of the steps so far: which one input column it depends on, and in what way."""
+"""An output of the steps so far: which input column it depends on, and in what way."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -8,8 +9,20 @@ from functools import reduce
 from typing import Any, Literal
 
 from xlcverify.importers.formulas import functions
-from xlcverify.importers.formulas.graph import UNDEFINED, Node, X, level, matched, number
-from xlcverify.importers.scikit_learn.fitted import mixing, refusal
+from xlcverify.importers.formulas.graph import (
+    UNDEFINED,
+    Node,
+    X,
+    leaf,
+    level,
+    matched,
+    nodes_of,
+    number,
+    select,
+)
+from xlcverify.importers.scikit_learn.fitted import refusal
+
+_NO_ONE_SOURCE = -1
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,8 @@ class Output:
     stepped outputs have a graph too, for when their column has such an output beside them.
     ``wrapping`` are the parts of it that are computed in the column's own type, if that is an integer's.
 
+    A ``joint`` one reads several columns. It has no ``source``, and its graph is over ``Leaf``s.
+
     One that ``is_users`` went through a user's own code.
     Nothing is known of a ``tabled`` one but its column, and ``untraced`` says why.
 
@@ -33,7 +48,7 @@ class Output:
     """
 
     source: int
-    form: Literal["linear", "stepped", "coded", "formula", "tabled"] = "linear"
+    form: Literal["linear", "stepped", "coded", "formula", "tabled", "joint"] = "linear"
     slope: Fraction = Fraction(1)
     offset: Fraction = Fraction(0)
     low: Fraction | None = None
@@ -60,7 +75,7 @@ class Output:
     def is_raw(self) -> bool:
         is_unclipped = self.low is None and self.high is None
         return (
-            self.form not in ("formula", "tabled")
+            self.form not in ("formula", "tabled", "joint")
             and self.slope == 1
             and not self.offset
             and is_unclipped
@@ -70,7 +85,19 @@ class Output:
         """A function of a stepped or a coded output is another such, whose values probing finds."""
         if self.form in ("stepped", "coded", "tabled"):
             return self
-        return replace(self, form="formula", graph=function(self.graph))
+        form: Literal["joint", "formula"] = "joint" if self.form == "joint" else "formula"
+        return replace(self, form=form, graph=function(self.graph))
+
+    def stepping(self, edges: Sequence[float], values: Sequence[float], *, right: bool) -> "Output":
+        """As ``cut``, by a step whose ``values`` in the bins are known. With ``right`` a bin has its upper edge."""
+        if self.form != "joint":
+            return self.cut(edges)
+        knots = sorted(set(map(float, edges)))
+        branches = [number(values[0])]
+        for knot in knots:
+            before, after = bisect_left(edges, knot), bisect_right(edges, knot)
+            branches += [number(values[before if right else after]), number(values[after])]
+        return self.through(lambda value: select(value, knots, branches, if_nan=UNDEFINED))
 
     def standardised(self, centre: Fraction, scale: Fraction) -> "Output":
         def function(value: Node) -> Node:
@@ -139,12 +166,49 @@ class Output:
         return replace(self, form="coded", categories=tuple(categories))
 
 
-def product_of(step: Any, how: str, factors: Sequence[Output]) -> Output:
-    """``how`` starts the sentence that refuses factors of two columns."""
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    """An output of one column, which is the input at this ``place`` of a step that joins it with others."""
+
+    owner: Any
+    place: int
+    output: Output
+
+
+def operands_of(owner: Any, inputs: Sequence[Output]) -> list[Node]:
+    """What stands for each of a step's inputs in a graph of several columns."""
+    return [
+        given.graph if given.form == "joint" else leaf(Leaf(owner, place, given))
+        for place, given in enumerate(inputs)
+    ]
+
+
+def leaves_in(*graphs: Node) -> list[Leaf]:
+    return [node.detail for node in nodes_of(*graphs) if node.operator == "leaf"]
+
+
+def sources_in(graph: Node) -> list[int]:
+    return sorted({own.output.source for own in leaves_in(graph)})
+
+
+def are_of_one_column(outputs: Sequence[Output]) -> bool:
+    return all(output.source == outputs[0].source != _NO_ONE_SOURCE for output in outputs)
+
+
+def joint_output(
+    graph: Node, read: Sequence[Output], wrapping: frozenset[Node] = frozenset()
+) -> Output:
+    """``read`` are the inputs that went into it."""
+    earlier = (own.wrapping for own in read if own.form == "joint")
+    is_users = any(own.is_users for own in read)
+    return Output(
+        _NO_ONE_SOURCE, "joint", graph=graph, wrapping=wrapping.union(*earlier), is_users=is_users
+    )
+
+
+def product_of(factors: Sequence[Output]) -> Output:
+    """Of outputs of one column."""
     first, *others = factors
-    for other in others:
-        if other.source != first.source:
-            raise mixing(step, how, first.column_name, other.column_name)
     coded = [factor for factor in factors if factor.form == "coded"]
     if coded or not others:
         return (coded or factors)[0]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import Head, has_float32_weights, heads_of
 from xlcverify.importers.scikit_learn.outputs import Output, guarded, raw_outputs, tabled
 from xlcverify.importers.scikit_learn.probing import Prober, Reading, climb
-from xlcverify.importers.scikit_learn.steps import trace
+from xlcverify.importers.scikit_learn.steps import binarised, trace
 from xlcverify.importers.scikit_learn.wrappers import Parts, input_columns, parts_of
 from xlcverify.importers.surveys import Bounds, shapes_of, with_shapes
 from xlcverify.importers.terms import Term, categorical, unused
@@ -33,6 +33,10 @@ from xlcverify.model.classifier import Feature, Model, Score
 from xlcverify.model.reading_rules import Null, ReadingRules
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
+
+if TYPE_CHECKING:
+    from xlcverify.importers.joints.splitting import Split
+    from xlcverify.importers.joints.terms import JointTerms
 
 _EXACT_QUOTIENTS = 32
 
@@ -66,10 +70,12 @@ class Pipeline:
         self.outputs: list[Output] = []
         self.awaits_data = False
         self._probed: set[int] = set()
+        self._split: Split | None = None
+        self._joints: JointTerms | None = None
         try:
             self.width, self.names = input_columns([*self._steps, parts.head])
             traced = trace(self._steps, raw_outputs(self.width, self.names))
-            self.outputs = self._expanded(traced, self._head)
+            self.outputs = self._by_column(self._expanded(traced, self._head))
         except UntraceableError:
             self.awaits_data = True
         self.is_float32 = has_float32_weights(parts.head)
@@ -84,7 +90,7 @@ class Pipeline:
 
             unknown = UnknownSteps(self._steps, sample)
             traced = trace(self._steps, raw_outputs(self.width, sample.names), unknown)
-            self.outputs = unknown.marked(self._expanded(traced, self._head))
+            self.outputs = unknown.marked(self._by_column(self._expanded(traced, self._head)))
             self._probed = unknown.probed
         return sample
 
@@ -93,7 +99,7 @@ class Pipeline:
 
     def _expanded(self, outputs: list[Output], head: Head) -> list[Output]:
         if head.binarize is not None:
-            outputs = [output.cut([head.binarize]) for output in outputs]
+            outputs = binarised(outputs, head.binarize)
         if head.centres is not None:
             outputs = [
                 output.through(partial(_squared_distance, centre))
@@ -115,14 +121,40 @@ class Pipeline:
             outputs = [_shortened(output) for output in outputs]
         return outputs
 
+    def _by_column(self, outputs: list[Output]) -> list[Output]:
+        """Outputs of several columns are taken apart, and what is left of them is kept for joint terms."""
+        if not any(output.form == "joint" for output in outputs):
+            return outputs
+        from xlcverify.importers.joints.splitting import Split
+        from xlcverify.importers.third_party.reaching import table_reaching
+
+        self._split = Split(
+            outputs, lambda step, table: table_reaching(step, self._steps, table.copy())
+        )
+        return self._split.outputs
+
+    def _joint_terms(self, sample: Sample, bounds: Bounds, *, unseen: bool) -> "JointTerms | None":
+        if self._split is None:
+            return None
+        from xlcverify.importers.joints.terms import JointTerms
+
+        weights = [self._split.weights(head.weights, head.sizes) for head in self._heads]
+        terms = self._terms(self._head, sample)
+        return JointTerms(
+            self._split, terms, weights, sample, bounds, unseen=unseen, probed=self._probed
+        )
+
+    def _guarded(self, table: Any) -> Any:
+        return guarded(table, self.outputs, always=self.awaits_data or self._split is not None)
+
     def _transform(self, table: Any) -> Any:
-        table = guarded(table, self.outputs, always=self.awaits_data)
+        table = self._guarded(table)
         for step in self._steps:
             table = step.transform(table)
         return table
 
     def _decisions(self, table: Any) -> Any:
-        table = guarded(table, self.outputs, always=self.awaits_data)
+        table = self._guarded(table)
         if self._threshold is None:
             labels = np.asarray(self._estimator.predict(table))
             return (labels[:, None] == self._head.estimator.classes_).argmax(axis=1)
@@ -139,13 +171,18 @@ class Pipeline:
         with fidelity.asking("the data"):
             self._decisions(sample.rows([0]).table())
         self._require_whole_codes(sample)
+        self._joints = self._joint_terms(sample, bounds or {}, unseen=unseen)
         model = self._model(sample, bounds or {}, unseen=unseen)
         while (index := self._column_that_differs(model, sample)) is not None:
             why = "a step that cannot be traced changes some numbers between the bounds"
             self.outputs = tabled(self.outputs, {index: f"cannot import the pipeline: {why}"})
             model = self._model(sample, bounds or {}, unseen=unseen)
         by_users_code = self._probed | {o.source for o in self.outputs if o.is_users}
+        if self._split is not None:
+            by_users_code |= self._split.by_users_code
         model = with_number_types(model, self.original, sample, by_users_code)
+        if self._joints is not None:
+            model = self._joints.typed(model)
         return self._parts.settled(model, self._threshold)
 
     def _column_that_differs(self, model: Model, sample: Sample) -> int | None:
@@ -175,6 +212,8 @@ class Pipeline:
         classes = tuple(map(str, self._head.estimator.classes_))
         model = Model(classes, scores, self._head.tie, max(errors), reading=reading)
         model = with_shapes(model, shapes, sample)
+        if self._joints is not None:
+            model = self._joints.limited(model)
         if tried := self._probed | tables.keys():
             terms = self._terms(self._head, sample)
             model = limited(model, [terms[i] for i in tried & terms.keys()], bounds)
@@ -229,13 +268,16 @@ class Pipeline:
         by_source: defaultdict[int, dict[int, Output]] = defaultdict(dict)
         for place, output in enumerate(self.outputs):
             by_source[output.source][place] = output
+        weights, sizes = head.weights, head.sizes
+        if self._split is not None:
+            weights, sizes, _, _ = self._split.weights(weights, sizes)
         return {
             i: Term(
                 sample.names[i],
                 sample.condensed(i),
                 found,
-                head.weights,
-                head.sizes,
+                weights,
+                sizes,
                 usual_null=sample.null,
             )
             for i, found in by_source.items()
@@ -243,7 +285,13 @@ class Pipeline:
 
     def _prober(self, head: Head, sample: Sample) -> Prober:
         sources = [output.source for output in self.outputs]
-        return Prober(sample, lambda table: head.expand(self._transform(table)), sources)
+
+        def transform(table: Any) -> Any:
+            return head.expand(self._transform(table))
+
+        if self._joints is not None:
+            return self._joints.prober(transform, sources)
+        return Prober(sample, transform, sources)
 
     def _other_nulls(
         self, sample: Sample, features: Sequence[Feature]
@@ -297,8 +345,15 @@ class Pipeline:
             head.bias + sum(term.shift for term in terms.values() if term.shift),
             tuple(features.get(index) or unused(name) for index, name in enumerate(sample.names)),
         )
+        within_formulas = sum(term.error for term in terms.values())
+        if self._split is not None and self._joints is not None:
+            joined = self._joints.joined(score, self._split.weights(head.weights, head.sizes))
+            score, size = joined.score, size + joined.size
+            within_formulas += joined.error
+            roundings += self._split.roundings
+            narrow |= self._joints.is_narrow
         bound = 2.02 * roundings * size * 2.0 ** (-24 if narrow else -53)
-        bound += 1.02 * sum(term.error for term in terms.values())
+        bound += 1.02 * within_formulas
         return score, Fraction(f"{bound:.2e}")
 
 

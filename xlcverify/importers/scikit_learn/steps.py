@@ -1,4 +1,4 @@
-"""Tracing fitted transformers: which one input column each output depends on, and in what way.
+"""Tracing fitted transformers: which input column each output depends on, and in what way.
 
 Linear outputs are worked out by algebra, and other functions of a number become graphs. For the rest
 this records just enough to know where to probe, and their values come from the transformers themselves.
@@ -80,7 +80,9 @@ def _codes_of(step: Any) -> list[float]:
 
 def _indicator(step: Any, column: Output) -> Output:
     marked = _marked(step, column)
-    if column.form != "formula":
+    if column.form == "joint" and not _codes_of(step):
+        return marked.through(functions.TESTS["isnan"])
+    if column.form not in ("formula", "joint"):
         return marked.cut(())
     return marked.through(lambda value: matched(value, _codes_of(step), if_nan=level("nan")))
 
@@ -92,7 +94,7 @@ def _indicators(step: Any, inputs: list[Output]) -> list[Output]:
 def _filled(step: Any, column: Output, statistic: object) -> Output:
     """A function can make a missing value of a number that was not one."""
     marked = _marked(step, column)
-    if column.form != "formula" or isinstance(statistic, str):
+    if column.form not in ("formula", "joint") or isinstance(statistic, str):
         return marked
     filler = number(float(np.asarray(statistic, float)))
 
@@ -129,11 +131,19 @@ def _bin(step: Any, inputs: list[Output]) -> list[Output]:
     if step.dtype == np.float32:
         inputs = [replace(c, graph=functions.to_float32(c.graph)) for c in inputs]
     parts = zip(inputs, step.bin_edges_, step.n_bins_, strict=True)
-    return [
-        o
-        for c, edges, bins in parts
-        for o in [c.cut(edges[1:-1])] * (1 if step.encode == "ordinal" else bins)
-    ]
+    outputs = []
+    for column, edges, bins in parts:
+        is_ordinal = step.encode == "ordinal"
+        if column.form != "joint":
+            outputs += [column.cut(edges[1:-1])] * (1 if is_ordinal else bins)
+            continue
+        for values in [list(range(bins))] if is_ordinal else np.eye(bins).tolist():
+            outputs.append(column.stepping(edges[1:-1].tolist(), values, right=False))
+    return outputs
+
+
+def binarised(inputs: Sequence[Output], threshold: float) -> list[Output]:
+    return [column.stepping([threshold], [0, 1], right=True) for column in inputs]
 
 
 def _function(step: Any, inputs: list[Output]) -> list[Output]:
@@ -155,7 +165,7 @@ _RULES: dict[str, Callable[[Any, list[Output]], list[Output]]] = {
     "OrdinalEncoder": _encode,
     "TargetEncoder": _encode,
     "KBinsDiscretizer": _bin,
-    "Binarizer": lambda step, inputs: [column.cut([step.threshold]) for column in inputs],
+    "Binarizer": lambda step, inputs: binarised(inputs, step.threshold),
     "FunctionTransformer": _function,
     "PolynomialFeatures": curved_steps.polynomials,
     "PowerTransformer": curved_steps.powers,

@@ -172,6 +172,11 @@ class TextPipeline:
 
     def model(self, documents: Documents, domain: TextDomain, others: Model | None) -> Model:
         """``others`` is the model of ``self.others``, to which the columns of text mean nothing."""
+        if others is not None and others.has_blocks:
+            raise InputError(
+                "a model with text can have no term of several columns; "
+                "compute the term before the pipeline, as a column of its own, and fit again"
+            )
         scores = []
         for place, columns in enumerate(self._columns(documents, domain)):
             bias, features = self._bias(self._heads[place]), tuple(columns.values())

@@ -45,6 +45,15 @@ def _booster_of(parts: Parts, threshold: float | None) -> Booster:
     return Booster(json.loads(raw), stop_early=kind != "Booster", threshold=moved)
 
 
+def _require_one_column_each(outputs: Sequence[Output]) -> None:
+    for output in outputs:
+        if output.form == "joint":
+            from xlcverify.importers.joints.refusals import refused
+
+            why = "the trees get it as one input, and a split can be explained only on one column"
+            raise refused(output.graph, why, "import the trees alone, with the steps' output as X")
+
+
 class Boosted:
     """What can be known of the classifier before its data is seen. ``source`` may be a file's bytes."""
 
@@ -83,6 +92,7 @@ class Boosted:
                 )
             self.width, self.names = input_columns([*self._steps, self._head])
             self.outputs = trace(self._steps, raw_outputs(self.width, self.names))
+            _require_one_column_each(self.outputs)
         self._categories: dict[int, list[Any]] = {}
 
     def stand_in(self) -> Sample:

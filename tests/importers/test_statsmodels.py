@@ -34,7 +34,7 @@ def test_statsmodels_with_arrays_frames_and_formulas():
     assert_the_estimator_obeys(decide, model, data.dropna()[list(model.feature_names)][:10])
     for formula, message in (
         ("good ~ I(cards / center(income))", "it divides by income - "),
-        ("good ~ I(cards > 1):income", "it branches on cards"),
+        ("good ~ I(income > 20000):cards", "it branches on income"),
         ("good ~ I(income - income.mean())", "reads other rows of its batch through mean"),
         ("good ~ np.sin(income)", "column 'income': it uses sin"),
     ):

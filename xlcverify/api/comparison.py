@@ -10,6 +10,7 @@ from xlcverify.formats.tables.columns import Header
 from xlcverify.formats.tables.decimals import Mark
 from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.model.classifier import require_distinct
+from xlcverify.model.links import taken_apart
 from xlcverify.results.comparison import Comparison
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import plural, quoted, some, suggestion
@@ -65,9 +66,42 @@ def _over_the_same_terms(reference: Entry, other: Entry) -> tuple[Entry, Entry]:
     return _over(reference, names), _over(other, names)
 
 
+def _links_by_column(names: Sequence[str]) -> dict[str, str]:
+    """The reference's name for each column that it has only inside a link."""
+    links = {name: taken_apart(name) for name in names if name.startswith("(")}
+    return {
+        column: name
+        for name, columns in links.items()
+        for column in columns
+        if column and len(columns) > 1 and column not in names
+    }
+
+
+def _with_links_joined(reference: Entry, other: Entry) -> Entry:
+    """A link gets the sum of its columns' values, and is in a set if one of its columns is."""
+    links = _links_by_column(reference.names or ())
+    if other.names is None or links.keys().isdisjoint(other.names):
+        return other
+    with located(other.place):
+        require_distinct("feature", other.names)
+        for column, link in links.items():
+            is_lacking = column not in other.names and link not in other.names
+            if is_lacking and other.values is not None:
+                raise InputError(f"it lacks {quoted(column)}; give one value for each column")
+    names = [links.get(name, name) for name in other.names]
+    sums = dict.fromkeys(names, 0.0)
+    if other.values is None:
+        return replace(other, names=list(sums))
+    for name, value in zip(names, other.values, strict=True):
+        sums[name] += value
+    return replace(other, names=list(sums), values=list(sums.values()))
+
+
 def _measures(reference: Entry, other: Entry) -> dict[str, float | None]:
     if reference.of_text:
         reference, other = _over_the_same_terms(reference, other)
+    else:
+        other = _with_links_joined(reference, other)
     if not reference.values:
         raise InputError(
             f"{reference.place}: the reference needs a value for each feature; give FFA records or a table"
@@ -131,7 +165,8 @@ def compare(
     """
     options = TableOptions(id_column, decimal, encoding, sheet)
     references = read_attributions(reference, "the reference", weighted=weighted, options=options)
-    names = references[0].names or ()
+    features = references[0].names or ()
+    names = [*features, *_links_by_column(features)]
     others = read_attributions(
         attributions, "the attributions", weighted=weighted, wanted=names, options=options
     )

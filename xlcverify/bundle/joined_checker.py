@@ -56,6 +56,7 @@ CONTENTS = {
         "block_models",
         "block_reasons",
     ),
+    "Only for links and derived columns:": ("links", "derived", "views", "view_records"),
 }
 
 

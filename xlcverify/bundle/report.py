@@ -3,7 +3,8 @@
 ``recheck`` builds it again and compares bytes. So a released report version must keep giving the
 same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
 beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2. For a model with text,
-the script in ``report-text.html`` follows the page's own.
+the script in ``report-text.html`` follows the page's own, and for one whose columns depend on each
+other, that in ``report-dependence.html``.
 """
 
 import hashlib
@@ -15,10 +16,12 @@ from typing import Any
 
 from xlcverify.claims.policies import Gate
 from xlcverify.claims.text_domains import TEXT_DOMAINS
+from xlcverify.model.links import cells_of
 from xlcverify.support.text import plural
 
 VERSIONS = (1, 2)
 _SETS, _MEMBERS, _BARS, _FEATURES = 3, 30, 12, 2000
+_DEPENDENCE = ("links", "derived", "suspected", "joint", "exclude")
 
 
 def _script(value: object) -> bytes:
@@ -39,7 +42,13 @@ def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
         "outcome": action["outcome"],
         "moves": [len(moves), moves[:_MEMBERS]],
         **({"deleted": [len(words), words[:_MEMBERS]]} if words else {}),
+        **({"derived": [*action["derived"].items()]} if "derived" in action else {}),
     }
+
+
+def _settings(name: str, cells: Mapping[str, str | None]) -> list[list[str | None]]:
+    """A link has one for each of its columns. A feature with no cell has just its name."""
+    return [[column, cell] for column, cell in cells_of(name, cells).items()] or [[name]]
 
 
 def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
@@ -74,8 +83,8 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
     def change(place: int, names: list[str]) -> list[Any]:
         own = record.get("witnesses", [])[place : place + 1]
         cells = own[0]["changes"] if own else changes
-        settings = [[n, cells[n]] if n in cells else [n] for n in names[:_MEMBERS]]
-        return [len(names), settings, *(witness["prediction"] for witness in own)]
+        settings = [setting for name in names for setting in _settings(name, cells)]
+        return [len(settings), settings[:_MEMBERS], *(witness["prediction"] for witness in own)]
 
     shares = heapq.nlargest(_BARS, (record["ffa"] or {}).items(), key=lambda item: item[1])
     return row | {
@@ -101,6 +110,13 @@ def _shown_feature(feature: Mapping[str, Any]) -> Mapping[str, Any]:
         return feature
     described = f"documents, in which {plural(len(feature['weights']), 'term')} are known"
     return {"name": feature["name"], "kind": "category", "categories": [described]}
+
+
+def _assumptions(folder: Path, gate: Gate) -> list[str]:
+    from xlcverify.bundle.assumptions import assumptions
+    from xlcverify.formats.models.loading import load_model
+
+    return assumptions(load_model(folder / "model.json"), has_policies=bool(gate.names()))
 
 
 def pieces(
@@ -131,6 +147,7 @@ def pieces(
     model = json.loads(stored)
     if "trees" in model:
         model["trees"] = len(model["trees"])
+    dependence = [model.pop(key) for key in _DEPENDENCE if key in model]
     summary = {
         "model": model
         | {
@@ -156,6 +173,9 @@ def pieces(
         ],
     }
     summary |= {"limits": list(limits)} if limits else {}
+    if any(dependence):
+        summary["dependence"] = _assumptions(folder, gate)
+        after = after.replace(b"</body>", _page("report-dependence.html") + b"</body>")
     if text_domain is not None:
         summary["text"] = {"domain": TEXT_DOMAINS[text_domain]}
         after = after.replace(b"</body>", _page("report-text.html") + b"</body>")

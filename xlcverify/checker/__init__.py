@@ -19,6 +19,8 @@ The terms
     them gets the row's class. An *AXp* is a sufficient set with no feature to spare. A *CXp* is a
     set whose release allows another class, with no feature to spare. A feature's *FFA* is the
     share of the AXps that hold it. The *domain* is the model's, widened for a row that lies beyond it.
+    Linked columns are one feature, and a derived column is none ("views"). If the options have a
+    policy, every claim is about the model without its links and exclusions.
 
 The argument
 

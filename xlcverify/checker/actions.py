@@ -8,15 +8,16 @@ smaller is a question about one feature, which is monotone on each piece.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End, exact
 from xlcverify.checker.binary import BinaryRow
-from xlcverify.checker.features import CategoricalFeature, NumericFeature, Piece, Value
-from xlcverify.checker.findings import MALFORMED, Record, need, typed
+from xlcverify.checker.features import CategoricalFeature, Feature, NumericFeature, Piece, Value
+from xlcverify.checker.findings import MALFORMED, Record, need, typed, typed_list
+from xlcverify.checker.links import LinkedFeature, columns_of
 from xlcverify.checker.model import Row
 
 CONSTRAINT_KEYS = ("immutable", "rise_only", "fall_only")
@@ -27,6 +28,9 @@ class Constraint(NamedTuple):
     immutable: bool
     rise_only: bool
     fall_only: bool
+
+
+UNCONSTRAINED = Constraint(immutable=False, rise_only=False, fall_only=False)
 
 
 class Hurdle(NamedTuple):
@@ -47,17 +51,59 @@ def reach_of(feature: NumericFeature) -> Fraction:
     return max(abs(Fraction(bound)) for bound in feature.bounds())
 
 
-def rounding_band(row: Row) -> Fraction:
-    """The model's rounding error, times the largest growth of a widened feature."""
+def largest_growth(originals: Mapping[str, Feature], domains: Iterable[Feature]) -> int:
     growth = 1
-    for name, widened in row.widened_domains().items():
-        original = row.model.features[name]
-        assert isinstance(original, NumericFeature)
+    for widened in domains:
+        original = originals[widened.name]
+        if widened is original:
+            continue
+        assert isinstance(original, NumericFeature) and isinstance(widened, NumericFeature)
         old_reach = reach_of(original)
         new_reach = reach_of(widened)
         growth = max(growth, ceil(new_reach / old_reach if old_reach else new_reach + 1))
         growth = max(growth, ceil(original.growth_of_formulas(widened)))
+    return growth
+
+
+def rounding_band(row: Row) -> Fraction:
+    """The rounding error, times the largest growth of a widened feature and that of a linked column."""
+    originals = {own.name: own for f in row.model.features.values() for own in columns_of(f)}
+    links = [r.domain for r in row.readings.values() if isinstance(r.domain, LinkedFeature)]
+    growth = largest_growth(originals, row.widened_domains().values())
+    growth *= largest_growth(originals, (column for link in links for column in link.columns))
     return max(row.model.rounding_error, Fraction(0)) * growth
+
+
+def may_move(column: Feature, constraint: Constraint, old: Value, new: Value) -> bool:
+    """Whether a linked column keeps its value, or makes a change that it could make alone."""
+    is_ordered = constraint.rise_only or constraint.fall_only
+    if isinstance(column, CategoricalFeature):
+        need(not is_ordered, f"{column.name}: a category cannot rise or fall", MALFORMED)
+        is_listed = isinstance(new, str) and new in column.terms and bool(new.strip())
+        return old == new or (is_listed and not constraint.immutable)
+    assert isinstance(column, NumericFeature)
+    start, end = column.ordinary(old), column.ordinary(new)
+    if old == new:
+        return True
+    if constraint.immutable or end is None:
+        return False
+    if start is None:
+        return not is_ordered
+    return not (constraint.fall_only if end > start else constraint.rise_only)
+
+
+def allowed_combinations(
+    link: LinkedFeature, own: Value, constraints: Mapping[str, Constraint]
+) -> CategoricalFeature:
+    """The link with only the combinations that the row may move to."""
+    before = link.combinations[typed(own, str)]
+    limits = [constraints[name] for name in link.names]
+    terms = {
+        label: link.terms[label]
+        for label, after in link.combinations.items()
+        if all(map(may_move, link.columns, limits, before, after))
+    }
+    return CategoricalFeature(link.name, None, terms, None, link.labels)
 
 
 class AllowedLabels:
@@ -146,16 +192,29 @@ class AllowedNumbers:
             start = End(number)
 
 
+def stated_constraints(row: Row, action: Record) -> dict[str, Constraint]:
+    """They are by column, also where columns are linked."""
+    columns = {own.name for feature in row.model.features.values() for own in columns_of(feature)}
+    constrained = []
+    for key in CONSTRAINT_KEYS:
+        names = columns.intersection(typed_list(action[key], str))
+        need(len(names) == len(action[key]), f"{key}: a feature is unknown or repeated")
+        constrained.append(names)
+    return {name: Constraint(*(name in names for names in constrained)) for name in columns}
+
+
 def allowed_values(row: Row, action: Record) -> dict[str, AllowedLabels | AllowedNumbers]:
-    constrained = [row.model.feature_set(key, action[key]) for key in CONSTRAINT_KEYS]
+    constraints = stated_constraints(row, action)
     allowed: dict[str, AllowedLabels | AllowedNumbers] = {}
     for name, reading in row.readings.items():
-        constraint = Constraint(*(name in names for names in constrained))
-        if isinstance(reading.domain, CategoricalFeature):
-            allowed[name] = AllowedLabels(row, reading.domain, constraint)
+        if isinstance(reading.domain, LinkedFeature):
+            narrowed = allowed_combinations(reading.domain, reading.value, constraints)
+            allowed[name] = AllowedLabels(row, narrowed, UNCONSTRAINED)
+        elif isinstance(reading.domain, CategoricalFeature):
+            allowed[name] = AllowedLabels(row, reading.domain, constraints[name])
         else:
             assert isinstance(reading.domain, NumericFeature)
-            allowed[name] = AllowedNumbers(row, reading.domain, constraint)
+            allowed[name] = AllowedNumbers(row, reading.domain, constraints[name])
     return allowed
 
 

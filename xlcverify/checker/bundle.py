@@ -30,7 +30,7 @@ from xlcverify.checker.log import Log
 from xlcverify.checker.marginals import read_marginals
 from xlcverify.checker.model import Model
 from xlcverify.checker.model_file import LATEST_VERSION, ModelFile, read_model_file
-from xlcverify.checker.options import Options, read_options
+from xlcverify.checker.options import Options, has_policies, read_options
 from xlcverify.checker.own_rows import Comparison, OwnRow
 from xlcverify.checker.policies import Policies
 from xlcverify.checker.records import Entry
@@ -66,8 +66,11 @@ def check_contents(folder: Path, yours: Yours, log: Log) -> None:
     version = manifest["version"]
     check_hashes(folder, manifest["files"], log)
 
+    log.place = "manifest.json"
+    for_policies = has_policies(manifest["options"])
     log.place = "model.json"
-    stored = read_model_file((folder / "model.json").read_bytes(), version)
+    model_json = (folder / "model.json").read_bytes()
+    stored = read_model_file(model_json, version, for_policies=for_policies)
     need(version < 3 or stored.version == 3, "not a model of this version", MALFORMED)
     log.note(f"model fingerprint: {stored.fingerprint}")
     tables = {}

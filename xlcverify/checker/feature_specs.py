@@ -31,6 +31,7 @@ from xlcverify.checker.findings import (
     without_repeats,
 )
 from xlcverify.checker.labels import Labels
+from xlcverify.checker.links import link_of
 from xlcverify.checker.text import text_form
 
 # A weight is a number, or with several classes a list of them. A Pick makes one number of it.
@@ -106,6 +107,9 @@ def labels_of(spec: Record) -> Labels:
 
 def build_feature(form: Record, pick: Pick) -> Feature:
     """A categorical feature's form also needs its `labels`, which are outside the fingerprint."""
+    if form["kind"] == "link":  # Only a view has these.
+        columns = [build_feature(column, pick) for column in form["columns"]]
+        return link_of(columns, form["combinations"])
     name = form["name"]
     missing = None if form["missing"] is None else pick(form["missing"])
     if form["kind"] == "categorical":

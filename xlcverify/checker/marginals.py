@@ -67,6 +67,7 @@ class Marginals:
 
 
 def read_marginals(data: bytes, model: Model) -> Marginals:
+    model = model.of_features()
     columns = typed(parse_json(data)["counts"], list)
     need(len(columns) == len(model.features), "counts: not one list a feature", MALFORMED)
     counts = {}

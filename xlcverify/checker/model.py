@@ -31,6 +31,7 @@ class Model:
     """`features` gives the domains, by name and in the order of a row's cells.
 
     `limits` has the least and the greatest number that a row may have, for some features.
+    `suspected` has the columns of each dependence that the import found, and that nobody declared.
     """
 
     def __init__(self, outcomes: Outcomes, features: Mapping[str, Feature]) -> None:
@@ -40,6 +41,19 @@ class Model:
         self.features = features
         self.positions = {name: position for position, name in enumerate(features)}
         self.limits: Mapping[str, Sequence[Fraction | None]] = {}
+        self.suspected: Sequence[Sequence[str]] = ()
+
+    def of_features(self) -> Model:
+        """Itself, unless its features are not its columns; see "views"."""
+        return self
+
+    def feature_with(self, column: str) -> str | None:
+        """The name of the feature that has this column, if any has."""
+        return column
+
+    def has_new_combination(self, cells: Cells) -> bool:
+        """Whether a link does not list the cells' combination."""
+        return False
 
     def score(self, label: str, cells: Cells) -> Fraction | int:
         raise NotImplementedError

@@ -1,19 +1,23 @@
 """Reading a model file, and taking its fingerprint.
 
-The fingerprint covers everything that decides a class. It leaves out `rounding_error`, which is
-compared by itself, and `types`, `columns` and `reading`, which say only how a table is read; but
-it covers the `limits` in `reading`. With --model, your rows are read by your own file's keys.
+The fingerprint covers everything that decides a class, and all that the file says of how columns
+depend on each other. It leaves out `rounding_error`, which is compared by itself, and `types`,
+`columns` and `reading`, which say only how a table is read; but it covers the `limits` in
+`reading`. With --model, your rows are read by your own file's keys.
 """
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import canonical_json, exact
 from xlcverify.checker.binary import BinaryModel
 from xlcverify.checker.block_models import BlockModel, exclusions_of, joint_form
+from xlcverify.checker.blocks import Exclusion
 from xlcverify.checker.documents import TextModel
 from xlcverify.checker.feature_specs import build_feature, labels_of, normal_form
 from xlcverify.checker.findings import (
@@ -31,13 +35,15 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.model import Model, Outcomes
 from xlcverify.checker.several_classes import SeveralClassModel
 from xlcverify.checker.trees import TreeModel, tree_feature_form, tree_forms
+from xlcverify.checker.views import ColumnModel, dependence_form
 
 LATEST_VERSION = 3
 MODEL_KEYS = {"format", "version", "classes", "bias", "features"}
+DEPENDENCE_KEYS = {"joint", "exclude", "links", "derived", "suspected"}
 OPTIONAL_MODEL_KEYS = {
     "1": {"inputs", "columns", "rounding_error"},
     "2": {"inputs", "columns", "rounding_error", "trees"},
-    "3": {"inputs", "columns", "rounding_error", "trees", "reading", "joint", "exclude"},
+    "3": {"inputs", "columns", "rounding_error", "trees", "reading", *DEPENDENCE_KEYS},
 }
 
 
@@ -47,8 +53,13 @@ class ModelFile(NamedTuple):
     fingerprint: str
 
 
-def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelFile:
-    """Reads a model that a bundle of this version may hold."""
+def read_model_file(
+    data: bytes, bundle_version: int = LATEST_VERSION, *, for_policies: bool = False
+) -> ModelFile:
+    """Reads a model that a bundle of this version may hold.
+
+    A link or an exclusion can hide a feature behind another, so policies are judged without them.
+    """
     spec = typed(parse_json(data, read_number=str), dict)
     outcomes = read_outcomes(spec)
     check_model_version(spec, bundle_version)
@@ -58,20 +69,40 @@ def read_model_file(data: bytes, bundle_version: int = LATEST_VERSION) -> ModelF
         if feature["kind"] in ("categorical", "category"):
             feature["labels"] = labels_of(feature_spec)
     model = build_model(outcomes, form)
-    if spec.get("joint") or spec.get("exclude"):
-        if not isinstance(model, (BinaryModel, SeveralClassModel)):
-            raise Finding(MALFORMED, "only an additive model can have joint terms or exclusions")
-        exclusions = exclusions_of(spec.get("exclude", []), model.features)
+    exclusions = exclusions_of(spec.get("exclude", []), model.features)
+    if exclusions or "joint" in form:
         described += canonical_json(exclusions)
-        model = BlockModel(model, form.get("joint", []), exclusions)
     fingerprint = hashlib.sha256(described).hexdigest()
+
+    if for_policies:
+        exclusions = []
+        form.pop("links", None)
+    if "links" in form or "derived" in form:
+        need(not isinstance(model, TextModel), "text has no links or derived columns", MALFORMED)
+        build_view = partial(view_model, outcomes, exclusions)
+        model = ColumnModel(outcomes, model.features, form, build_view)
+    else:
+        model = with_blocks(model, form, exclusions)
     model.limits = form.get("limits", {})
+    model.suspected = [suspicion["columns"] for suspicion in form.get("suspected", [])]
     need(
         spec["version"] == "3" or not isinstance(model, TextModel),
         "not a model of this version",
         MALFORMED,
     )
     return ModelFile(model, int(spec["version"]), fingerprint)
+
+
+def with_blocks(plain: Model, form: Record, exclusions: Sequence[Exclusion]) -> Model:
+    if not exclusions and "joint" not in form:
+        return plain
+    if not isinstance(plain, (BinaryModel, SeveralClassModel)):
+        raise Finding(MALFORMED, "only an additive model can have joint terms or exclusions")
+    return BlockModel(plain, form.get("joint", []), exclusions)
+
+
+def view_model(outcomes: Outcomes, exclusions: Sequence[Exclusion], form: Record) -> Model:
+    return with_blocks(build_model(outcomes, form), form, exclusions)
 
 
 def read_outcomes(spec: Record) -> Outcomes:
@@ -121,7 +152,7 @@ def model_form(spec: Record) -> Record:
         least, greatest = (None if end is None else exact(end) for end in ends)
         form.setdefault("limits", {})[name] = least, greatest
     without_repeats((feature["name"], feature) for feature in form["features"])
-    return form
+    return {**form, **dependence_form(spec)}
 
 
 def build_model(outcomes: Outcomes, form: Record) -> Model:

@@ -194,6 +194,11 @@ def read_step_options(stated: object, model: Model) -> dict[str, Fraction]:
     return steps
 
 
+def has_policies(stated: object) -> bool:
+    options = typed(stated, dict)
+    return bool(options.get("forbid")) or options.get("max_size") is not None
+
+
 def read_options(
     stated: object, model: Model, version: int, tables: Mapping[str, Marginals]
 ) -> Options:

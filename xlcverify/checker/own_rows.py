@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from xlcverify.checker.features import Cell
+from xlcverify.checker.derived import DerivedColumn
+from xlcverify.checker.features import Cell, Feature
 from xlcverify.checker.findings import FALSE, UNCONFIRMED, Finding, Record, need
 from xlcverify.checker.log import Log
 from xlcverify.checker.model import Cells, Model, Row
@@ -28,6 +29,12 @@ class OwnRow(NamedTuple):
     ids: Mapping[str, str | None]
     cells: Sequence[Cell] = ()
     problem: str | None = None
+
+
+def is_same_cell(feature: Feature, own: Cell, stored: Cell) -> bool:
+    if isinstance(feature, DerivedColumn):
+        return feature.may_stand_for(own, stored)
+    return own == stored or feature.value_of(own) == feature.value_of(stored)
 
 
 class Ids:
@@ -130,14 +137,16 @@ class Comparison:
             return
         need(own.problem is None, f"--rows: {own.problem}", UNCONFIRMED)
         for feature, stored, cell in zip(self.model.features.values(), row["cells"], own.cells):
-            if cell != stored and feature.value_of(cell) != feature.value_of(stored):
+            if not is_same_cell(feature, cell, stored):
                 shown = "no value" if cell is None else f"{cell!r:.200}"
                 raise Finding(FALSE, f"--rows: {feature.name} differs: the file has {shown}")
 
     def can_be_explained(self, own: OwnRow) -> bool:
         if self.prediction_of(own) in (None, self.options.versus):
             return False
-        is_widened = bool(Row(self.model, self.cells_of(own)).widened_domains())
+        cells = self.cells_of(own)
+        is_beyond = bool(Row(self.model, cells).widened_domains())
+        is_widened = is_beyond or self.model.has_new_combination(cells)
         return not (self.options.strict_domain and is_widened)
 
     def conclude(self, count: int, log: Log) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from xlcverify.checker.derived import DerivedColumn
 from xlcverify.checker.documents import DocumentFeature, TextModel
 from xlcverify.checker.features import CategoricalFeature, Cell, Feature
 from xlcverify.checker.findings import UNCONFIRMED, Finding
@@ -55,17 +56,20 @@ def columns_called(name: str, header: Sequence[str]) -> list[int]:
     return [place for place, title in enumerate(header) if spelling_key(title) == key]
 
 
-def feature_columns(model: Model, header: Sequence[str]) -> list[int]:
-    places: list[int] = []
+def feature_columns(model: Model, header: Sequence[str]) -> dict[str, int]:
+    """A derived column may be left out."""
+    places = {}
     for name, feature in model.features.items():
         one_hot = feature.labels.one_hot if isinstance(feature, CategoricalFeature) else ()
         if any(columns_called(column, header) for column in one_hot):
             raise unreadable(f"{name} has one-hot columns")
         found = columns_called(name, header)
+        if not found and isinstance(feature, DerivedColumn):
+            continue
         if len(found) != 1:
             raise unreadable(f"the first line does not have one column {name}")
-        places += found
-    if len(set(places)) < len(places):
+        places[name] = found[0]
+    if len(set(places.values())) < len(places):
         raise unreadable("two features have the same column")
     return places
 
@@ -138,7 +142,7 @@ def plain_csv_rows(path: Path, model: Model, reading: Mapping[str, str]) -> Iter
             raise unreadable(f"the rows were read with the option {key}")
     records = csv_records(path, has_documents=isinstance(model, TextModel))
     header = next(records, [])
-    columns = list(zip(model.features.values(), feature_columns(model, header)))
+    places = feature_columns(model, header)
     id_places = id_columns(reading.get("id_column"), header)
     scores_empty_rows = all(
         isinstance(feature, DocumentFeature) or feature.missing is not None
@@ -152,7 +156,10 @@ def plain_csv_rows(path: Path, model: Model, reading: Mapping[str, str]) -> Iter
             # Only cells under no name may be left off, and only empty ones added.
             if any(map(str.strip, record[len(header) :] + header[len(record) :])):
                 raise unreadable("the row and the header differ in length")
-            cells = [cell_in_file(model, feature, record[place]) for feature, place in columns]
+            cells = [
+                cell_in_file(model, feature, record[places[name]]) if name in places else None
+                for name, feature in model.features.items()
+            ]
         except Finding as finding:
             yield OwnRow(number, ids, problem=finding.reason)
         else:

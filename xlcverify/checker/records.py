@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.features import NumericFeature
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, only_keys, typed, typed_list
-from xlcverify.checker.model import Row
+from xlcverify.checker.model import Model, Row
 
 COMMON_KEYS = frozenset(
     {"row", "id", "prediction", "bounds", "conditions", "verdict", "warnings", "obligations"}
@@ -51,6 +51,15 @@ def check_warnings(row: Row, result: Record) -> None:
     need(not row.model.is_excluded(row.cells), "warnings: none, though the row meets an exclusion")
     is_close = isinstance(row, BinaryRow) and row.slack < row.model.rounding_error
     need(not is_close, "warnings: none, though the score is within the rounding error")
+
+
+def check_nothing_suspected_moves(model: Model, result: Record) -> None:
+    """Of a record that has no warning, and whose changes are by feature."""
+    moved = set(result["action"]["changes"]) if "action" in result else set().union(*result["cxps"])
+    for columns in model.suspected:
+        features = set(map(model.feature_with, columns)) - {None}
+        is_in_doubt = len(features) > 1 and not features.isdisjoint(moved)
+        need(not is_in_doubt, "warnings: none, though a change moves a suspected column")
 
 
 def check_conditions(row: Row, result: Record, needed: Collection[str]) -> None:

@@ -25,10 +25,18 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.marginals import Marginals, read_marginals
 from xlcverify.checker.model import Cells, Model
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
-from xlcverify.checker.options import Options, read_options
+from xlcverify.checker.options import Options, has_policies, read_options
 from xlcverify.checker.reasons import CheckAction, check_plain_action, check_reasons_record
-from xlcverify.checker.records import Entry, check_nothing_is_left, check_prediction, check_warnings
+from xlcverify.checker.records import (
+    Entry,
+    check_nothing_is_left,
+    check_nothing_suspected_moves,
+    check_prediction,
+    check_warnings,
+)
 from xlcverify.checker.rivals import RowWithRivals
+from xlcverify.checker.view_records import RowByColumn
+from xlcverify.checker.views import ColumnModel
 
 TABLE_FILES = ("distribution.json", "reference.json")
 
@@ -59,7 +67,8 @@ class RowChecker:
         """From the bytes of model.json, those of each table by its file's name, and the manifest's
         `options` as JSON gives them. Raises a Finding if these are themselves at fault."""
         try:
-            model = read_model_file(model_json, version).model
+            for_policies = options is not None and has_policies(options)
+            model = read_model_file(model_json, version, for_policies=for_policies).model
             marginals = {name: read_marginals(data, model) for name, data in tables.items()}
             asked = None if options is None else read_options(options, model, version, marginals)
             return cls(model, marginals, asked, version)
@@ -83,6 +92,10 @@ class RowChecker:
     def confirm(self, entry: Entry) -> None:
         check_lines_agree(entry)
         model, cells = self.model, self.cells_of(entry.row)
+        is_new = model.has_new_combination(cells)
+        if isinstance(model, ColumnModel):
+            entry = entry._replace(result=RowByColumn(model, cells).record_in_view(entry.result))
+            model, cells = model.in_view(cells)
         known_keys = set()
         if isinstance(model, TextModel):
             row = placed(*model.in_terms(cells)[:2])
@@ -114,7 +127,12 @@ class RowChecker:
         else:
             known_keys |= check_certify_record(row, entry, self.distribution)
         check_warnings(row, entry.result)
+        if not entry.result["warnings"]:
+            need(not is_new, "warnings: none, though a link lacks the row's combination")
+            check_nothing_suspected_moves(self.model, entry.result)
         if self.options is not None:
+            is_allowed = not (is_new and self.options.strict_domain)
+            need(is_allowed, "options: strict_domain, and a link lacks the row's combination")
             self.options.check_record(row, entry.result)
         check_nothing_is_left(entry, known_keys)
 

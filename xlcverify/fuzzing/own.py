@@ -11,6 +11,7 @@ from xlcverify.fuzzing import (
     differential,
     documents,
     false_records,
+    links,
     metamorphic,
     skeptics,
 )
@@ -44,6 +45,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         containers.containers,
         false_records.verification,
         documents.documents,
+        links.links,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

@@ -16,8 +16,10 @@ from xlcverify.model.numeric import number_of
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import literal
 
+PRINTING = Fraction(1, 2**46)
+"""How far a cell may be from the value in silence, relative to it. This covers 15 printed figures."""
 ROUNDING = Fraction(1, 2**20)
-"""How far a cell may be from the value in silence, relative to it. This covers float32 arithmetic."""
+"""How far it may be with a warning, however many figures it has. This covers float32 arithmetic."""
 LEAST_FIGURES = 3
 
 _FLOATS = Grid("float64")
@@ -33,16 +35,17 @@ def derived_cell(formula: Formula, columns: _Columns) -> str | None:
     return None if found is None else _FLOATS.text(Fraction(found.low))
 
 
-def _is_rounded_from(cell: object, value: Fraction) -> bool:
-    """Whether it is the value to its own last written place, with enough figures to tell."""
+def _is_rounded_from(cell: object, given: Fraction, value: Fraction) -> bool:
+    """Whether it is the value as a float32, or to its own last place, with enough figures to tell."""
+    if abs(given - value) <= abs(value) * ROUNDING:
+        return True
     try:
         _, figures, exponent = Decimal(str(cell).strip()).as_tuple()
     except InvalidOperation:
         return False
     if not isinstance(exponent, int) or len(figures) < LEAST_FIGURES:
         return False
-    written = Fraction(Decimal(str(cell).strip()))
-    return abs(written - value) <= Fraction(10) ** exponent / 2 + abs(value) * ROUNDING
+    return abs(given - value) <= Fraction(10) ** exponent / 2 + abs(value) * ROUNDING
 
 
 def agreement_warnings(
@@ -53,10 +56,10 @@ def agreement_warnings(
     if given is None:
         return []
     value = number_of(computed, _FLOATS)
-    if value is not None and abs(given - value) <= abs(value) * ROUNDING:
+    if value is not None and abs(given - value) <= abs(value) * PRINTING:
         return []
     gives = f"{formula_text(formula)} gives {computed or 'no value'}"
-    if value is not None and _is_rounded_from(cell, value):
+    if value is not None and _is_rounded_from(cell, given, value):
         return [f"{literal(name)} = {_FLOATS.text(given)} is rounded; {gives}, and that is used"]
     raise InputError(
         f"it is {_FLOATS.text(given)}, but {gives}; correct the row, or leave the column out"

@@ -40,6 +40,10 @@ def _foreign_widths(model: Model, cells: Sequence[object], typed: bool) -> list[
             given, imported = _width(cell, typed=typed), _BITS[feature.grid.inputs]
             if given is not None and given != imported:
                 found.append((given, imported))
+        elif feature.name in model.dependence.derived:  # Its formula is computed in float64.
+            given = _width(cell, typed=typed)
+            if given is not None and given < _BITS["float64"]:
+                found.append((given, _BITS["float64"]))
     return found
 
 
@@ -58,6 +62,11 @@ def require_width_not_to_matter(
         raise InputError(
             f"{quoted(name)} lies at an edge or is filled in, and there the estimator may read float{given} "
             f"differently from the float{imported} that it was imported for; {mend}"
+        )
+    if any(joint.edges for joint in model.scores[0].joints):
+        raise InputError(
+            f"a term of several columns has edges, which float{given} may cross "
+            f"where float{imported} does not; {mend}"
         )
     if given < imported and model.is_additive and _is_at_the_boundary(model, values, spacing):
         raise InputError(
@@ -113,6 +122,7 @@ def _is_at_the_boundary(model: Model, values: Sequence[Value], spacing: Fraction
     scores = sorted(score.at(values) for score in model.scores)
     lead = abs(scores[0]) if len(scores) == 1 else (scores[-1] - scores[-2]) / 2
     # The import worked out what float64 can do to the formulas, and narrower floats do more in proportion.
-    if model.has_curves and lead < (model.rounding_error or 0) * spacing * 2**52:
+    has_formulas = model.has_curves or bool(model.scores[0].joints)
+    if has_formulas and lead < (model.rounding_error or 0) * spacing * 2**52:
         return True
     return lead < _ROUNDINGS * spacing * max(_size(score, values) for score in model.scores)

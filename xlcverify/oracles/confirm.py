@@ -21,6 +21,7 @@ from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
 from xlcverify.oracles.checks.counts import check_count, check_shares
 from xlcverify.oracles.checks.curves import prove_shapes
+from xlcverify.oracles.checks.derived import check_derived
 from xlcverify.oracles.checks.documents import misreading
 from xlcverify.oracles.checks.explanations import check_explanations
 from xlcverify.oracles.checks.inflation import check_inflated
@@ -91,6 +92,8 @@ def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Fin
     for claim in claims:
         earlier = len(findings.obligations)
         checks[type(claim)](inquiry, claim)
+        if isinstance(claim, Action):
+            check_derived(inquiry, claim)
         if {obligation.status for obligation in findings.obligations[earlier:]} == {"confirmed"}:
             findings.upheld.append(claim)
     if has_view(subject):

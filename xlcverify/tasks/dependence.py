@@ -50,13 +50,16 @@ def derived_after(model: Model, row: Row, changes: Mapping[str, str]) -> dict[st
 
 
 def suspicion_warnings(model: Model, view: Model, moved: Sequence[int], what: str) -> Iterator[str]:
-    """One for each suspicion of whose features one of the ``moved`` sets has some, but not all."""
+    """One for each suspicion that has a feature of one of the ``moved`` sets.
+
+    Moving all of its features is no safer than moving one, since each moves on its own.
+    """
     places = places_of_columns(view)
     for suspicion in model.dependence.suspected:
         together = mask_of({places[name] for name in suspicion.columns if name in places})
-        if any(features & together not in (0, together) for features in moved):
+        if together.bit_count() > 1 and any(features & together for features in moved):
             yield (
-                f"{what} may not be possible, since it moves only some of the columns that seem to "
+                f"{what} may not be possible, since it moves columns independently that seem to "
                 f"depend on each other: {escaped(suspicion.finding)}; "
                 f"if they do, import with {escaped(suspicion.option)}"
             )

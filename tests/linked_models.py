@@ -50,3 +50,8 @@ def loan_document(**changes):
 def load(folder, document, name="model.json"):
     (folder / name).write_text(json.dumps(document))
     return xv.load_model(folder / name)
+
+
+def suspicion(*columns):
+    finding = f"{' and '.join(columns)} determine each other"
+    return {"columns": list(columns), "finding": finding, "option": f"--link {','.join(columns)}"}

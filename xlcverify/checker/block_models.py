@@ -53,11 +53,10 @@ def joint_form(spec: Record, weight: ReadWeight) -> Record:
     edges = [stored_float(edge) for edge in typed(spec.get("edges", []), list)]
     form = {"formula": formula_form(spec["formula"]), "edges": edges}
     form["weights"] = [weight(w) for w in typed(spec["weights"], list)]
-    form["offsets"] = (
-        [weight(w) for w in typed(spec["offsets"], list)] if "offsets" in spec else None
-    )
+    zeros = [["0"] * len(w) if isinstance(w, list) else "0" for w in spec["weights"]]
+    form["offsets"] = [weight(w) for w in typed(spec.get("offsets", zeros), list)]
     form["missing"] = weight(spec["missing"]) if "missing" in spec else None
-    sizes = {len(form["weights"]), len(form["offsets"] or form["weights"]), len(edges) + 1}
+    sizes = {len(form["weights"]), len(form["offsets"]), len(edges) + 1}
     need(len(sizes) == 1 and edges == sorted(set(edges)), "a joint term is not valid", MALFORMED)
     return form
 
@@ -138,7 +137,7 @@ class BlockModel(Model):
                 form["formula"],
                 [float(edge) for edge in form["edges"]],
                 [lead(weight) for weight in form["weights"]],
-                [lead(offset) for offset in form["offsets"] or [0] * len(form["weights"])],
+                [lead(offset) for offset in form["offsets"]],
                 None if form["missing"] is None else lead(form["missing"]),
             )
             for form in self.joint_forms

@@ -18,7 +18,7 @@ from xlcverify.checker.model import Cells, Model, Row
 
 MOST_LEAVES_SEEN = 5 * 10**7  # For one row.
 
-Box = Mapping[str, int]  # A bit mask of regions for each feature that is restricted.
+RegionBox = Mapping[str, int]  # A bit mask of regions for each feature that is restricted.
 ANY_REGION = -1
 
 
@@ -26,7 +26,7 @@ class Leaf(NamedTuple):
     """Its value in whole units, and the box of the points that reach it."""
 
     value: int
-    path: Box
+    path: RegionBox
 
 
 Tree = Sequence[Leaf]  # With the least leaf first.
@@ -37,14 +37,14 @@ class VersusTrees(NamedTuple):
 
     trees: Sequence[Tree]
     goal: int
-    whole_domain: Box
+    whole_domain: RegionBox
 
 
-def point_of(model: Model, cells: Cells) -> Box:
+def point_of(model: Model, cells: Cells) -> RegionBox:
     return {name: 1 << int(f.read(cells[name]).term) for name, f in model.features.items()}
 
 
-def is_reached(leaf: Leaf, box: Box) -> bool:
+def is_reached(leaf: Leaf, box: RegionBox) -> bool:
     return all(box[name] & regions for name, regions in leaf.path.items())
 
 
@@ -61,7 +61,10 @@ class TreeRow(Row):
         return all(holds_for_sign(self.readings[name], condition, sign) for sign in (1, -1))
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
-        start: Box = {**self.versus.whole_domain, **{name: self.point[name] for name in fixed}}
+        start: RegionBox = {
+            **self.versus.whole_domain,
+            **{name: self.point[name] for name in fixed},
+        }
         reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.versus.trees]
         unsettled = [(start, reached)]
         while unsettled:

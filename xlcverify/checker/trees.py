@@ -27,7 +27,7 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.model import Cells, Model, Outcomes, Row
 from xlcverify.checker.tree_search import (
     ANY_REGION,
-    Box,
+    RegionBox,
     Leaf,
     Tree,
     TreeRow,
@@ -135,8 +135,8 @@ class Regions:
         return sum(1 << i for i, sample in enumerate(self.samples) if goes_to_yes(split, sample))
 
 
-def leaves_of(nodes: Sequence[Json], regions: Mapping[str, Regions], scale: int) -> list[Leaf]:
-    paths: dict[int, Box] = {0: {}}
+def leaves_of_tree(nodes: Sequence[Json], regions: Mapping[str, Regions], scale: int) -> list[Leaf]:
+    paths: dict[int, RegionBox] = {0: {}}
     leaves = []
     for index, node in enumerate(nodes):
         need(index in paths, "the nodes are not a tree", MALFORMED)
@@ -177,10 +177,12 @@ class TreeModel(Model):
         super().__init__(outcomes, {name: found.feature for name, found in regions.items()})
         self.whole_domain = {name: found.everywhere() for name, found in regions.items()}
 
-        forests = {index: [leaves_of([bias], regions, scale)] for index, bias in enumerate(biases)}
+        forests = {
+            index: [leaves_of_tree([bias], regions, scale)] for index, bias in enumerate(biases)
+        }
         for tree in form["trees"]:
             index = 1 if is_binary else tree["class"]
-            forests[index].append(leaves_of(tree["nodes"], regions, scale))
+            forests[index].append(leaves_of_tree(tree["nodes"], regions, scale))
         self.added: dict[str, list[Tree]] = {}
         self.subtracted: dict[str, list[Tree]] = {}
         for label, forest in zip(self.classes, forests.values()):

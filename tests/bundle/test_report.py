@@ -6,6 +6,7 @@ import shutil
 import matplotlib
 import pytest
 from documents import text_model
+from linked_models import ROW, loan_document, suspicion
 from support import case, cli, crowded, document, switch
 
 import xlcverify as xv
@@ -60,6 +61,19 @@ def test_a_breached_policy_stands_beside_the_verdicts(page, tmp_path):
     assert page.locator("#totals .badge").all_text_contents() == badges
     page.fill("#search", "breached")
     assert page.locator("article").count() == 2
+
+
+def test_declarations_are_stated_as_assumptions(page, tmp_path):
+    found = suspicion("debt", "low") | {"finding": HOSTILE}
+    model = xv.load_model(loan_document(suspected=[found]))
+    xv.reasons(model, [ROW], immutable=["sex"], output=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    assumed = page.inner_text("#assumed")
+    assert "But for what follows, features vary independently" in assumed
+    assert "The columns (sex, role) are one feature, with 4 combinations" in assumed
+    assert HOSTILE in assumed
+    assert page.locator("img").count() == 0
+    assert f"Then burden = {13 / 750!r}" in page.inner_text("article")
 
 
 def test_an_estimate_is_shown_as_one(page, tmp_path):

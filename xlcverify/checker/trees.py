@@ -27,8 +27,8 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.model import Cells, Model, Outcomes, Row
 from xlcverify.checker.tree_search import (
     ANY_REGION,
-    RegionBox,
     Leaf,
+    RegionBox,
     Tree,
     TreeRow,
     VersusTrees,

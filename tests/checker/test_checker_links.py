@@ -96,7 +96,9 @@ def test_a_change_that_no_link_lists_is_rejected(tmp_path, capsys):
 @pytest.mark.parametrize("limit", [{"immutable": ["sex", "high"]}, {"fall_only": ["low"]}])
 def test_limits_hold_inside_a_link(tmp_path, capsys, limit):
     bundle = reasons(tmp_path, loan_document(), ROWS, "--immutable", "sex")
-    assert "changes: one is not allowed" in rejection(bundle, capsys, results=with_action(bundle, **limit))
+    assert "changes: one is not allowed" in rejection(
+        bundle, capsys, results=with_action(bundle, **limit)
+    )
 
 
 def test_a_new_combination_needs_its_warning_and_no_strict_domain(tmp_path, capsys):

@@ -120,8 +120,8 @@ def test_a_change_to_a_suspected_column_carries_a_warning(tmp_path):
 
 
 def test_a_policy_is_judged_without_the_links_and_says_so(model):
-    with pytest.warns(UserWarning, match="forbid sex"):
-        found = xv.certify(model, ROW, forbid=["sex"])
+    with pytest.warns(UserWarning, match="forbid role"):
+        found = xv.certify(model, ROW, forbid=["role"])
     assert found.certified
     assert {"sex", "role"} <= found.ffa.keys()
     assert "policies are judged without the model's links and exclusions" in found.warnings[0]

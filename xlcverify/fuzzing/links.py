@@ -79,7 +79,7 @@ class _Examination:
         stated = {name: cell and float(cell) for name, cell in action.derived.items()}
         require_equal("the derived values", stated, moved)
         if moved:
-            stale = action.to_dict() | {"derived": {}}
+            stale: dict[str, object] = {**action.to_dict(), "derived": {}}
             require(self._findings(reasons, action=stale), "the checker accepts a stale value")
 
     def advice(self, constraints: Constraints) -> None:

@@ -120,7 +120,7 @@ def test_a_change_to_a_suspected_column_carries_a_warning(tmp_path):
 
 
 def test_a_policy_is_judged_without_the_links_and_says_so(model):
-    with pytest.warns(UserWarning, match="forbid role"):
+    with pytest.warns(UserWarning, match="a policy is breached"):
         found = xv.certify(model, ROW, forbid=["role"])
     assert found.certified
     assert {"sex", "role"} <= found.ffa.keys()

@@ -57,6 +57,7 @@ _GROUPS = {
     ("outcome", "before", "steps", "edited", "deleted", "immutable", "rise_only", "fall_only"): (
         "belongs inside 'action'; move it there"
     ),
+    ("derived",): "belongs inside 'action'; move it there",
     ("narrowed",): "belongs inside a rule of 'inflated'; move it there",
     ("reasons", "rank", "top", "sufficient", "addition", "reference"): (
         "belongs to reasons, which are confirmed from their bundle; use 'reasons -o' and 'recheck'"

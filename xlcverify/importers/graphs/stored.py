@@ -58,8 +58,8 @@ class StoredModel:
             if len(term.columns) > 1:
                 one, other = (quoted(inputs[index].name) for index in term.columns)
                 raise InputError(
-                    f"{term.origin} joins {one} and {other} in another way than by adding them, so the "
-                    "score is not a sum over columns; fit the model without that"
+                    f"{term.origin} joins {one} and {other} in another way than by adding them, which is "
+                    "not read from a file; import the pipeline itself, or compute the term as a column of its own"
                 )
         self._programs = {
             index: ColumnProgram(inputs[index], nodes)

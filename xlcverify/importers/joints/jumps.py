@@ -82,7 +82,7 @@ def _broken_at(graph: Node, error: BranchError, translator: Translator) -> Broke
     lines = [_line_at(graph, core, value) for value in (lowest, *starts[1:])]
     first, last = translator.positions(formula, knots)
     if None in lines[first : last + 1]:
-        raise error
+        raise translator.guarded_division(graph, error) or error
     while first > 0 and lines[first - 1] is not None:
         first -= 1
     while last < len(lines) - 1 and lines[last + 1] is not None:

@@ -8,16 +8,19 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from xlcverify.formats.models.block_entries import MAX_JOINTS
 from xlcverify.importers.formulas.floats import FLOAT32, FLOAT64
 from xlcverify.importers.formulas.graph import Node
 from xlcverify.importers.joints.columns import Columns
+from xlcverify.importers.joints.gaps import needed
 from xlcverify.importers.joints.integers import with_integer_types
 from xlcverify.importers.joints.jumps import Broken, broken_line
 from xlcverify.importers.joints.ranges import Box, Ranges, widest
 from xlcverify.importers.joints.refusals import ADD_BEFORE, refused
 from xlcverify.importers.joints.splitting import Split, Weight, Weights
-from xlcverify.importers.joints.translation import NoJointError, Translator, unfilled
+from xlcverify.importers.joints.translation import NoJointError, Translator
 from xlcverify.importers.sample import Sample
 from xlcverify.importers.scikit_learn.outputs import sources_in
 from xlcverify.importers.scikit_learn.probing import Prober, Reading
@@ -65,6 +68,19 @@ def _range_of(term: Term, wanted: Sequence[Fraction]) -> Range:
     return Range(min(ends), max(ends))
 
 
+def _require_numbers(split: Split, numeric: Mapping[int, Term]) -> None:
+    """A trace cannot tell ``a == b`` of two texts from that of two numbers."""
+    for piece in split.pieces:
+        for term in (numeric[source] for source in sources_in(piece) if source in numeric):
+            try:
+                np.asarray(term.data, float)
+            except ValueError:
+                why = f"it takes {quoted(term.name)} as a number or compares it with a column, and that holds text"
+                raise refused(piece, why, ADD_BEFORE) from None
+            except TypeError:
+                continue  # Reading the column says what is wrong with it.
+
+
 def _weighed(parts: Sequence[tuple[Broken, Weight]], edges: Sequence[float]) -> Joint:
     """The parts have one formula, and among them these edges."""
     slopes, offsets = [], []
@@ -99,6 +115,7 @@ class JointTerms:
         self._split, self._sample = split, sample
         sources = sorted({leaf.output.source for leaf in split.leaves} & terms.keys())
         self._numeric = {i: terms[i] for i in sources if not terms[i].is_categorical}
+        _require_numbers(split, self._numeric)
         box = {t.name: _range_of(t, bounds.get(t.name, ())) for t in self._numeric.values()}
         types = [term.data.dtype for term in self._numeric.values()]
         self._has_float32 = split.is_narrow or any(own.name == "float32" for own in types)
@@ -213,10 +230,11 @@ class JointTerms:
             if not names_in(formula):
                 bias += joint.extreme({}, 1)
                 continue
-            if not unfilled(formula):
+            gaps = needed(formula, self._translator.with_gaps)
+            if not gaps:
                 joint = replace(joint, missing=None)
             elif joint.missing is None:
-                never_missing |= unfilled(formula)
+                never_missing |= gaps
             joints.append(joint)
         features = tuple(self._narrowed(feature, never_missing) for feature in score.features)
         try:

@@ -1,7 +1,8 @@
 """A graph of several columns as a formula, operation by operation.
 
-A formula has no branches but a minimum, a maximum and a filled gap. Any other ``select`` must take one
-branch over the whole box, as that of a division does when the divisor is never 0. It leaves a guard.
+A formula has no branches but a minimum, a maximum and a filled gap. A choice by categories is a sum of
+its branches, each times 1 or 0. Any other ``select`` must take one branch over the whole box, as that of a
+division does when the divisor is never 0. It leaves a guard.
 """
 
 import math
@@ -9,11 +10,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xlcverify.importers.formulas.graph import INFINITY, NAN, ONE, Node, X
+from xlcverify.importers.formulas.graph import INFINITY, NAN, ONE, ZERO, Node, X, nodes_of
 from xlcverify.importers.formulas.rounding import Spread
 from xlcverify.importers.joints.branches import is_exact, kink_of, position_among
 from xlcverify.importers.joints.columns import Columns, looked_up
 from xlcverify.importers.joints.evaluation import evaluated
+from xlcverify.importers.joints.gaps import needed, unfilled
 from xlcverify.importers.joints.ranges import Box, Guard, Ranges
 from xlcverify.importers.joints.refusals import ADD_BEFORE
 from xlcverify.importers.scikit_learn.outputs import sources_in
@@ -47,16 +49,6 @@ class _Scope(NamedTuple):
     variable: Column | None = None
 
 
-def unfilled(formula: Formula) -> set[str]:
-    """The columns whose missing value makes the formula's missing."""
-    if isinstance(formula, Column):
-        return {formula.name}
-    if not isinstance(formula, Call):
-        return set()
-    sets = [unfilled(operand) for operand in formula.operands]
-    return sets[0] & sets[1] if formula.operator == "fill" else set().union(*sets)
-
-
 def _as_missing_as(subject: Formula, constant: float) -> Formula:
     nothing = Call("*", (0.0, subject))
     return Call("+", (nothing, constant)) if constant else nothing
@@ -81,7 +73,7 @@ class Translator:
 
     def __init__(self, columns: Columns, box: Box, ranges: Ranges, *, unseen: bool) -> None:
         self._columns, self.box, self.ranges, self._unseen = columns, box, ranges, unseen
-        self._with_gaps = {term.name for term in columns.terms.values() if term.absent}
+        self.with_gaps = {term.name for term in columns.terms.values() if term.absent}
         self._done: dict[tuple[Node, _Scope], Formula] = {}
         self.guards: list[Guard] = []
         self.never_missing: set[str] = set()
@@ -99,15 +91,21 @@ class Translator:
             return float(node.detail)
         if node.operator in ("nan", "infinity", "unknown", "level"):
             raise NoJointError("it has no finite value somewhere between its columns' bounds")
-        sources = sources_in(node)
-        is_of_category = len(sources) == 1 and self._columns.terms[sources[0]].is_categorical
-        if is_of_category and (node.operator == "leaf" or is_exact(node)):
-            return self._of_category(node, sources[0])
+        if (source := self._category_that_gives(node)) is not None:
+            return self._of_category(node, source)
         if node.operator == "leaf":
             return self._of_number(node)
         if node.operator == "select":
             return self._of_select(node, scope)
         return self._of_operation(node, scope)
+
+    def _category_that_gives(self, node: Node) -> int | None:
+        """The categorical column in which the node's value can be looked up."""
+        sources = sources_in(node)
+        is_of_category = len(sources) == 1 and self._columns.terms[sources[0]].is_categorical
+        if is_of_category and (node.operator == "leaf" or is_exact(node)):
+            return sources[0]
+        return None
 
     def _of_operation(self, node: Node, scope: _Scope) -> Formula:
         if node.operator in ("opaque", "probit", "polynomial", "is"):
@@ -182,21 +180,67 @@ class Translator:
         if kink := kink_of(node):
             return Call(kink.operator, tuple(self.formula(own, scope) for own in kink.operands))
         subject = self.formula(node.operands[0], scope)
-        branch = self._only_branch(node, subject)
+        try:
+            branch = self._only_branch(node, subject)
+        except BranchError:
+            if not self._is_0_or_1(node.operands[0]):
+                raise
+            return self._of_choice(node, subject)
         formula, if_nan = self.formula(branch, scope), node.operands[1]
-        gaps = unfilled(subject)
+        gaps = needed(subject, self.with_gaps)
         if scope.variable or not gaps or if_nan is branch:
             return formula
         if if_nan is NAN and gaps <= unfilled(formula):
             return formula
         if if_nan is not NAN and formula == subject:
             return Call("fill", (formula, self.formula(if_nan)))
-        if gaps.isdisjoint(self._with_gaps):
+        if gaps.isdisjoint(self.with_gaps):
             self.never_missing |= gaps
             return formula
         if isinstance(formula, float) and if_nan is not NAN:
             return Call("fill", (_as_missing_as(subject, formula), self.formula(if_nan)))
         raise BranchError(node.operands[0], subject)
+
+    def _is_0_or_1(self, node: Node) -> bool:
+        if (source := self._category_that_gives(node)) is not None:
+            by_label, other, missing = self._columns.lookup(node, source, unseen=self._unseen)
+            return all(x in (0, 1) or math.isnan(x) for x in (*by_label.values(), other, missing))
+        if node.operator == "select":
+            return all(map(self._is_0_or_1, set(node.operands[1:])))
+        return node is ZERO or node is ONE
+
+    def _of_choice(self, node: Node, subject: Formula) -> Formula:
+        """The subject is 0 or 1, so the products and the sum are exact. Both branches need a value."""
+        branches, knots = node.operands[2:], node.detail.knots
+        addends: list[Formula] = []
+        for value, factor in ((1.0, subject), (0.0, Call("-", (1.0, subject)))):
+            branch = self.formula(branches[position_among(knots, value)])
+            if branch != 0:
+                addends.append(factor if branch == 1 else Call("*", (factor, branch)))
+        if not addends:
+            return 0.0
+        formula = addends[0] if len(addends) == 1 else Call("+", tuple(addends))
+        gaps = needed(formula, self.with_gaps)
+        if found := sorted(gaps & self.with_gaps):
+            raise NoJointError(
+                f"it chooses whether to read {quoted(found[0])}, which has gaps",
+                "fill them before the choice, and fit again",
+            )
+        self.never_missing |= gaps
+        return formula
+
+    def guarded_division(self, graph: Node, error: BranchError) -> NoJointError | None:
+        """The better reason, if the branch is there to keep a divisor from being 0."""
+        divisors = [node.operands[1] for node in nodes_of(graph) if node.operator == "/"]
+        if error.subject not in nodes_of(*divisors):
+            return None
+        subject = self.formula(error.subject)
+        if self.ranges.over(subject, self.box).least_size:
+            return None
+        return NoJointError(
+            f"it divides by {formula_text(subject)} unless that is 0, so it has no bound beside 0",
+            "clip the divisor instead, as with clip(lower=1), and fit again",
+        )
 
     def positions(self, subject: Formula, knots: Sequence[float]) -> tuple[int, int]:
         """The first and the last that it may have in the box. The steps may round a knot to their width."""

@@ -7,7 +7,9 @@ from xlcverify.support.text import quoted, some
 
 ADD_BEFORE = "compute the term before the pipeline, as a column of its own, and fit again"
 BIN_BEFORE = "bin or compare the value before the log or the power, and fit again"
-BIN_PLAINLY = "bin it with KBinsDiscretizer, Binarizer or np.digitize alone, and fit again"
+BIN_PLAINLY = (
+    "bin it with KBinsDiscretizer or another step that docs/transforms.md lists, and fit again"
+)
 
 
 def refused(graph: Node, why: str, mend: str) -> InputError:

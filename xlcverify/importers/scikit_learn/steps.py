@@ -8,12 +8,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xlcverify.importers.formulas import functions
-from xlcverify.importers.formulas.graph import Node, level, matched, number
+from xlcverify.importers.formulas.graph import UNDEFINED, ZERO, Node, level, matched, number, select
 from xlcverify.importers.formulas.refusals import UntraceableError
 from xlcverify.importers.sample import values_of
 from xlcverify.importers.scikit_learn import curved_steps
@@ -115,16 +116,40 @@ def _impute(step: Any, inputs: list[Output]) -> list[Output]:
     return kept + (_indicators(step.indicator_, inputs) if step.add_indicator else [])
 
 
+def _has_an_indicator_for_each_number(step: Any, categories: Any) -> bool:
+    is_one_hot = kind_of(step) == "OneHotEncoder" and not step._infrequent_enabled
+    return is_one_hot and categories.dtype.kind in "biuf" and bool(np.isfinite(categories).all())
+
+
+def _indicators_of_joint(step: Any, column: Output, place: int) -> list[Output]:
+    """No one column can be probed for their values, so they are written out."""
+    categories = [float(category) for category in step.categories_[place]]
+    dropped = None if step.drop_idx_ is None else step.drop_idx_[place]
+    unknown = UNDEFINED if step.handle_unknown == "error" else ZERO
+    knots = sorted(categories)
+
+    def indicator(category: float, value: Node) -> Node:
+        branches = [unknown]
+        for knot in knots:
+            branches += [number(knot == category), unknown]
+        return select(value, knots, branches, if_nan=UNDEFINED)
+
+    kept = (category for index, category in enumerate(categories) if index != dropped)
+    return [column.through(partial(indicator, category)) for category in kept]
+
+
 def _encode(step: Any, inputs: list[Output]) -> list[Output]:
     if getattr(step, "target_type_", None) == "multiclass":
         raise refusal(step, "it was fitted on several classes", "fit it on the binary target")
     widths = getattr(step, "_n_features_outs", [1] * len(inputs))
+    outputs = []
     parts = zip(inputs, step.categories_, widths, strict=True)
-    return [
-        output
-        for column, found, width in parts
-        for output in [column.coded(step, values_of(found))] * width
-    ]
+    for place, (column, found, width) in enumerate(parts):
+        if column.form == "joint" and _has_an_indicator_for_each_number(step, found):
+            outputs += _indicators_of_joint(step, column, place)
+        else:
+            outputs += [column.coded(step, values_of(found))] * width
+    return outputs
 
 
 def _bin(step: Any, inputs: list[Output]) -> list[Output]:

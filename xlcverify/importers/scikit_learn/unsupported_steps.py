@@ -41,7 +41,7 @@ def unsupported(step: Any, name: str | None) -> InputError:
     if not kind_of(step):
         why = f"it is from {type(step).__module__}, and no formula is known for it"
     elif (mixing := _mixing(step)) is not None:
-        why = f"{mixing}, and only steps that keep the columns apart can be followed"
+        why = f"{mixing}, which the import does not follow"
         return refusal(step, where + why, "fit the model without it")
     else:
         why = "nothing is known of how it computes its outputs"

@@ -62,7 +62,7 @@ LOGGED = FunctionTransformer(np.log1p), ["extra"]
         ("debt / pay", lambda x: x.debt / x.pay, [LOGGED], "", "joint"),
         ("debt / swing", lambda x: x.debt / x.swing, [], "", "joint"),
         ("-pay * (home = own)", lambda x: -x.pay * (x.home == "own"), [], "", "joint"),
-        ("debt / pay", lambda x: (x.debt / x.pay).round(4), [], "", "joint"),
+        ("debt / pay", lambda x: (x.debt / x.pay).round(5), [], "", "joint"),
         ("log(debt)", lambda x: np.log(x.debt).astype("float32"), [], "debt", "curved"),
     ],
 )

@@ -1,6 +1,7 @@
 """Holding a derived column's formula against the data."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -9,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from xlcverify.importers.dependence.arithmetic import on_rows
-from xlcverify.importers.dependence.data import UNREADABLE, Data
+from xlcverify.importers.dependence.data import UNREADABLE, Data, distinct_cells
 from xlcverify.importers.dependence.features import feature_named
 from xlcverify.importers.dependence.stretches import Stretch
 from xlcverify.importers.sample import Column as Numbers
@@ -24,7 +25,9 @@ from xlcverify.model.blocks.formulas import (
 from xlcverify.model.blocks.joints import as_operand
 from xlcverify.model.blocks.wording import formula_text
 from xlcverify.model.classifier import Model, Value
-from xlcverify.support.errors import InputError
+from xlcverify.model.derived import agreement_warnings, derived_cell
+from xlcverify.model.rows import read_cell
+from xlcverify.support.errors import ImportNotice, InputError, located
 from xlcverify.support.text import literal, quoted
 
 ROUNDING = 2.0**-20
@@ -68,13 +71,8 @@ class Evidence:
 
     def __init__(self, model: Model, name: str, formula: Formula, data: Data) -> None:
         self._name, self._formula, self._data = name, formula, data
-        self._read = {own: data.read(model, feature_named(model, own)) for own in names_in(formula)}
-        for own, column in self._read.items():
-            if (unreadable := column.codes == UNREADABLE).any():
-                raise InputError(
-                    f"the model cannot read {quoted(own)} in row {unreadable.argmax() + 1} of the "
-                    "data; correct the row, or leave it out"
-                )
+        self._model = model
+        self._cells = {own: distinct_cells(data.cells(own)) for own in names_in(formula)}
         self._given = data.numbers(name)
         self._computed = on_rows(formula, self._numbers_of)
         close, half_step = agreeing(self._given, self._computed)
@@ -88,11 +86,22 @@ class Evidence:
     def _numbers_of(self, leaf: Column | Is) -> Numbers:
         if isinstance(leaf, Column):
             return self._data.numbers(leaf.name)
-        values, codes = self._read[leaf.name]
+        values, codes = self._data.read(self._model, feature_named(self._model, leaf.name))
+        if (unreadable := codes == UNREADABLE).any():
+            raise InputError(
+                f"the model cannot read {quoted(leaf.name)} in row {unreadable.argmax() + 1} of the "
+                "data; correct the row, or leave it out"
+            )
         return np.asarray(np.array([value == leaf.label for value in values], float)[codes])
 
     def row(self, place: int) -> dict[str, Value]:
-        return {name: values[codes[place]] for name, (values, codes) in self._read.items()}
+        """The formula's columns, as the model reads them."""
+        values = {}
+        for name, (cells, codes) in self._cells.items():
+            feature, cell = feature_named(self._model, name), cells[codes[place]]
+            with located(f"row {place + 1} of the data, column {quoted(name)}"):
+                values[name] = read_cell(self._model, feature, cell, typed=self._data.typed)
+        return values
 
     def given(self, place: int) -> float | None:
         return None if math.isnan(number := float(self._given[place])) else number
@@ -113,7 +122,7 @@ class Evidence:
         )
 
     def _distinct(self, places: Numbers) -> list[int]:
-        codes = np.column_stack([column.codes[places] for column in self._read.values()])
+        codes = np.column_stack([column.codes[places] for column in self._cells.values()])
         return list(places[np.unique(codes, axis=0, return_index=True)[1]].tolist())
 
     def with_edges_as_in_data(self, stretches: Sequence[Stretch], seen: Formula) -> list[Stretch]:
@@ -135,16 +144,37 @@ class Evidence:
 
     def _rows_to_compare(self) -> list[int]:
         """Every row agrees with the formula, so these are enough to show a wrong term."""
-        distinct = self._distinct(np.argsort(self._given))
-        distinct.sort(key=lambda place: self.given(place) or 0.0)
-        step = -(-len(distinct) // _EXACT_ROWS)
-        absent = np.flatnonzero(np.isnan(self._given))[:1].tolist()
-        return [*distinct[::step], distinct[-1], *self._at_edges, *absent]
+        in_order = np.argsort(self._given)
+        step = -(-len(in_order) // _EXACT_ROWS)
+        greatest = int(np.nan_to_num(self._given, nan=-np.inf).argmax())
+        return self._distinct(
+            np.array([*in_order[::step], greatest, in_order[-1], *self._at_edges])
+        )
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the column is what the formula gives, but for float64's last places."""
+        return self.deviation <= _CANCELLATION * np.abs(np.nan_to_num(self._given)).max()
+
+    def warn_of_refused_rows(self) -> None:
+        """A row's reader sees one cell, so it allows less rounding than a whole column can show."""
+        for place in () if self.is_exact else sorted(self._rows_to_compare()):
+            computed = derived_cell(self._formula, self.row(place))
+            try:
+                agreement_warnings(self._name, self._formula, self.given(place), computed)
+            except InputError:
+                warnings.warn(
+                    f"{quoted(self._name)} is rounded to so few figures that a row such as row "
+                    f"{place + 1} of the data is refused; leave that column out of the rows",
+                    ImportNotice,
+                    stacklevel=2,
+                )
+                return
 
     def require_same_terms(self, before: Model, after: Model, allowed: Fraction) -> None:
         """``after`` has its new joint terms last."""
         derived = before.feature_names.index(self._name)
-        sources = {name: before.feature_names.index(name) for name in self._read}
+        sources = {name: before.feature_names.index(name) for name in self._cells}
         for place in self._rows_to_compare():
             row = self.row(place)
             operands = {name: as_operand(value) for name, value in row.items()}

@@ -50,7 +50,8 @@ class Declarations:
 
 
 def _guarded(name: str, separator: str) -> str:
-    is_plain = separator not in name and name == name.strip() and name[0] not in "\"'`"
+    is_whole = separator not in name and name == name.strip() and name.isprintable()
+    is_plain = is_whole and name[:1] not in "\"'`\u201c\u2018"
     return name if is_plain else json.dumps(name, ensure_ascii=False)
 
 

@@ -311,6 +311,14 @@ def with_derived(model: Model, name: str, formula: Formula, data: Data | None) -
     """The formula's columns are fit to be sources already; see ``sources.py``."""
     has_cells = data is not None and (name in data.getters or name not in model.unused)
     evidence = Evidence(model, name, formula, data) if data is not None and has_cells else None
+    if evidence is not None:
+        evidence.warn_of_refused_rows()
+        is_in_a_joint = any(name in names_in(joint.formula) for joint in model.scores[0].joints)
+        if is_in_a_joint and not evidence.is_exact:
+            raise InputError(
+                "the data has it rounded, and the estimator combines it with other columns; "
+                "compute it in float64 without rounding, and fit again"
+            )
     if name in model.unused:
         return _as_derived(model, name, formula, formula)
     derivation = _derivation(model, name, formula, evidence)

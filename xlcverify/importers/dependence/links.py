@@ -5,15 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlcverify.importers.dependence.data import UNREADABLE, Data
+from xlcverify.importers.dependence.data import UNREADABLE, Data, distinct_cells
 from xlcverify.importers.dependence.features import feature_named, with_feature
 from xlcverify.model.classifier import Model, require_distinct
 from xlcverify.model.dependence import Link
+from xlcverify.model.dependence_rules import MAX_COMBINATIONS
+from xlcverify.model.numeric import Numeric
 from xlcverify.support.errors import InputError
+from xlcverify.support.text import quoted
 
 
 def _combinations(model: Model, columns: Sequence[str], data: Data) -> Link:
     features = [feature_named(model, name) for name in columns]
+    for feature in features:
+        # Reading every number of a long column would take far longer than counting them.
+        is_numeric = isinstance(feature, Numeric)
+        if is_numeric and len(distinct_cells(data.cells(feature.name)).values) > MAX_COMBINATIONS:
+            raise InputError(
+                f"{quoted(feature.name)} has more values than the limit of {MAX_COMBINATIONS:,} "
+                "combinations in a link; derive one column from the others, or use exclusions"
+            )
     read = [data.read(model, feature) for feature in features]
     codes = np.column_stack([column.codes for column in read])
     distinct = np.unique(codes[(codes != UNREADABLE).all(axis=1)], axis=0)

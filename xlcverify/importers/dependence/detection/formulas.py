@@ -3,6 +3,8 @@
 A few rows screen every candidate at once, by correlation. What passes is tried on all the rows.
 """
 
+import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
@@ -44,6 +46,8 @@ def _numbers(column: Surveyed) -> Column:
 
 
 def _written(column: Surveyed) -> str:
+    if re.search(r"""[`"']""", column.name):
+        return json.dumps(column.name, ensure_ascii=False)
     return formula_text(formulas.Column(column.name))
 
 
@@ -179,6 +183,9 @@ def _products(columns: Sequence[Surveyed]) -> Iterator[Finding]:
     taken: set[Surveyed] = set()
     for places in islice(_triples(columns), _MAX_CANDIDATES):
         one, other, whole = (columns[place] for place in places)
+        multiplied = _numbers(one) * _numbers(other)
+        if not _correlated(multiplied[:, None], _numbers(whole)[:, None]).all():
+            continue
         for target in _likeliest_first([columns[place] for place in sorted(places)]):
             if not taken.isdisjoint((one, other, whole)):
                 break

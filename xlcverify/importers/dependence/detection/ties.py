@@ -70,11 +70,17 @@ def dummies(columns: Sequence[Surveyed]) -> Iterator[Finding]:
         yield from taken([p for p in by_prefix[prefix] if p in free], _EVIDENCE_WITH_NAMES)
     together, counts = hot.T @ hot, hot.sum(axis=0)
     for first in list(free):
-        group = [first] if first in free else []
-        for place in free if group else ():
-            is_telling = counts[place] * counts[group].sum() / len(hot) >= _EVIDENCE_WITH_NAMES
-            if place > first and is_telling and not together[place, group].any():
-                group.append(place)
+        if first not in free:
+            continue
+        group = [first]
+        is_open = np.isin(np.arange(len(flags)), list(free)) & (together[first] == 0)
+        is_open[:first] = False
+        while True:
+            is_telling = counts * counts[group].sum() / len(hot) >= _EVIDENCE_WITH_NAMES
+            if not (is_open & is_telling).any():
+                break
+            group.append(int((is_open & is_telling).argmax()))
+            is_open &= together[group[-1]] == 0
         yield from taken(group, _EVIDENCE)
 
 

@@ -143,3 +143,30 @@ def with_ratio():
 def test_refusals(with_ratio, derived, message):
     with pytest.raises(xv.InputError, match=message):
         xv.from_sklearn(*with_ratio, derived=derived)
+
+
+def test_a_points_table_takes_all_three():
+    lines = [
+        ("pay", "[-inf, 2000.1)", 0),
+        ("pay", "[2000.1, inf)", 10),
+        ("debt", "[-inf, 1500)", 7),
+        ("debt", "[1500, inf)", 0),
+        ("burden", "[-inf, 0.3)", 20),
+        ("burden", "[0.3, inf)", 0),
+        *(("home", label, points) for points, label in enumerate(["own", "rent", "boat"])),
+    ]
+    card = pd.DataFrame(lines, columns=["variable", "bin", "points"])
+    rows = ROWS.assign(burden=ROWS.debt / ROWS.pay)
+    plain, (notice,) = imported(card, rows, lambda card, rows: xv.from_scorecard(card, 25, rows))
+    assert "burden is debt / pay" in notice
+    model = xv.from_scorecard(
+        card,
+        25,
+        rows,
+        derived={"burden": "debt / pay"},
+        links=["home", "kids"],
+        exclude="pay < 900 and debt > 0.1",
+    )
+    assert [len(model.blocks), len(model.dependence.links)] == [1, 1]
+    assert (scores(model, rows) == scores(plain, rows)).all()
+    assert xv.reasons(model, rows[:3]).certified

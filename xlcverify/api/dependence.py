@@ -1,5 +1,6 @@
 """The last step of every import: declare what the user said of the columns, and look for more."""
 
+import warnings
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from xlcverify.importers.dependence.declarations import (
 )
 from xlcverify.importers.fidelity import Imported
 from xlcverify.model.classifier import Model
+from xlcverify.support.errors import ImportNotice, InputError
 from xlcverify.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,6 +64,17 @@ class Declaring:
         if table is None or model.has_text:
             return self.without_data(model)
         return self._applied(model, data_of_table(table, model, self.options))
+
+    def after_scorecard(self, model: Model, table: Any) -> Model:
+        """A scorecard does not need the table, so one that cannot be read only ends the search."""
+        try:
+            return self.with_table(model, table)
+        except InputError as error:
+            if self.declarations:
+                raise
+            notice = f"the data was not searched for columns that depend on each other: {error}"
+            warnings.warn(notice, ImportNotice, stacklevel=3)
+            return model
 
 
 def declaring(links: Links | None, exclude: Exclude | None, derived: Derived | None) -> Declaring:

@@ -93,4 +93,4 @@ def from_scorecard(
     last_step = declaring(links, exclude, derived)
     data = list(X) if hasattr(X, "__next__") else X  # It is read more than once.
     model = scorecard_with(scorecard, cutoff, data, classes, unseen, TableOptions())
-    return last_step.with_table(model, data)
+    return last_step.after_scorecard(model, data)

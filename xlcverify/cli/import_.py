@@ -216,7 +216,7 @@ class _Import:
         model = scorecard_with(source, self.cutoff, data, labels, not self.no_unseen, self.table)
         for_data = replace(self.table, sheet=None)  # The sheet is the card's.
         last_step = replace(self.last_step, options=for_data)
-        model = last_step.with_table(model, self._data_to_read_again())
+        model = last_step.after_scorecard(model, self._data_to_read_again())
         if is_table:
             return model, "Read from the table" + (", and it scores the data" if data else "")
         return model, "It agrees with the scorecard on probes of every bin"

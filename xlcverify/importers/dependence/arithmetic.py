@@ -155,4 +155,4 @@ def estimate(
         error += _UNITS_OF_A_FUNCTION * unit * reach
     elif error or not shares_floats:
         error += 2 * unit * reach
-    return Estimate(values, error)
+    return Estimate(values, math.inf if math.isnan(error) else error)

@@ -15,6 +15,8 @@ from xlcverify.importers.dependence.features import (
     changed,
     error_over,
     feature_named,
+    in_each_score,
+    is_ignored,
     on_discrete_grid,
 )
 from xlcverify.importers.dependence.folding import Cutter, NotFoldableError, folded, sections_of
@@ -73,11 +75,6 @@ def _with_features(model: Model, name: str, features: Sequence[Feature]) -> Mode
     return changed(model, name, lambda _: next(following))
 
 
-def _in_each_score(model: Model, name: str) -> list[Feature]:
-    place = model.feature_names.index(name)
-    return [score.features[place] for score in model.scores]
-
-
 def _sum_at(
     source: Feature, term: Feature, derivation: _Derivation, value: Value
 ) -> Fraction | None:
@@ -109,14 +106,14 @@ def _tabled(source: Feature, term: Feature, derivation: _Derivation) -> Feature:
 def _with_tabled_term(
     model: Model, derivation: _Derivation, source: Categorical, unit: float
 ) -> tuple[Model, Estimate]:
-    pairs = zip(_in_each_score(model, source.name), derivation.terms, strict=True)
+    pairs = zip(in_each_score(model, source.name), derivation.terms, strict=True)
     tables = [_tabled(own, term, derivation) for own, term in pairs]
     values = ranges.hull(ranges.over_domain(model, derivation.formula, unit))
     return _with_features(model, source.name, tables), values
 
 
 def _with_folded_term(model: Model, derivation: _Derivation, name: str) -> Model:
-    sources = [own for own in _in_each_score(model, name) if isinstance(own, Numeric)]
+    sources = [own for own in in_each_score(model, name) if isinstance(own, Numeric)]
     formula, seen = (substituted(own, name, X) for own in (derivation.formula, derivation.seen))
     cutter = Cutter(sources[0], formula, seen, derivation.stretches[0], derivation.known)
     runs = [run for own in sections_of(sources[0]) for run in cutter.runs(own.lower, own.upper)]
@@ -200,7 +197,7 @@ def _as_numeric(term: Feature) -> Numeric:
 def _derivation(
     model: Model, name: str, formula: Formula, evidence: Evidence | None
 ) -> _Derivation:
-    terms = _in_each_score(model, name)
+    terms = in_each_score(model, name)
     numeric = [_as_numeric(term) for term in terms]
     seen = Call("float32", (formula,)) if numeric[0].grid.inputs == "float32" else formula
     stretches = []
@@ -309,7 +306,7 @@ def _rounding_error(before: Model, name: str, values: Range, added: float) -> Fr
 
 def with_derived(model: Model, name: str, formula: Formula, data: Data | None) -> Model:
     """The formula's columns are fit to be sources already; see ``sources.py``."""
-    has_cells = data is not None and (name in data.getters or name not in model.unused)
+    has_cells = data is not None and (name in data.getters or not is_ignored(model, name))
     evidence = Evidence(model, name, formula, data) if data is not None and has_cells else None
     if evidence is not None:
         evidence.warn_of_refused_rows()
@@ -319,7 +316,7 @@ def with_derived(model: Model, name: str, formula: Formula, data: Data | None) -
                 "the data has it rounded, and the estimator combines it with other columns; "
                 "compute it in float64 without rounding, and fit again"
             )
-    if name in model.unused:
+    if is_ignored(model, name):
         return _as_derived(model, name, formula, formula)
     derivation = _derivation(model, name, formula, evidence)
     is_level = not any(stretch.weights for stretch in derivation.stretches[0])

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlcverify.importers.dependence.data import Data, distinct_cells
 from xlcverify.importers.sample import Column
-from xlcverify.importers.terms import categorical
+from xlcverify.importers.terms import categorical, unused
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.feature import Curved
@@ -24,6 +24,19 @@ _FLOATS = Grid("float64")
 
 def feature_named(model: Model, name: str) -> Feature:
     return model.features[model.feature_names.index(name)]
+
+
+def in_each_score(model: Model, name: str) -> list[Feature]:
+    place = model.feature_names.index(name)
+    return [score.features[place] for score in model.scores]
+
+
+def is_ignored(model: Model, name: str) -> bool:
+    """Whether the feature only holds the place of a column that the estimator does not read."""
+    return name in model.unused and all(
+        isinstance(own, Categorical) and own.weights == unused(name).weights
+        for own in in_each_score(model, name)
+    )
 
 
 def shared_fields(feature: Numeric) -> dict[str, Any]:
@@ -79,10 +92,8 @@ def with_feature(model: Model, name: str, data: Data | None) -> Model:
     """A column that the model ignores or lacks gets the domain that it has in the data."""
     if name in model.dependence.derived:
         raise InputError(f"{quoted(name)} is derived; name the columns that it comes from")
-    if name in model.feature_names:
-        own = feature_named(model, name)
-        if name not in model.unused or list(getattr(own, "weights", ())) != ["(any)"]:
-            return model
+    if name in model.feature_names and not is_ignored(model, name):
+        return model
     if data is None:
         raise InputError(f"the domain of {quoted(name)} comes from the data; give it")
     feature = _without_effect(name, data)

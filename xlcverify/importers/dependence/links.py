@@ -30,12 +30,15 @@ def _combinations(model: Model, columns: Sequence[str], data: Data) -> Link:
     distinct = np.unique(codes[(codes != UNREADABLE).all(axis=1)], axis=0)
     if not len(distinct):
         raise InputError("the model can read no row of the data in these columns; correct it")
-    texts = [
-        [feature.write(value) for value in column.values]
-        for feature, column in zip(features, read, strict=True)
+    found = [
+        [column.values[code] for column, code in zip(read, row, strict=True)]
+        for row in distinct.tolist()
     ]
+    # The order settles ties between changes, so it must not depend on that of the rows.
+    found.sort(key=lambda values: [(value is None, value) for value in values])
     combinations = (
-        tuple(own[code] for own, code in zip(texts, row, strict=True)) for row in distinct.tolist()
+        tuple(feature.write(value) for feature, value in zip(features, values, strict=True))
+        for values in found
     )
     return Link(tuple(columns), tuple(combinations))
 

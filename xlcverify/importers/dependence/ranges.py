@@ -123,5 +123,8 @@ def term_error(stretches: Sequence[Stretch], value: Estimate) -> float:
                 for formula, weight in stretch.weights.items()
                 if weight
             )
-            worst = max(worst, sum(errors))
+            try:
+                worst = max(worst, sum(errors))
+            except NoValueError:
+                return math.inf
     return worst

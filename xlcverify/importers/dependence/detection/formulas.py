@@ -25,7 +25,7 @@ from xlcverify.support.text import literal
 
 MAX_FACTORS = 80
 _SCREENED_ROWS = 128
-_MAX_CANDIDATES = 300
+_MAX_CANDIDATES = 80
 _LEAST_VALUES = 5  # Almost any formula fits fewer.
 _CORRELATION = 0.999  # Low enough for a column that was rounded.
 
@@ -51,8 +51,8 @@ def _written(column: Surveyed) -> str:
     return formula_text(formulas.Column(column.name))
 
 
-def _correlated(left: Column, right: Column) -> Column:
-    """For each pair of a left and a right column, over the rows that have both."""
+def _closeness(left: Column, right: Column) -> Column:
+    """The size of the correlation of each pair of a left and a right column, over the rows that have both."""
     has_left, has_right = np.isfinite(left).astype(float), np.isfinite(right).astype(float)
     left, right = (np.nan_to_num(own, posinf=0, neginf=0) for own in (left, right))
     count, sums, others = has_left.T @ has_right, left.T @ has_right, has_left.T @ right
@@ -60,7 +60,11 @@ def _correlated(left: Column, right: Column) -> Column:
     spread = (count * ((left**2).T @ has_right) - sums**2) * (
         count * (has_left.T @ right**2) - others**2
     )
-    return np.asarray((spread > 0) & (together**2 >= _CORRELATION**2 * spread))
+    return np.where(spread > 0, np.nan_to_num(np.abs(together) / np.sqrt(spread)), 0)
+
+
+def _correlated(left: Column, right: Column) -> Column:
+    return _closeness(left, right) >= _CORRELATION
 
 
 def _fitted_line(x: Column, y: Column) -> tuple[float, float] | None:
@@ -141,10 +145,11 @@ def _functions(columns: Sequence[Surveyed]) -> Iterator[Finding]:
     if len(columns) < 2:
         return
     rows = _screened(columns)
-    related = _correlated(np.log(rows), np.log(rows))
+    closeness = _closeness(np.log(rows), np.log(rows))
     for function in _FUNCTIONS.values():
-        related |= _correlated(function(rows), rows)
-    pairs = np.argwhere(np.triu(related | related.T, 1))
+        closeness = np.maximum(closeness, _closeness(function(rows), rows))
+    closeness = np.triu(np.maximum(closeness, closeness.T), 1).round(9)
+    pairs = sorted(np.argwhere(closeness >= _CORRELATION), key=lambda pair: -closeness[*pair])
     taken: set[Surveyed] = set()
     for places in pairs[:_MAX_CANDIDATES]:
         pair = _likeliest_first([columns[place] for place in places])

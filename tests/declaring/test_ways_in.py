@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from engineered import assert_same_scores, borrowers, fitted, imported, pasted
+from engineered import assert_same_scores, borrowers, fitted, imported, pasted, scores
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import KBinsDiscretizer, PolynomialFeatures, StandardScaler
 from support import cli
 
 import xlcverify as xv
@@ -113,3 +114,24 @@ def test_a_derived_column_within_a_product():
     rounded = WITH_RATIO.round({"burden": 5})
     with pytest.raises(xv.InputError, match="combines it with other columns"):
         xv.from_sklearn(fitted_to(rounded), rounded, derived=RATIO)
+
+
+@pytest.mark.parametrize("function", ["log", "sqrt"])
+def test_a_row_is_refused_where_the_formula_has_no_value(function):
+    """The pipeline imputes the NaN, so the lowest bin's weight would be the wrong one."""
+    rows = ROWS.assign(extra=getattr(np, function)(ROWS.debt))
+    bins = KBinsDiscretizer(4, quantile_method="inverted_cdf", encode="onehot-dense")
+    pipeline = fitted(rows, LABELS, (make_pipeline(SimpleImputer(), bins), ["extra"]))
+    model, _ = imported(pipeline, rows, derived={"extra": f"{function}(debt)"})
+    low = rows[:1].assign(debt=0.25, extra=getattr(np, function)(0.25))
+    assert_same_scores(model, pipeline, low)
+    with pytest.raises(xv.InputError, match="is below"):
+        xv.explain(model, ROWS.iloc[0].to_dict() | {"debt": -4})
+
+
+def test_a_column_may_be_rounded_to_whole_numbers():
+    rows = ROWS.assign(monthly=(ROWS.pay / 12).round().astype(int))
+    pipeline = fitted(rows, LABELS)
+    model, _ = imported(pipeline, rows, derived={"monthly": "pay / 12"})
+    distances = np.abs(scores(model, ROWS)[:, 0] - pipeline.decision_function(rows))
+    assert 0 < distances.max() <= model.rounding_error < 0.01

@@ -55,7 +55,7 @@ def agreeing(given: Numbers, computed: Numbers) -> tuple[Numbers, float]:
         close = both_missing | (distance <= allowed)
         if close.all() or not len(finite):
             return close, 0.0
-        for decimals in range(1, _MOST_DECIMALS + 1):
+        for decimals in range(_MOST_DECIMALS + 1):
             step = 10.0**-decimals
             is_fine = np.ptp(finite) >= _STEPS_OF_A_ROUNDED_COLUMN * step
             if is_fine and (finite.round(decimals) == finite).all():

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from xlcverify.importers.dependence.arithmetic import substituted
+from xlcverify.importers.dependence.arithmetic import calls_of, substituted
 from xlcverify.importers.dependence.features import segments_of, shared_fields
 from xlcverify.importers.dependence.stretches import Stretch, X, expression_of, place_among
 from xlcverify.model.blocks.formulas import Call, Formula, NoValueError, Range, names_in, range_of
@@ -52,6 +52,29 @@ def _range(formula: Formula, over: Range) -> Range:
     values = range_of(formula, {X.name: over})
     assert values is not None
     return values
+
+
+def _has_a_value_throughout(formula: Formula, over: Range) -> bool:
+    """A formula's range passes over the numbers at which it has no value."""
+    for call in calls_of(formula):
+        first, last = _range(call.operands[0], over), _range(call.operands[-1], over)
+        match call.operator:
+            case "log":
+                is_defined = first.low > 0
+            case "log1p":
+                is_defined = first.low > -1
+            case "sqrt":
+                is_defined = first.low >= 0
+            case "/":
+                is_defined = last.low > 0 or last.high < 0
+            case "**":
+                has_a_root = first.low >= 0 or last.low.is_integer()
+                is_defined = has_a_root and (last.low > 0 or first.low > 0 or first.high < 0)
+            case _:
+                is_defined = True
+        if not is_defined:
+            return False
+    return True
 
 
 def _smooth(formula: Formula, over: Range) -> Formula:
@@ -103,6 +126,8 @@ class Cutter:
         try:
             values, smooth = _range(self.seen, over), _smooth(self.formula, over)
         except (NoValueError, _UndecidedError):
+            return None
+        if not _has_a_value_throughout(self.formula, over):
             return None
         first, last = (place_among(self.stretches, end) for end in values)
         is_known = self.known.low <= values.low and values.high <= self.known.high

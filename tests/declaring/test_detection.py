@@ -74,6 +74,7 @@ def test_a_noisy_row_makes_it_an_exclusion():
     assert pasted(notice) == {"exclude": ["sex = f and role = husband"]}
 
 
+@pytest.mark.long
 def test_ids_small_samples_and_rare_flags_show_nothing():
     draw = np.random.default_rng(0)
     rare = {f"flag_{i}": draw.random(600) < 0.01 for i in range(8)}
@@ -88,6 +89,7 @@ def test_the_option_keeps_what_was_declared():
     assert len(found(rows, derived={"one": "log(pay)"})) == 2
 
 
+@pytest.mark.long
 def test_trees_are_offered_a_link():
     rows = ROWS.drop(columns="home").assign(extra=np.log(ROWS.pay))
     trees = XGBClassifier(n_estimators=3, max_depth=2).fit(rows, LABELS == "good")
@@ -97,6 +99,7 @@ def test_trees_are_offered_a_link():
         xv.from_xgboost(trees, rows, derived={"extra": "log(pay)"})
 
 
+@pytest.mark.long
 def test_statsmodels_has_the_columns_that_its_formula_leaves_out():
     rows = ROWS.assign(log_pay=np.log(ROWS.pay), good=(LABELS == "good") * 1)
     fit = smf.logit("good ~ log_pay + debt", rows).fit(disp=0)
@@ -104,6 +107,7 @@ def test_statsmodels_has_the_columns_that_its_formula_leaves_out():
     assert model.features[model.feature_names.index("pay")].kind == "curved"
 
 
+@pytest.mark.long
 def test_the_command_offers_flags(tmp_path):
     rows = pd.get_dummies(ROWS.replace({"home": {"own": "own, it's paid"}}))
     rows["debt = share"] = ROWS.debt / ROWS.pay

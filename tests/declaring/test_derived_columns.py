@@ -170,3 +170,11 @@ def test_a_points_table_takes_all_three():
     assert [len(model.blocks), len(model.dependence.links)] == [1, 1]
     assert (scores(model, rows) == scores(plain, rows)).all()
     assert xv.reasons(model, rows[:3]).certified
+
+
+def test_the_estimator_may_drop_a_source_or_the_derived_column():
+    model = declared("log(debt)", lambda x: np.log(x.debt), ("drop", ["debt"]))
+    assert kind_of(model, "debt") == "curved"
+    model = declared("debt / pay", lambda x: x.debt / x.pay, ("drop", ["extra"]))
+    assert list(model.dependence.derived) == ["extra"]
+    assert not model.has_blocks

@@ -15,7 +15,6 @@ from xlcverify.importers.dependence.declarations import (
 from xlcverify.importers.fidelity import Imported
 from xlcverify.model.classifier import Model
 from xlcverify.support.errors import ImportNotice, InputError
-from xlcverify.support.errors import InputError
 
 if TYPE_CHECKING:
     from xlcverify.importers.dependence.data import Data

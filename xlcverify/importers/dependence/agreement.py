@@ -154,7 +154,7 @@ class Evidence:
     @property
     def is_exact(self) -> bool:
         """Whether the column is what the formula gives, but for float64's last places."""
-        return self.deviation <= _CANCELLATION * np.abs(np.nan_to_num(self._given)).max()
+        return self.deviation <= _CANCELLATION * float(np.abs(np.nan_to_num(self._given)).max())
 
     def warn_of_refused_rows(self) -> None:
         """A row's reader sees one cell, so it allows less rounding than a whole column can show."""

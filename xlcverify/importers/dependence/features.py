@@ -11,6 +11,7 @@ from xlcverify.importers.dependence.data import Data, distinct_cells
 from xlcverify.importers.sample import Column
 from xlcverify.importers.terms import categorical, unused
 from xlcverify.model.bounds import with_scores
+from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.feature import Curved
 from xlcverify.model.estimator_categories import null_of

@@ -15,8 +15,8 @@ import xlcverify as xv
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.engine.threshold import reduction
 from xlcverify.fuzzing.curve_cases import random_curve
-from xlcverify.fuzzing.general_reference import truth_of
 from xlcverify.fuzzing.reference import Term
+from xlcverify.fuzzing.truths import truth_of
 from xlcverify.oracles.judges.entailment import Lemma, Prover
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.meaning import stored

@@ -15,7 +15,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End
-from xlcverify.checker.features import CategoricalFeature, Feature, NumericFeature, Value
+from xlcverify.checker.features import CategoricalFeature, Feature, NumericFeature, Piece, Value
 from xlcverify.checker.findings import UNCONFIRMED, Record, need
 from xlcverify.checker.joint_formulas import JointTerm, NoValue, Operand, leaves_of, operand_of
 
@@ -61,6 +61,12 @@ def is_met(
     return all(passes(test, features[name], values[name]) for name, test in exclusion.items())
 
 
+def finite_ends(piece: Piece) -> list[Fraction]:
+    """Only a bin can lack one. Its term is constant, and no formula reads it, so any of its values will do."""
+    ends = [end.at for end in (piece.lower, piece.upper) if isinstance(end.at, Fraction)]
+    return ends or [Fraction(0)]
+
+
 class Block:
     """A *lead* is a feature's term times `sign`. The joint terms are leads already."""
 
@@ -88,10 +94,10 @@ class Block:
         cut = (piece.cut_to(lower, upper) for piece in feature.pieces)
         narrowed = (feature.narrowed(piece) for piece in cut if piece.lower <= piece.upper)
         ends = [
-            (piece, Fraction(end.at))
+            (piece, end)
             for piece in narrowed
             if piece.lower <= piece.upper
-            for end in piece[:2]
+            for end in finite_ends(piece)
         ]
         if not ends:
             return []
@@ -107,9 +113,8 @@ class Block:
             return [self.single(name, value) for value in (*feature.terms, *unlisted, *missing)]
         assert isinstance(feature, NumericFeature)
         found = [self.single(name, value) for value in (*feature.codes, *missing)]
-        cuts = {
-            End(code, side) for code in feature.codes for side in (-1, 0)
-        }  # Each ends a stretch.
+        # Each cut ends a stretch.
+        cuts = {End(code, side) for code in feature.codes for side in (-1, 0)}
         for test in (
             own[name] for own in self.exclusions if name in own and "listed" not in own[name]
         ):

@@ -115,7 +115,7 @@ def rivalry(trial: Trial) -> None:
 
 def covers(trial: Trial) -> None:
     """With several classes, both searches find a smallest AXp from above, and nothing below it."""
-    if len(trial.model.classes) == 2 or not trial.model.is_additive:
+    if len(trial.model.classes) == 2 or not trial.model.is_additive or trial.model.has_blocks:
         raise InapplicableError
     true, row = trial.true_sets("axp"), trial.case.row
     least, thresholds = true[0].bit_count(), [reduce(versus).axp for versus in versus_each(row)]

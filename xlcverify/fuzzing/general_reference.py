@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from xlcverify.fuzzing.curve_reference import Unrounded, rounded
-from xlcverify.fuzzing.reference import BinaryTruth, Entry, Term, Truth, as_term, number_in
+from xlcverify.fuzzing.reference import Entry, Term, Truth, as_term, number_in
 
 _MOST_POINTS = 20_000
 _Value = str | Fraction | None
@@ -21,6 +21,10 @@ def _of_class(value: Any, k: int, key: str = "") -> Any:
     if not isinstance(value, list) or key == "edges":
         return value
     return value[k] if isinstance(value[0], str) else [_of_class(item, k) for item in value]
+
+
+def _by_class(entry: Entry, scores: int) -> list[Entry]:
+    return [entry] if scores == 1 else [_of_class(entry, k) for k in range(scores)]
 
 
 def _leaf(nodes: Sequence[Any], point: dict[str, _Value]) -> Fraction:
@@ -46,7 +50,7 @@ class GeneralTruth(Truth):
         self._has_curves = any(entry["kind"] == "curved" for entry in document["features"])
         pairs = [*zip(document["features"], cells, strict=True)]
         self._terms = [
-            [Term(_of_class(entry, k), self._inputs, cell) for k in range(len(self._biases))]
+            [Term(own, self._inputs, cell) for own in _by_class(entry, len(self._biases))]
             for entry, cell in ([] if self._trees else pairs)
         ]
         self.own = self._seen(cells)
@@ -118,10 +122,18 @@ class GeneralTruth(Truth):
             classes[scores[0] > 0 or (not scores[0] and self._document.get("tie") == "positive")]
         )
 
-    @property
-    def is_on_a_split(self) -> bool:
+    def _is_on_a_split(self) -> bool:
         pairs = enumerate(self.own if self._trees else ())
         return any(isinstance(own, Fraction) and own in self._options(at)[1:] for at, own in pairs)
+
+    def corners(self) -> dict[str, bool]:
+        """Whether the row is in each."""
+        scores = self.scores(self.own)
+        *_, second, first = sorted(scores if len(scores) > 1 else [*scores, Fraction(0)])
+        return {"tie between classes": first == second, "row on a split": self._is_on_a_split()}
+
+    def _is_an_escape(self, point: Sequence[Any]) -> bool:
+        return self._label(point) != self.prediction
 
     @property
     def listable(self) -> bool:
@@ -133,15 +145,14 @@ class GeneralTruth(Truth):
         return {
             sum(1 << place for place, choice in enumerate(choices) if choice)
             for choices in product(*(range(len(options)) for options in self.options))
-            if self._label([o[c] for o, c in zip(self.options, choices, strict=True)])
-            != self.prediction
+            if self._is_an_escape([o[c] for o, c in zip(self.options, choices, strict=True)])
         }
 
     def suffices(self, fixed: int) -> bool:
         return all(fixed & moved for moved in self._escapes)
 
     def keeps_at(self, cells: Sequence[str | None]) -> bool:
-        return self._label(self._seen(cells)) == self.prediction
+        return not self._is_an_escape(self._seen(cells))
 
     @cached_property
     def attribution(self) -> tuple[int, list[Fraction], list[Fraction]] | None:
@@ -153,8 +164,3 @@ class GeneralTruth(Truth):
         ]
         wffa = [sum((Fraction(1, n * len(axps)) for n in sizes), Fraction(0)) for sizes in holding]
         return len(axps), [Fraction(len(sizes), len(axps)) for sizes in holding], wffa
-
-
-def truth_of(document: Entry, cells: Sequence[str | None]) -> BinaryTruth | GeneralTruth:
-    is_general = len(document["classes"]) > 2 or "trees" in document
-    return (GeneralTruth if is_general else BinaryTruth)(document, cells)

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
 
+from xlcverify.fuzzing.block_cases import random_block_feature, random_exclusions, random_joints
 from xlcverify.fuzzing.curve_cases import random_curve
-from xlcverify.fuzzing.general_reference import GeneralTruth, truth_of
+from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.reference import BinaryTruth, Term, terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen, header
 from xlcverify.fuzzing.traits import KINDS, traits_of
 from xlcverify.fuzzing.tree_cases import random_feature, random_tree
+from xlcverify.fuzzing.truths import has_blocks, truth_of
 from xlcverify.support.numbers import format_number
 
 _Palette = Callable[[random.Random], Fraction | int]
@@ -238,6 +240,44 @@ class _Builder:
         return specimen.having(bias=format_number(self._bias(specimen)))
 
 
+class _BlockBuilder(_Builder):
+    def _tied(self, specimen: Specimen) -> Specimen:
+        """With biases that make classes tie at some point, or nearly. A point may have no score."""
+        truth, moved = (
+            truth_of(specimen.document, specimen.rows[0]),
+            self.draw.choice([0, 0.5, 0.8]),
+        )
+        assert isinstance(truth, GeneralTruth)
+        point = [self.draw.choice(o) if self.draw.random() < moved else o[0] for o in truth.options]
+        try:
+            scores = truth.scores(point)
+        except (ArithmeticError, ValueError):
+            return specimen
+        nudges = (self.draw.choice([0, 0, 1]) * Fraction(self.number()) for _ in scores)
+        biases = [format_number(nudge - score) for nudge, score in zip(nudges, scores, strict=True)]
+        return specimen.having(bias=biases if len(biases) > 1 else biases[0])
+
+    def specimen(self, most: int | None) -> Specimen:
+        draw = self.draw
+        kinds = draw.choices(self.kinds, k=min(most or 4, draw.choice([2, 3, 3, 4, 4])))
+        columns = [random_block_feature(draw, kind, self.weight, self.sometimes) for kind in kinds]
+        names = self._words([f"f{place}" for place in range(len(columns))])
+        features = [{"name": name} | entry for name, (entry, _) in zip(names, columns, strict=True)]
+        document = header(version=3, bias="0", features=features)
+        if self._classes > 2:
+            labels = [f"c{k}" for k in range(self._classes)]
+            document |= {"classes": labels, "bias": ["0"] * len(labels)}
+        elif self.sometimes("tie-positive", 0.5):
+            document["tie"] = "positive"
+        ties = {
+            "joint": random_joints(draw, features, self.weight),
+            "exclude": random_exclusions(draw, features),
+        }
+        document |= {key: entries for key, entries in ties.items() if entries}
+        specimen = Specimen(document, [[draw.choice(cells) for _, cells in columns]])
+        return self._tied(specimen) if has_blocks(document) else self.specimen(most)
+
+
 def truths_of(specimen: Specimen) -> list[BinaryTruth | GeneralTruth]:
     return [truth_of(specimen.document, row) for row in specimen.rows]
 
@@ -245,9 +285,13 @@ def truths_of(specimen: Specimen) -> list[BinaryTruth | GeneralTruth]:
 def generate(seed: int, number: int, traits: frozenset[str], most: int | None = None) -> Specimen:
     """A case with at most ``most`` features. One that strays outside the traits is drawn again."""
     draws = (random.Random(f"{seed} {number} {attempt}") for attempt in count())
-    curves = {"curved", "integer"} <= traits and random.Random(f"{seed} {number}").random() < 0.12
+    sort = random.Random(f"{seed} {number}").random()
+    curves = {"curved", "integer"} <= traits and sort < 0.12
+    blocks = {"blocks", "integer", "additive"} <= traits and sort > 0.9
     for draw in draws:
-        specimen = _Builder(draw, traits, curves=curves).specimen(most)
+        specimen = (_BlockBuilder if blocks else _Builder)(draw, traits, curves=curves).specimen(
+            most
+        )
         truths = truths_of(specimen)
         if traits_of(specimen, truths) <= traits and all(truth.prediction for truth in truths):
             return specimen

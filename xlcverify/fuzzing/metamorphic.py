@@ -9,6 +9,7 @@ from xlcverify.formats.models.loading import load_model
 from xlcverify.formats.models.writer import model_text
 from xlcverify.fuzzing.specimen import Entry, Specimen, changed, reweighted
 from xlcverify.fuzzing.trial import Trial, require_equal
+from xlcverify.fuzzing.truths import has_blocks
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.explain import Explain
 from xlcverify.tasks.ffa import Ffa
@@ -62,6 +63,7 @@ def swapped(specimen: Specimen) -> Specimen:
 def padded(specimen: Specimen) -> Specimen:
     zero = changed(specimen.document["bias"], lambda _: Fraction(0))
     idle = {"name": "(idle)", "kind": "real", "weight": zero, "lower": "-1", "upper": "1"}
+    idle |= {"integer": True} if has_blocks(specimen.document) else {}
     idle = {"name": "(idle)", "kind": "number"} if "trees" in specimen.document else idle
     document = specimen.document | {"features": [idle, *specimen.features]}
     return Specimen(document, [["0", *row] for row in specimen.rows])

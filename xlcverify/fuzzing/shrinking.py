@@ -12,12 +12,13 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
-from xlcverify.fuzzing.general_reference import GeneralTruth, truth_of
+from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.generators import truths_of
 from xlcverify.fuzzing.reference import terms_of
 from xlcverify.fuzzing.specimen import Cell, Entry, Specimen
 from xlcverify.fuzzing.traits import traits_of
 from xlcverify.fuzzing.tree_cases import smaller_trees
+from xlcverify.fuzzing.truths import truth_of
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import format_number, parse_number
 
@@ -119,7 +120,7 @@ def _rescaled(specimen: Specimen) -> _Edits:
 
 
 def _renamed(specimen: Specimen) -> _Edits:
-    if "trees" in specimen.document:
+    if not specimen.document.keys().isdisjoint(["trees", "joint", "exclude"]):
         return
     letters = len(specimen.names) <= 26
     yield specimen.having(
@@ -160,7 +161,13 @@ def simpler_values(value: Any) -> Iterator[Any]:
 
 
 def _simpler(specimen: Specimen) -> _Edits:
-    return (Specimen(document, specimen.rows) for document in simpler_values(specimen.document))
+    """Formulas and exclusions hold names, so they are only dropped whole."""
+    ties = {key: specimen.document[key] for key in ("joint", "exclude") if key in specimen.document}
+    for key, entries in ties.items():
+        for place in range(len(entries)):
+            yield specimen.having(**{key: entries[:place] + entries[place + 1 :]})
+    rest = {key: value for key, value in specimen.document.items() if key not in ties}
+    yield from (Specimen(document | ties, specimen.rows) for document in simpler_values(rest))
 
 
 def shrink(

@@ -70,9 +70,10 @@ def starvation(trial: Trial) -> None:
         trial.case.prediction_claim,
         Explanations({"axp": Listing(trial.true_sets("axp")[:1])}),
     ]
-    with mock.patch.object(z3_runner, "_evaluate", _always_unknown):
-        findings = {"Z3 says unknown": confirm(trial.case.subject, claims, Budget())}
-    findings["the budget is spent"] = confirm(trial.case.subject, claims, Budget(0))
+    findings = {"the budget is spent": confirm(trial.case.subject, claims, Budget(0))}
+    if not trial.model.has_blocks:  # Z3 is asked nothing about the features of a block.
+        with mock.patch.object(z3_runner, "_evaluate", _always_unknown):
+            findings["Z3 says unknown"] = confirm(trial.case.subject, claims, Budget())
     for when, found in findings.items():
         verdict = verdict_of(found.obligations, checked=True)
         require(verdict == "inconclusive", f"when {when}, the verdict is {verdict}")

@@ -20,8 +20,8 @@ Entry = dict[str, Any]
 Cell = str | None
 Change = Callable[[Fraction], Fraction]
 
-_WEIGHT_KEYS = ("weights", "weight", "offset", "other", "missing", "special")
-_LISTS = ("features", "trees")
+_WEIGHT_KEYS = ("weights", "weight", "offset", "offsets", "other", "missing", "special")
+_LISTS = ("features", "trees", "joint", "exclude")
 
 
 def changed(value: Any, change: Change) -> Any:
@@ -34,7 +34,7 @@ def changed(value: Any, change: Change) -> Any:
 
 
 def reweighted(entry: Entry, change: Change) -> Entry:
-    """A feature with every weight changed, and its domain as it was."""
+    """A feature or a joint term with every weight changed, and its domain as it was."""
     pieces = [reweighted(piece, change) for piece in entry.get("pieces", ())]
     weights = {key: changed(entry[key], change) for key in _WEIGHT_KEYS if key in entry}
     return entry | weights | ({"pieces": pieces} if pieces else {})
@@ -72,6 +72,8 @@ class Specimen:
 
     def reweighted(self, change: Change) -> "Specimen":
         biased = self.having(bias=changed(self.document["bias"], change))
+        if "joint" in self.document:
+            biased = biased.having(joint=[reweighted(j, change) for j in self.document["joint"]])
         if "trees" not in self.document:
             return biased.having(features=[reweighted(entry, change) for entry in self.features])
         return biased.having(

@@ -6,6 +6,7 @@ from fractions import Fraction
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.reference import MOST_LISTED, BinaryTruth, Truth, subsets
 from xlcverify.fuzzing.specimen import Specimen
+from xlcverify.fuzzing.truths import has_blocks
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
 from xlcverify.support.text import quoted, suggestion
@@ -28,6 +29,7 @@ TRAITS = (
     "multi-class",
     "trees",
     "curved",
+    "blocks",
     *IMPLIED,
 )
 _WIDE = 24
@@ -69,6 +71,7 @@ def traits_of(specimen: Specimen, truths: Iterable[Truth]) -> set[str]:
         "odd-names": not all(n.isascii() and n.isidentifier() for n in (*specimen.names, *labels)),
         "categorical": any(entry["kind"] == "category" for entry in features),
         "curved": any(entry["kind"] == "curved" for entry in features),
+        "blocks": has_blocks(document),
         "special": any("missing_codes" in entry for entry in features),
         "multi-class" if len(document["classes"]) > 2 else "binary": True,
         "trees" if "trees" in document else "additive": True,
@@ -86,15 +89,7 @@ def traits_of(specimen: Specimen, truths: Iterable[Truth]) -> set[str]:
 def corners_of(truth: BinaryTruth | GeneralTruth) -> set[str]:
     """Measured on the row, and not taken from what the generator meant to do."""
     if isinstance(truth, GeneralTruth):
-        first, second = sorted(
-            [*(scores := truth.scores(truth.own)), *[Fraction(0)] * (len(scores) < 2)]
-        )[-2:]
-        tied, on_split = first == second, truth.is_on_a_split
-        return {
-            name
-            for name, met in (("tie between classes", tied), ("row on a split", on_split))
-            if met
-        }
+        return {corner for corner, present in truth.corners().items() if present}
     losses = [abs(loss) for loss in truth.losses if loss]
     fixed = subsets(truth.active) if truth.listable else (0, truth.everything)
     nearest, width = min(abs(truth.worst(mask)) for mask in fixed), len(truth.terms)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from xlcverify.claims.statements import Kind
-from xlcverify.fuzzing.general_reference import truth_of
 from xlcverify.fuzzing.reference import BinaryTruth
 from xlcverify.fuzzing.specimen import Specimen
+from xlcverify.fuzzing.truths import truth_of
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R, Result

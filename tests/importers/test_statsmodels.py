@@ -33,9 +33,8 @@ def test_statsmodels_with_arrays_frames_and_formulas():
     decide = Deciding(lambda table: (results.predict(table) > 0.5).astype(int))
     assert_the_estimator_obeys(decide, model, data.dropna()[list(model.feature_names)][:10])
     for formula, message in (
-        ("good ~ income:cards", "term 'income:cards' multiplies 'income' and 'cards'"),
-        ("good ~ home:phone", "multiplies 'home' and 'phone'"),
-        ("good ~ I(cards / income)", "computes one output from 'income' and 'cards'"),
+        ("good ~ I(cards / center(income))", "it divides by income - "),
+        ("good ~ I(income > 20000):cards", "it branches on income"),
         ("good ~ I(income - income.mean())", "reads other rows of its batch through mean"),
         ("good ~ np.sin(income)", "column 'income': it uses sin"),
     ):
@@ -110,11 +109,11 @@ def test_formulas_and_links_on_german(data, tmp_path, link):
 
 @pytest.mark.parametrize("term", ["C(np.minimum(k, 3))", "C(k // 2)"])
 def test_a_count_that_is_coded_after_a_function(term):
-    import statsmodels.formula.api as smf
-
+    sm = pytest.importorskip("statsmodels.api")
     draw = np.random.default_rng(0)
     rows = pd.DataFrame({"k": draw.integers(0, 6, 300)})
-    table = rows.assign(y=(draw.random(300) < rows.k / 5) * 1)
-    fit = smf.logit(f"y ~ {term}", table).fit(disp=0)
+    fit = sm.formula.logit(f"y ~ {term}", rows.assign(y=(draw.random(300) < rows.k / 5) * 1)).fit(
+        disp=0
+    )
     results = xv.explain(xv.from_statsmodels(fit), rows[:30])
     assert [int(result.prediction) for result in results] == list(fit.predict(rows[:30]) > 0.5)

@@ -11,7 +11,10 @@ BINARY = xv.load_model(document([LINE], "-1"))
 SEVERAL = xv.load_model(document([LINE | {"weight": [0, 1, 2]}], [0, 0, 0], "abc"))
 STUMP = {"nodes": [{"feature": "x", "below": "2", "yes": 1, "no": 2}, "-1", "1"]}
 TREES = xv.load_model(document([{"name": "x", "kind": "number"}], version=2, trees=[STUMP]))
-COLUMNS = [(BINARY, None), (SEVERAL, None), (SEVERAL, "a"), (TREES, None)]
+BLOCKS = xv.load_model(
+    document([LINE], "-1", version=3, inputs="float64", exclude=[{"x": {"lower": "3.5"}}])
+)
+COLUMNS = [(BINARY, None), (SEVERAL, None), (SEVERAL, "a"), (TREES, None), (BLOCKS, None)]
 
 # How to ask for each ability, and the words that start its line of the table.
 ABILITIES = {
@@ -20,7 +23,8 @@ ABILITIES = {
     Ability.PRECISION: (xv.precision, {"features": ["x"]}, "`paxp`"),
     Ability.PAXP: (xv.paxp, {}, "`paxp`"),
     Ability.REASONS: (xv.reasons, {}, "`reasons`"),
-    Ability.INFLATION: (xv.explain, {"inflate": True}, "`reasons`"),
+    Ability.INFLATION: (xv.explain, {"inflate": True}, "`--inflate`"),
+    Ability.SHORTFALL: (xv.reasons, {"rank": "shortfall", "reference": [[1], [2]]}, "`--inflate`"),
     Ability.ACTION: (xv.explain, {"actionable": True}, "`reasons`"),
 }
 
@@ -36,5 +40,5 @@ def test_the_manual_the_declaration_and_the_functions_agree(ability):
         if is_supported:
             assert function(model, [3], versus=rival, **options).prediction
         else:
-            with pytest.raises(xv.InputError, match=ability.value):
+            with pytest.raises(xv.InputError, match=f"{ability.value}|{Ability.REASONS.value}"):
                 function(model, [3], versus=rival, **options)

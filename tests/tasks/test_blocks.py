@@ -113,13 +113,15 @@ def test_real_numbers_in_a_block_against_sampled_applicants():
                 assert (loan_score(**point) > 0) == approved
 
 
-def test_verify_refutes_a_witness_that_breaks_an_exclusion():
+def test_verify_rejects_a_witness_that_breaks_an_exclusion():
     model, row = xv.load_model(FAMILY), ["F", "single"]
     record = xv.certify(model, row).to_dict()
     assert xv.verify(model, [row], [record]).certified
     forged = copy.deepcopy(record)
     forged["witnesses"][0]["changes"]["role"] = "husband"
-    assert xv.verify(model, [row], [forged])[0].verdict == "refuted"
+    (result,) = xv.verify(model, [row], [forged])
+    assert result.verdict == "error"
+    assert "excludes sex = F and role = husband" in str(result)
 
 
 def test_a_block_past_the_limit_is_refused():

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from xlcverify.checker.binary import BinaryModel
-from xlcverify.checker.blocks import Block, Box, Exclusion, LeastLead, Part, can_go_below, is_met
+from xlcverify.checker.blocks import Block, Exclusion, LeastLead, Part, Region, can_go_below, is_met
 from xlcverify.checker.conditions import holds_for_sign, says_just
 from xlcverify.checker.feature_specs import ReadWeight
 from xlcverify.checker.features import (
@@ -36,8 +36,8 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.joint_formulas import (
     JointTerm,
     NoValue,
+    columns_read_by,
     formula_form,
-    leaves_of,
     operand_of,
     stored_float,
 )
@@ -104,7 +104,7 @@ class BlockModel(Model):
         self.joint_forms = joints
         self.exclusions = exclusions
         self.known_leads: dict[object, LeastLead] = {}
-        leaves = [leaf for joint in joints for leaf in leaves_of(joint["formula"])]
+        leaves = [leaf for joint in joints for leaf in columns_read_by(joint["formula"])]
         for leaf in leaves:
             feature = self.features[leaf["column"]]
             is_label = isinstance(feature, CategoricalFeature) and leaf.get("is") in feature.terms
@@ -201,7 +201,7 @@ class BlockRow(Row):
         self.keeps_ties = model.wins_ties(own, rival)
 
         exclusions = model.exclusions_beside(cells)
-        read = [{leaf["column"] for leaf in leaves_of(joint.formula)} for joint in joints]
+        read = [{leaf["column"] for leaf in columns_read_by(joint.formula)} for joint in joints]
         self.joined = sorted(set().union(*read, *exclusions))
         self.block_of: dict[str, Block] = {}
         for names in tied_sets(cells, [*read, *exclusions]):
@@ -221,7 +221,7 @@ class BlockRow(Row):
         self.beside_blocks = self.slack - sum(map(self.own_lead, self.blocks))
         self.least_leads: dict[tuple[Block, frozenset[str]], LeastLead] = {}
 
-    def point_in(self, block: Block, changes: Mapping[str, Value] | None = None) -> Box:
+    def point_in(self, block: Block, changes: Mapping[str, Value] | None = None) -> Region:
         values = {name: self.readings[name].value for name in block.features}
         return {
             name: block.single(name, (changes or {}).get(name, values[name])) for name in values

@@ -17,7 +17,13 @@ from typing import NamedTuple
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End
 from xlcverify.checker.features import CategoricalFeature, Feature, NumericFeature, Piece, Value
 from xlcverify.checker.findings import UNCONFIRMED, Record, need
-from xlcverify.checker.joint_formulas import JointTerm, NoValue, Operand, leaves_of, operand_of
+from xlcverify.checker.joint_formulas import (
+    JointTerm,
+    NoValue,
+    Operand,
+    columns_read_by,
+    operand_of,
+)
 
 MOST_BOXES = 400_000
 UNLISTED_LABEL = "\0unlisted"
@@ -40,7 +46,7 @@ class Part(NamedTuple):
         )
 
 
-Box = Mapping[str, Part]
+Region = Mapping[str, Part]
 
 
 def passes(test: Record, feature: Feature, value: Value) -> bool:
@@ -81,7 +87,7 @@ class Block:
         self.joints = joints
         self.exclusions = exclusions
         self.sign = sign
-        leaves = (leaf for joint in joints for leaf in leaves_of(joint.formula))
+        leaves = (leaf for joint in joints for leaf in columns_read_by(joint.formula))
         self.numbers_read = sorted({leaf["column"] for leaf in leaves if "is" not in leaf})
 
     def single(self, name: str, value: Value) -> Part:
@@ -129,7 +135,7 @@ class Block:
             found += self.stretch(name, lower, upper)
         return found
 
-    def floor(self, box: Box) -> Fraction | None:
+    def floor(self, box: Region) -> Fraction | None:
         """None if the box has no point of the domain."""
         values = {name: part.value for name, part in box.items()}
         if any(is_met(exclusion, self.features, values) for exclusion in self.exclusions):
@@ -143,7 +149,7 @@ class Block:
         except NoValue:
             return None
 
-    def halves(self, box: Box) -> list[Box]:
+    def halves(self, box: Region) -> list[Region]:
         """Across the stretch that is widest for its feature, among those that a formula reads."""
         widths = []
         for name in self.numbers_read:
@@ -164,15 +170,15 @@ class Block:
 class LeastLead:
     """The least lead in some boxes is at most `attained`, and at least that or the floor of an open box."""
 
-    def __init__(self, block: Block, boxes: Iterable[Box], attained: Fraction) -> None:
+    def __init__(self, block: Block, boxes: Iterable[Region], attained: Fraction) -> None:
         self.block = block
         self.attained = attained
-        self.open: list[tuple[Fraction, int, Box]] = []
+        self.open: list[tuple[Fraction, int, Region]] = []
         self.opened = 0
         for box in boxes:
             self.add(box)
 
-    def add(self, box: Box) -> None:
+    def add(self, box: Region) -> None:
         floor = self.block.floor(box)
         if floor is None or floor >= self.attained:
             return

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 from xlcverify.checker.features import CategoricalFeature, Cell, Feature, Value
 from xlcverify.checker.findings import MALFORMED, Json, need
-from xlcverify.checker.joint_formulas import NoValue, formula_value, leaves_of, stored_float
+from xlcverify.checker.joint_formulas import NoValue, columns_read_by, formula_value, stored_float
 
 FLOAT32_ARITHMETIC = Fraction(1, 2**20)  # How far that can be off, relative to the value.
 LEAST_FIGURES = 3
@@ -24,8 +24,10 @@ class DerivedColumn(Feature):
     def __init__(self, name: str, formula: Json, columns: Mapping[str, Feature]) -> None:
         super().__init__(name, Fraction(0))
         self.formula = formula
-        self.sources = {leaf["column"]: columns[leaf["column"]] for leaf in leaves_of(formula)}
-        for leaf in leaves_of(formula):
+        self.sources = {
+            leaf["column"]: columns[leaf["column"]] for leaf in columns_read_by(formula)
+        }
+        for leaf in columns_read_by(formula):
             has_labels = isinstance(self.sources[leaf["column"]], CategoricalFeature)
             need(has_labels == ("is" in leaf), "a formula is not valid", MALFORMED)
 

@@ -83,11 +83,11 @@ def formula_form(spec: Json) -> Json:
     return [operator, *operands]
 
 
-def leaves_of(formula: Json) -> Iterator[Mapping[str, str]]:
+def columns_read_by(formula: Json) -> Iterator[Mapping[str, str]]:
     if isinstance(formula, dict):
         yield formula
     for operand in formula[1:] if isinstance(formula, list) else ():
-        yield from leaves_of(operand)
+        yield from columns_read_by(operand)
 
 
 def telling_numbers(span: Span, least: float = -inf, *, with_zero: bool = True) -> list[float]:

@@ -99,7 +99,9 @@ class Outside:
     """By default it gets binary additive models whose explanations are few enough to list."""
 
     supports: Sequence[str] = tuple(
-        trait for trait in TRAITS if trait not in ("crowded", "multi-class", "trees", "curved")
+        trait
+        for trait in TRAITS
+        if trait not in ("crowded", "multi-class", "trees", "curved", "blocks")
     )
     watches_itself = True
 

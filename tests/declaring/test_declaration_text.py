@@ -109,12 +109,14 @@ def test_the_command_adds_to_a_model_file(tmp_path):
     data.write_text(
         "Sex;bed and board;kids;Age;years;debt-rate\n"
         "Male;in-law;0;Age <= 28.00;3;0,5\nFemale;;2;Age <= 28.00;20;0,25\n"
+        "Female;in-law;7;Age <= 28.00;20;0,25\n"
     )
     command = "import", before, "-o", after, "--exclude", "years < 5 and Sex = Male"
     assert "come from the data" in refusal(*command, "--link", "kids,Age")
     assert "give each once" in refusal(*command, "--derive", "years")
     result = cli(*command, "--link", "kids, 'bed and board'", "--data", data)
     assert "rules out 1 row of the data, first row 1" in result.stderr
+    assert "leaves out 1 row of the data, first row 3, whose 'kids'" in result.stderr
     model = xv.load_model(after)
     assert list(map(exclusion_text, model.exclusions)) == ["years <= 4 and Sex = Male"]
     assert model.dependence.links[0].combinations == (("0", "in-law"), ("2", None))

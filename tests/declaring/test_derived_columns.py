@@ -63,7 +63,6 @@ LOGGED = FunctionTransformer(np.log1p), ["extra"]
         ("debt / swing", lambda x: x.debt / x.swing, [], "", "joint"),
         ("-pay * (home = own)", lambda x: -x.pay * (x.home == "own"), [], "", "joint"),
         ("debt / pay", lambda x: (x.debt / x.pay).round(5), [], "", "joint"),
-        ("log(debt)", lambda x: np.log(x.debt).astype("float32"), [], "debt", "curved"),
     ],
 )
 def test_the_term_moves_to_the_sources(formula, compute, steps, source, kind, tmp_path):
@@ -95,6 +94,18 @@ def test_a_formula_may_use_derived_columns_and_ones_that_the_estimator_never_see
     debt = model.features[-1]
     assert (debt.name, debt.kind, debt.bounds.upper) == ("debt", "curved", ROWS.debt.max())
     assert_same_scores(model, pipeline, computed(shuffled(ROWS)))
+
+
+def test_the_bound_covers_a_derived_column_in_float32():
+    def computed(rows):
+        return rows.assign(extra=np.log(rows.debt).astype("float32"))
+
+    pipeline = fitted(computed(ROWS), LABELS)
+    model, _ = imported(pipeline, computed(ROWS), derived={"extra": "log(debt)"})
+    assert kind_of(model, "debt") == "curved"
+    rows = shuffled(ROWS)
+    distances = np.abs(scores(model, rows)[:, 0] - pipeline.decision_function(computed(rows)))
+    assert 0 < distances.max() <= model.rounding_error < 1e-2
 
 
 def test_the_rounding_bound_grows_with_the_range_of_a_ratio():

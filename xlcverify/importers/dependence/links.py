@@ -1,5 +1,6 @@
 """Adding a link to a model. Its combinations are those of the data."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,8 +12,8 @@ from xlcverify.model.classifier import Model, require_distinct
 from xlcverify.model.dependence import Link
 from xlcverify.model.dependence_rules import MAX_COMBINATIONS
 from xlcverify.model.numeric import Numeric
-from xlcverify.support.errors import InputError
-from xlcverify.support.text import quoted
+from xlcverify.support.errors import ImportNotice, InputError
+from xlcverify.support.text import plural, quoted, some
 
 
 def _combinations(model: Model, columns: Sequence[str], data: Data) -> Link:
@@ -27,9 +28,19 @@ def _combinations(model: Model, columns: Sequence[str], data: Data) -> Link:
             )
     read = [data.read(model, feature) for feature in features]
     codes = np.column_stack([column.codes for column in read])
-    distinct = np.unique(codes[(codes != UNREADABLE).all(axis=1)], axis=0)
+    readable = (codes != UNREADABLE).all(axis=1)
+    distinct = np.unique(codes[readable], axis=0)
     if not len(distinct):
         raise InputError("the model can read no row of the data in these columns; correct it")
+    if not readable.all():
+        first = int(readable.argmin())
+        warnings.warn(
+            f"the link of {some(columns)} leaves out {plural(int((~readable).sum()), 'row')} of the "
+            f"data, first row {first + 1}, whose {quoted(columns[int(codes[first].argmin())])} the "
+            "model cannot read",
+            ImportNotice,
+            stacklevel=2,
+        )
     found = [
         [column.values[code] for column, code in zip(read, row, strict=True)]
         for row in distinct.tolist()

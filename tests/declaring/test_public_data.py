@@ -10,7 +10,8 @@ import xlcverify as xv
 
 pytestmark = pytest.mark.long
 
-DECLINES = 20
+DECLINES = 250
+SECONDS = 5  # Less than the default budget, so the share that is certified is no higher.
 FORMULAS = {
     "log_amount": "log(credit_amount)",
     "monthly": "credit_amount / duration",
@@ -41,9 +42,11 @@ def cell(change, column):
 
 def advised(model, declines, **options):
     """The results, and the certified rows with their changes made."""
-    results = xv.reasons(model, declines, **options)
+    assert xv.reasons(model, declines[:3], **options).certified
+    results = xv.reasons(model, declines, **options | {"precision": False, "timeout": SECONDS})
     certified = [result for result in results if result.certified]
     assert len(certified) >= 0.95 * len(declines)
+    print(f"{len(certified)} of {len(declines)} declines are certified")
     changed = []
     for result in certified:
         assert result.action.changes
@@ -141,3 +144,23 @@ def test_german_through_get_dummies(data):
     _, changed = advised(imported(pipeline, rows, **pasted(notice))[0], declines)
     assert are_possible(changed).all()
     assert set(pipeline.predict(changed)) == {"good"}
+
+
+@pytest.mark.parametrize(
+    ("name", "true_ones"),
+    [
+        ("german", [{"age", "age_cat"}]),
+        (
+            "adult",
+            [
+                {"Workclass", "Occupation"},
+                {"Marital Status", "Relationship"},
+                {"Sex", "Relationship"},
+            ],
+        ),
+    ],
+)
+def test_plain_tables_raise_no_false_alarm(data, name, true_ones):
+    rows, labels = public(data, name)
+    model, _ = imported(fitted(rows, labels), rows)
+    assert [set(suspicion.columns) for suspicion in model.dependence.suspected] == true_ones

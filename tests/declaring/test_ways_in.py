@@ -135,3 +135,12 @@ def test_a_column_may_be_rounded_to_whole_numbers():
     model, _ = imported(pipeline, rows, derived={"monthly": "pay / 12"})
     distances = np.abs(scores(model, ROWS)[:, 0] - pipeline.decision_function(rows))
     assert 0 < distances.max() <= model.rounding_error < 0.01
+
+
+def test_the_name_of_a_link_is_not_split_at_its_comma(tmp_path):
+    model, rows = tmp_path / "model.json", tmp_path / "rows.csv"
+    xv.save_model(xv.from_sklearn(fitted(ROWS, LABELS), ROWS, links=[["home", "kids"]]), model)
+    ROWS[:1].to_csv(rows, index=False)
+    by_name = cli("precision", model, rows, "--no-check", "--features", "(home, kids)")
+    by_columns = cli("precision", model, rows, "--no-check", "--features", "home,kids")
+    assert (by_name.exit_code, by_name.stdout) == (0, by_columns.stdout)

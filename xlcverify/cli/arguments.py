@@ -39,6 +39,10 @@ class RowArguments:
     def feature_list(self, texts: Iterable[str]) -> list[str]:
         """Names separated by commas; a text that is itself a name is taken whole."""
         known = set(self.model.feature_names)
+        if self.model.dependence.links:
+            from xlcverify.model.view import view_of
+
+            known.update(view_of(self.model).feature_names)
         parts = (part for text in texts for part in ([text] if text in known else text.split(",")))
         return [part if part in known else part.strip() for part in parts if part.strip()]
 

@@ -52,6 +52,7 @@ CONTENTS = {
     "Only for text:": ("text", "patterns", "documents"),
     "Only for joint terms and exclusions:": (
         "joint_formulas",
+        "slopes",
         "blocks",
         "block_models",
         "block_reasons",

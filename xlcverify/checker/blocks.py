@@ -5,14 +5,19 @@ and no end of an exclusion. So an exclusion holds either everywhere or nowhere i
 of each feature. No point of a box has a lower lead than the box's *floor*, the sum of each term's least
 value there. If no formula reads a stretch, the floor is attained. Otherwise the box is halved, until a
 point is found that is low enough, or every floor is too high.
+
+Where terms pull opposite ways, their slopes give a higher floor. Put a stretch at the end towards which
+the lead mostly falls: no point of the box is lower than some point of that *face* by more than the stretch's
+length times the slopes' reach the other way, and the rounding.
 """
 
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End
 from xlcverify.checker.features import CategoricalFeature, Feature, NumericFeature, Piece, Value
@@ -24,8 +29,18 @@ from xlcverify.checker.joint_formulas import (
     columns_read_by,
     operand_of,
 )
+from xlcverify.checker.slopes import (
+    ROUNDING,
+    Between,
+    Slopes,
+    between,
+    joint_slopes,
+    own_slopes,
+    sum_of_slopes,
+)
 
 MOST_BOXES = 400_000
+MOST_REMEMBERED_TERMS = 65_536
 UNLISTED_LABEL = "\0unlisted"
 
 Exclusion = Mapping[str, Record]  # By feature: `listed` and `negated`, or else `lower` and `upper`.
@@ -47,6 +62,14 @@ class Part(NamedTuple):
 
 
 Region = Mapping[str, Part]
+
+
+class Face(NamedTuple):
+    """`unsure` are the stretches whose slopes were not shown to have one sign."""
+
+    box: Region
+    loss: Fraction
+    unsure: Collection[str]
 
 
 def passes(test: Record, feature: Feature, value: Value) -> bool:
@@ -89,6 +112,21 @@ class Block:
         self.sign = sign
         leaves = (leaf for joint in joints for leaf in columns_read_by(joint.formula))
         self.numbers_read = sorted({leaf["column"] for leaf in leaves if "is" not in leaf})
+        self.columns = [
+            sorted({leaf["column"] for leaf in columns_read_by(joint.formula)}) for joint in joints
+        ]
+        # Boxes share most of their parts.
+        self.joint_least = lru_cache(MOST_REMEMBERED_TERMS)(partial(self.of_joint, JointTerm.least))
+        self.joint_slopes = lru_cache(MOST_REMEMBERED_TERMS)(partial(self.of_joint, joint_slopes))
+        self.own_slopes = lru_cache(MOST_REMEMBERED_TERMS)(own_slopes)
+
+    def of_joint(self, function: Callable[..., Any], place: int, *operands: Operand) -> Any:
+        return function(self.joints[place], dict(zip(self.columns[place], operands)))
+
+    def operands(self, box: Region) -> Iterator[list[Operand]]:
+        """For each joint term."""
+        by_name = {name: part.operand() for name, part in box.items()}
+        return ([by_name[name] for name in columns] for columns in self.columns)
 
     def single(self, name: str, value: Value) -> Part:
         return Part(value, self.sign * self.features[name].term(value))
@@ -143,28 +181,74 @@ class Block:
         total = sum((part.least for part in box.values()), Fraction(0))
         if not self.joints:
             return total
-        columns = {name: part.operand() for name, part in box.items()}
         try:
-            return sum((joint.least(columns) for joint in self.joints), total)
+            leads = [self.joint_least(place, *own) for place, own in enumerate(self.operands(box))]
         except NoValue:
             return None
+        return Fraction(sum(leads, total))
 
-    def halves(self, box: Region) -> list[Region]:
-        """Across the stretch that is widest for its feature, among those that a formula reads."""
+    def stretches_read(self, box: Region) -> dict[str, Between]:
+        """The ends of those that a formula reads, and that have several values."""
+        ends = {name: box[name].ends for name in self.numbers_read}
+        return {name: own for name, own in ends.items() if own and own[0] < own[1]}
+
+    def slopes(self, box: Region) -> Slopes:
+        """Of the lead, in the stretches for which every term has some. Empty if there are none."""
+        parts, smooth = [], set()
+        for name, ends in self.stretches_read(box).items():
+            feature = self.features[name]
+            assert isinstance(feature, NumericFeature)
+            if (own := self.own_slopes(feature, ends, self.sign)) is not None:
+                parts.append(own)
+                smooth.add(name)
+        for place, operands in enumerate(self.operands(box)):
+            if smooth.isdisjoint(self.columns[place]):
+                continue
+            if (own := self.joint_slopes(place, *operands)) is None:
+                smooth.difference_update(self.columns[place])
+            else:
+                parts.append(own)
+        total = {ROUNDING: between(0), **sum_of_slopes(parts)}
+        return {name: total[name] for name in (*sorted(smooth), ROUNDING)} if smooth else {}
+
+    def lowest_face(self, box: Region) -> Face:
+        """Stretches whose slopes have one sign go first, since that narrows the others' slopes."""
+        parts, loss, unsure = dict(box), Fraction(0), set(self.stretches_read(box))
+        while slopes := self.slopes(parts):
+            stretches = {n: ends for n, ends in self.stretches_read(parts).items() if n in slopes}
+            reaches = {name: min(-slopes[name][0], slopes[name][1]) for name in stretches}
+            doubts = {name: max(reach, Fraction(0)) for name, reach in reaches.items()}
+            sure = [name for name, doubt in doubts.items() if not doubt]
+            loss += max(map(abs, slopes[ROUNDING]))
+            for name in sure or doubts:
+                lower, upper = stretches[name]
+                parts[name] = self.single(name, lower if sum(slopes[name]) >= 0 else upper)
+                loss += doubts[name] * (upper - lower)
+            unsure.difference_update(sure)
+        return Face(parts, loss, unsure)
+
+    def halves(self, box: Region, among: Collection[str]) -> list[Region]:
+        """Across the one of these stretches that is widest for its feature, or of all if none is named."""
         widths = []
-        for name in self.numbers_read:
-            feature, ends = self.features[name], box[name].ends
-            if ends is not None and ends[0] < ends[1] and isinstance(feature, NumericFeature):
+        for name, ends in self.stretches_read(box).items():
+            feature = self.features[name]
+            if isinstance(feature, NumericFeature) and (name in among or not among):
                 lower, upper = (Fraction(bound) for bound in feature.bounds())
                 widths.append(((ends[1] - ends[0]) / (upper - lower), name, ends))
-        if not widths:
-            return []
         _, name, (lower, upper) = max(widths)
         middle = (lower + upper) / 2
-        parts = self.stretch(name, End(lower), End(middle)) + self.stretch(
-            name, End(middle, 1), End(upper)
-        )
-        return [{**box, name: part} for part in parts]
+        below = self.stretch(name, End(lower), End(middle))
+        above = self.stretch(name, End(middle, 1), End(upper))
+        return [{**box, name: part} for part in below + above]
+
+
+class OpenRegion(NamedTuple):
+    """`unsure` is None until its slopes have been tried."""
+
+    floor: Fraction
+    turn: int
+    box: Region
+    unsure: Collection[str] | None
 
 
 class LeastLead:
@@ -173,36 +257,45 @@ class LeastLead:
     def __init__(self, block: Block, boxes: Iterable[Region], attained: Fraction) -> None:
         self.block = block
         self.attained = attained
-        self.open: list[tuple[Fraction, int, Region]] = []
+        self.open: list[OpenRegion] = []
         self.opened = 0
         for box in boxes:
             self.add(box)
 
-    def add(self, box: Region) -> None:
-        floor = self.block.floor(box)
-        if floor is None or floor >= self.attained:
-            return
-        at_a_point = self.block.floor(
-            {name: part._replace(ends=None) for name, part in box.items()}
-        )
-        if at_a_point is not None:
-            self.attained = min(self.attained, at_a_point)
+    def keep_open(self, floor: Fraction, box: Region, unsure: Collection[str] | None) -> None:
         if floor < self.attained:
             self.opened += 1
             need(
                 self.opened < MOST_BOXES, "a block's worst case is too hard to settle", UNCONFIRMED
             )
-            heapq.heappush(self.open, (floor, self.opened, box))
+            heapq.heappush(self.open, OpenRegion(floor, self.opened, box, unsure))
+
+    def add(self, box: Region, inherited: Fraction | None = None) -> None:
+        """`inherited` is the floor of a box that holds it."""
+        floor = self.block.floor(box)
+        if floor is None:
+            return
+        if self.block.stretches_read(box):
+            self.keep_open(floor if inherited is None else max(floor, inherited), box, None)
+        else:
+            self.attained = min(self.attained, floor)
 
     def floor(self) -> Fraction:
-        return min(self.attained, self.open[0][0]) if self.open else self.attained
+        return min(self.attained, self.open[0].floor) if self.open else self.attained
 
     def narrow(self) -> None:
-        """An open box's floor is not attained at its point, so it has a stretch to halve."""
-        halves = self.block.halves(heapq.heappop(self.open)[2])
-        need(halves, "a block's worst case is too hard to settle", UNCONFIRMED)
-        for half in halves:
-            self.add(half)
+        """The lowest box gets the floor that its slopes give, or if it has that, is halved."""
+        floor, _, box, unsure = heapq.heappop(self.open)
+        if unsure is not None:
+            for half in self.block.halves(box, unsure):
+                self.add(half, floor)
+            return
+        face = self.block.lowest_face(box)
+        self.add({name: part._replace(ends=None) for name, part in face.box.items()})
+        on_face = self.block.floor(face.box)
+        self.keep_open(
+            floor if on_face is None else max(floor, on_face - face.loss), box, face.unsure
+        )
 
 
 def can_go_below(leads: Sequence[LeastLead], level: Fraction, *, or_equal: bool) -> bool:

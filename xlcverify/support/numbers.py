@@ -107,3 +107,9 @@ def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
 def nearest_float32(number: float) -> float:
     """Infinite beyond the largest one."""
     return array("f", [number])[0]
+
+
+def exact_sum(numbers: Sequence[Fraction]) -> Fraction:
+    """Several times as fast as ``sum``, which reduces the fraction at every step."""
+    numerators, denominator = common_integers(numbers)
+    return Fraction(sum(numerators), denominator)

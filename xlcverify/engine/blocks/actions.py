@@ -11,8 +11,9 @@ from fractions import Fraction
 from xlcverify.claims.constraints import Constraints, origin_of
 from xlcverify.claims.statements import Action
 from xlcverify.claims.steps import Steps, steps_for
-from xlcverify.engine.blocks.descent import Descent, Goal, Terms, reaches
+from xlcverify.engine.blocks.descent import Descent, Goal, reaches
 from xlcverify.engine.blocks.parts import Part, overlap, single, stretch
+from xlcverify.engine.blocks.terms import Terms
 from xlcverify.engine.blocks.versus import BlockRow, fewest
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Value

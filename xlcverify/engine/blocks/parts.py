@@ -1,9 +1,10 @@
 """Parts of one feature's domain, on each of which every exclusion says one thing."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 from xlcverify.model.blocks.exclusions import Test
 from xlcverify.model.blocks.formulas import Operand, Range
@@ -14,7 +15,15 @@ from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Binned, Interval, Monotone, Numeric
 
 
-class Part(NamedTuple):
+def width_of(interval: Interval | None) -> float:
+    """Rounded, and above 0 exactly if it is bounded and has several values."""
+    if interval is None or interval.lower is None or interval.upper is None:
+        return 0.0
+    return float(interval.upper - interval.lower)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
     """One value, or the ordinary numbers of a closed ``interval``.
 
     ``value`` is where in it the feature's own term is worst, and ``lead`` is that term, signed so
@@ -25,11 +34,19 @@ class Part(NamedTuple):
     lead: Fraction
     interval: Interval | None = None
 
-    @property
+    @cached_property
     def operand(self) -> Operand:
         if self.interval is None or self.interval.lower is None or self.interval.upper is None:
             return as_operand(self.value)  # A feature without bounds is in no formula.
         return Range(float(self.interval.lower), float(self.interval.upper))
+
+    @cached_property
+    def width(self) -> float:
+        return width_of(self.interval)
+
+    @cached_property
+    def worst(self) -> "Part":
+        return self if self.interval is None else Part(self.value, self.lead)
 
 
 def single(feature: Feature, value: Value, sign: int) -> Part:

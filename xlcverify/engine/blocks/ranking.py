@@ -7,8 +7,8 @@ that a formula reads has no exact worst value, so it is tried at 33 evenly space
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from xlcverify.engine.blocks.descent import Terms
 from xlcverify.engine.blocks.parts import Part, single
+from xlcverify.engine.blocks.terms import Terms
 from xlcverify.engine.blocks.versus import BlockRow, fewest
 from xlcverify.model.numeric import ZERO, Numeric
 from xlcverify.support.bit_sets import members

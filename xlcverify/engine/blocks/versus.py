@@ -5,7 +5,8 @@ from fractions import Fraction
 from itertools import combinations
 from weakref import WeakKeyDictionary
 
-from xlcverify.engine.blocks.descent import Descent, Goal, Terms, reaches
+from xlcverify.engine.blocks.descent import Descent, Goal, reaches
+from xlcverify.engine.blocks.terms import Terms
 from xlcverify.engine.threshold.reduction import term_range
 from xlcverify.model.blocks.partition import Block
 from xlcverify.model.classifier import Model

@@ -98,6 +98,11 @@ class Curve:
             f"the term has no value at {approximate(x, 17)}, since {why}; correct the value, or the bounds"
         )
 
+    def slopes(self, lower: Fraction, upper: Fraction) -> Enclosure:
+        """Of the unrounded function. Raises UndefinedError if it may lack one somewhere between these."""
+        operations = arithmetic(_DIGITS[0])
+        return operations.enclose(self._slope, operations.between(lower, upper))
+
     def _tight(
         self, function: Expression, slopes: Enclosure, lower: Fraction, upper: Fraction
     ) -> Enclosure:

@@ -1,10 +1,12 @@
 """A block's domain as *regions*: one *patch* of each feature, such that no exclusion cuts through any."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
+from xlcverify.oracles.judges.blocks.gradients import Gradient, joint_gradient, own_gradient
 from xlcverify.oracles.meaning.classifier import Model
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.grids import DOWN, UP
@@ -13,11 +15,14 @@ from xlcverify.oracles.meaning.joints import Joint, Known, Test, UndefinedError,
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.values import Rule, Value
 from xlcverify.support.budget import Budget
+from xlcverify.support.numbers import exact_sum
 
 _ENDLESS = Budget()
+_MOST_KEPT = 4096
 
 
-class Patch(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Patch:
     """One value, or all the ordinary numbers in a closed interval that holds no code.
 
     ``worst`` is where in it the feature's own term is least for the prediction, and ``lead`` is that
@@ -28,10 +33,15 @@ class Patch(NamedTuple):
     lead: Fraction
     numbers: Interval | None = None
 
+    @cached_property
+    def ends(self) -> tuple[Fraction, Fraction] | None:
+        """If it has two that differ."""
+        ends = () if self.numbers is None else self.numbers.ends()
+        return (ends[0], ends[1]) if len(ends) == 2 and ends[0] < ends[1] else None
+
+    @cached_property
     def known(self) -> Known:
-        if self.numbers is None or len(ends := self.numbers.ends()) < 2:
-            return known_of(self.worst)
-        return float(ends[0]), float(ends[1])
+        return (float(self.ends[0]), float(self.ends[1])) if self.ends else known_of(self.worst)
 
 
 Region = Sequence[Patch]
@@ -53,6 +63,30 @@ def _tied_places(names: Sequence[str], ties: Sequence[set[str]]) -> list[list[in
     return list(groups.values())
 
 
+class Term:
+    """A joint term of a block, which reads the features ``at`` some places in it. Regions share most answers."""
+
+    def __init__(self, joint: Joint, names: Sequence[str], sign: int) -> None:
+        self._joint, self._sign = joint, sign
+        self.columns = sorted({leaf.column for leaf in joint.formula.leaves()})
+        self._at = [names.index(column) for column in self.columns]
+        self._floors = lru_cache(_MOST_KEPT)(self._floor)
+        self._gradients = lru_cache(_MOST_KEPT)(self._gradient)
+
+    def _floor(self, *known: Known) -> Fraction:
+        terms = self._joint.extremes(dict(zip(self.columns, known, strict=True)))
+        return min(terms) if self._sign > 0 else -max(terms)
+
+    def _gradient(self, *known: Known) -> Gradient | None:
+        return joint_gradient(self._joint, dict(zip(self.columns, known, strict=True)), self._sign)
+
+    def floor(self, region: Region) -> Fraction:
+        return self._floors(*[region[at].known for at in self._at])
+
+    def gradient(self, region: Region) -> Gradient | None:
+        return self._gradients(*[region[at].known for at in self._at])
+
+
 class Block:
     """Some features of a binary model, with every joint term and exclusion that names one of them."""
 
@@ -62,16 +96,16 @@ class Block:
         self.places, self.sign = places, sign
         self.features = [model.features[place] for place in places]
         self._names = names = [feature.name for feature in self.features]
-        self._joints = [
-            j for j in model.scores[0].joints if next(j.formula.leaves()).column in names
-        ]
+        joints = [j for j in model.scores[0].joints if next(j.formula.leaves()).column in names]
+        self.terms = [Term(joint, names, sign) for joint in joints]
         self._exclusions = [tests for tests in exclusions if tests[0].column in names]
-        self.is_plain = not self._joints and not self._exclusions
-        leaves = (leaf for joint in self._joints for leaf in joint.formula.leaves())
+        self.is_plain = not joints and not self._exclusions
+        leaves = (leaf for joint in joints for leaf in joint.formula.leaves())
         self.in_formulas = sorted(
             {names.index(leaf.column) for leaf in leaves if leaf.kind == "column"}
         )
         self._patches: dict[int, list[Patch]] = {}
+        self.own_gradient = lru_cache(_MOST_KEPT)(own_gradient)
 
     def single(self, at: int, value: Value) -> Patch:
         return Patch(value, self.sign * self.features[at].term(value))
@@ -82,7 +116,7 @@ class Block:
         values = filter(rule.allows, feature.candidates_under(rule, _ENDLESS))
         patches = [self.single(at, value) for value in values]
         worst = min(patches, key=lambda patch: patch.lead, default=None)
-        return None if worst is None else worst._replace(numbers=numbers)
+        return None if worst is None else Patch(worst.worst, worst.lead, numbers)
 
     def _number_patches(self, at: int, feature: Numeric) -> Iterator[Patch | None]:
         """A patch ends at each code, before each lower end of a test, and at each upper end."""
@@ -121,37 +155,28 @@ class Block:
     def is_excluded(self, region: Region) -> bool:
         return any(all(self._passes(test, region) for test in tests) for tests in self._exclusions)
 
-    def _joint_floor(self, joint: Joint, known: dict[str, Known]) -> Fraction:
-        terms = joint.extremes(known)
-        return min(terms) if self.sign > 0 else -max(terms)
-
     def floor(self, region: Region) -> Fraction | None:
         """No point of the region has a lower lead. None if it is shown to have no point.
 
-        For a region that ``is_exact``, this is the lead at its patches' worst values.
+        Unless a patch is ``wide``, this is the lead at its patches' worst values.
         """
         if self.is_excluded(region):
             return None
-        known = {name: patch.known() for name, patch in zip(self._names, region, strict=True)}
         try:
-            floors = [self._joint_floor(joint, known) for joint in self._joints]
+            floors = [term.floor(region) for term in self.terms]
         except UndefinedError:
             return None
-        return sum((patch.lead for patch in region), sum(floors, Fraction(0)))
+        return exact_sum([*floors, *(patch.lead for patch in region)])
 
-    def widest(self, region: Region) -> int | None:
-        """Of the patches that a formula reads, the widest for its feature. None if the region is exact."""
-        widest, greatest = None, Fraction(0)
-        for at in self.in_formulas:
-            numbers, bounds = region[at].numbers, self.features[at].bounds()
-            if numbers is not None and bounds is not None:
-                lower, upper = numbers.ends()
-                if (
-                    lower < upper
-                    and (share := (upper - lower) / (bounds[1] - bounds[0])) > greatest
-                ):
-                    widest, greatest = at, share
-        return widest
+    def wide(self, region: Region) -> list[int]:
+        """The patches that a formula reads and that have several values. With none, the floor is exact."""
+        return [at for at in self.in_formulas if region[at].ends]
+
+    def share(self, region: Region, at: int) -> Fraction:
+        """Of a wide patch, in its feature's bounds."""
+        ends, bounds = region[at].ends, self.features[at].bounds()
+        assert ends is not None and bounds is not None
+        return (ends[1] - ends[0]) / (bounds[1] - bounds[0])
 
     def halves(self, at: int, patch: Patch) -> list[Patch]:
         """They cover it. The cut is at a number of few figures, since ends become witnesses."""

@@ -22,6 +22,7 @@ _MORE_DIGITS = (_DIGITS, 200, 1300)
 _NARROW = Fraction(1, 10**30)  # Across less, the usual digits cannot tell x + 1 from 1.
 _MOST_BOXES = 30_000
 _MOST_KNOWN = 4096
+_MOST_EXPONENT = 1000  # Of a decimal that is written out as a fraction.
 _EITHER_WAY = frozenset({UP, DOWN})
 
 
@@ -77,6 +78,16 @@ class Function:
         raise OutsideDomainError(
             f"the oracles find no term at {approximate(number, 17)}; correct the value, or the bounds"
         )
+
+    def slopes(self, lower: Fraction, upper: Fraction) -> tuple[Fraction, Fraction] | None:
+        """The least and the greatest of the unrounded function, if it is shown to have one all the way."""
+        with suppress(ArithmeticError):
+            slope = run(self._program, exactly(lower, _DIGITS) | exactly(upper, _DIGITS), 1)[1]
+            if all(
+                abs(end.adjusted()) < _MOST_EXPONENT or not end for end in (slope.least, slope.most)
+            ):
+                return Fraction(slope.least), Fraction(slope.most)
+        return None
 
     def _shown_directions(self, box: _Box) -> frozenset[int]:
         """Those in which the rounded term is shown to go, all through the box."""

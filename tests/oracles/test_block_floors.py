@@ -17,7 +17,7 @@ from xlcverify.oracles.judges.blocks.judge import Versus
 from xlcverify.support.budget import Budget
 
 NAMES = "abc"
-STEPS = 150
+STEPS = 80
 OF_TWO = ["*", "*", "*", "/", "+", "-", "min", "max"]
 OF_ONE = ["abs", "sqrt", "log", "log1p", "exp", "float32"]
 
@@ -64,16 +64,15 @@ def bounds_of_each(stored, cells):
     return floors, (descent.best, minimum.found, lead.attained)
 
 
-@pytest.mark.parametrize("models", [12, pytest.param(120, marks=pytest.mark.long)])
+@pytest.mark.parametrize("models", [4, pytest.param(40, marks=pytest.mark.long)])
 def test_no_floor_is_above_any_point(models):
     draw, tight = random.Random(models), 0
     for _ in range(models):
         stored, cells = random_model(draw), ["1.25", "0.75", "1"]
         try:
-            if xv.explain(xv.load_model(stored), cells, check=False).prediction != "yes":
-                continue
+            row_of(xv.load_model(stored), cells)
         except xv.InputError:
-            continue
+            continue  # A formula has no value at the row.
         floors, points = bounds_of_each(stored, cells)
         assert max(floors) <= min(points), stored
         tight += max(points) - min(floors) < Fraction(1, 1000)

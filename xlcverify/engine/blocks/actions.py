@@ -7,6 +7,7 @@ of that point are drawn towards the row together, and then one at a time until n
 import heapq
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 
 from xlcverify.claims.constraints import Constraints, origin_of
 from xlcverify.claims.statements import Action
@@ -20,6 +21,7 @@ from xlcverify.model.classifier import Value
 from xlcverify.model.numeric import ZERO, Interval, Numeric
 from xlcverify.support.bit_sets import mask_of, members
 from xlcverify.support.budget import Budget
+from xlcverify.support.numbers import exact_sum
 
 _HALVINGS_TOGETHER = 6
 
@@ -80,18 +82,25 @@ class _Changes:
         """What these blocks must reach while the others are as in the row."""
         return goal.after(self._row.lead - sum(self._descent(terms, 0).best for terms in blocks))
 
-    def can_reach(self, moved: int, goal: Goal) -> bool:
-        self._budget.check()
-        blocks = self._touched(moved)
-        descents = [self._descent(terms, moved) for terms in blocks]
-        return reaches(descents, self._left_to(blocks, goal), self._budget)
-
-    def fewest(self, goal: Goal) -> int | None:
+    @cached_property
+    def _gains(self) -> dict[int, Fraction]:
+        """How far the lead can fall by each feature that is in no block, where that is above 0."""
         gains = {}
         for terms in self._row.alone:
             (place,) = terms.places
-            if gain := self._descent(terms, 0).best - self._descent(terms, 1 << place).best:
-                gains[place] = gain
+            own = self._row.sign * self._row.row.terms[place]
+            if (least := min((part.lead for part in self._allowed[place]), default=own)) < own:
+                gains[place] = own - least
+        return gains
+
+    def can_reach(self, moved: int, goal: Goal) -> bool:
+        self._budget.check()
+        descents = [self._descent(terms, moved) for terms in self._row.blocks]
+        gained = exact_sum([ZERO, *(self._gains[p] for p in members(moved & ~self._row.joined))])
+        return reaches(descents, goal.after(self._row.outside_blocks - gained), self._budget)
+
+    def fewest(self, goal: Goal) -> int | None:
+        gains = self._gains
         joined = [place for place in members(self._row.joined) if self._allowed[place]]
         if not self.can_reach(mask_of([*joined, *gains]), goal):
             return None

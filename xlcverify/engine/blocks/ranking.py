@@ -6,6 +6,7 @@ that a formula reads has no exact worst value, so it is tried at 33 evenly space
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from weakref import WeakKeyDictionary
 
 from xlcverify.engine.blocks.parts import Part, single
 from xlcverify.engine.blocks.terms import Terms
@@ -31,13 +32,17 @@ def _tried(terms: Terms, at: int) -> Iterator[Part]:
             yield single(feature, value, terms.sign)
 
 
+_tried_before: WeakKeyDictionary[Terms, list[list[Part]]] = WeakKeyDictionary()
+
+
 def gaps_alone(row: BlockRow) -> list[Fraction]:
     gaps = list(row.gaps)
-    for terms, point, own in zip(row.blocks, row.points, row.own, strict=True):
-        for at, place in enumerate(terms.places):
-            moved = ([*point[:at], part, *point[at + 1 :]] for part in _tried(terms, at))
-            leads = (terms.lead_at(box) for box in moved)
-            gaps[place] = own - min([own, *(lead for lead in leads if lead is not None)])
+    for terms, point in zip(row.blocks, row.points, strict=True):
+        if terms not in _tried_before:
+            _tried_before[terms] = [list(_tried(terms, at)) for at in range(len(point))]
+        for at, (place, tried) in enumerate(zip(terms.places, _tried_before[terms], strict=True)):
+            own, *others = terms.leads_of_one(point, at, [point[at], *tried])
+            gaps[place] = own - min([own, *others])
     return gaps
 
 

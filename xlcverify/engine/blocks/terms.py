@@ -1,6 +1,7 @@
 """One block's terms, and their floor in a *box*, which is one part of each of its features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 
@@ -93,6 +94,15 @@ class Terms:
     def lead_at(self, box: Box) -> Fraction | None:
         """Of a box of single values. None if that point is outside the domain."""
         return None if self.is_excluded(box) else self.floor(box)
+
+    def leads_of_one(self, point: Box, at: int, parts: Sequence[Part]) -> Iterator[Fraction]:
+        """Of the terms that read one feature, as it takes each of these parts that leaves a possible point."""
+        joints, moved = [joint for joint in self.joints if at in joint.at], list(point)
+        for part in parts:
+            moved[at] = part
+            if not (self._exclusions and self.is_excluded(moved)):
+                with suppress(NoValueError):
+                    yield sum((joint.floor(moved) for joint in joints), part.lead)
 
     def open_variables(self, box: Box) -> list[int]:
         """The places of the parts that a formula reads and that have several values."""

@@ -64,7 +64,7 @@ class BlockRow:
             terms.floor(point) or Fraction(0)
             for terms, point in zip(self.blocks, self.points, strict=True)
         ]
-        self._outside_blocks = self.lead - sum(self.own)
+        self.outside_blocks = self.lead - sum(self.own)
         self._by_release: dict[int, list[Descent]] = {}
 
     def descent(self, block: int, released: int, budget: Budget) -> Descent:
@@ -91,7 +91,7 @@ class BlockRow:
                 self.descent(b, inside, budget) for b in range(len(self.blocks))
             ]
         lost = Fraction(sum(select(self._whole_gaps, released)), self._scale)
-        return reaches(self._by_release[inside], goal.after(self._outside_blocks - lost), budget)
+        return reaches(self._by_release[inside], goal.after(self.outside_blocks - lost), budget)
 
 
 def _subsets(places: Sequence[int]) -> Iterator[int]:

@@ -20,6 +20,7 @@ _WIDTH = 100
 CONTENTS = {
     "A plain binary bundle needs only these parts. First the proof:": (
         "findings",
+        "effort",
         "arithmetic",
         "features",
         "model",

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,7 @@ def recheck(
     rows: Any = None,
     xmap: StrPath | None = None,
     bounds: Mapping[str, tuple[Any, Any]] | None = None,
+    effort: int = 1,
     **reading: str | None,
 ) -> Recheck:
     """Confirm a bundle. The bundle's own ``check.py`` is never run.
@@ -96,8 +98,12 @@ def recheck(
     bundle's. ``xmap`` and ``bounds`` are for the model's file, as in ``load_model``. The rows are
     read as the bundle says that they were, unless you give ``id_column``, ``selection``, or an
     option of a table's file such as ``decimal``, ``encoding`` or ``sheet``.
+
+    ``effort`` multiplies the checker's limits on work and memory, past which a claim is unconfirmed.
     """
     folder = Path(bundle)
+    if isinstance(effort, bool) or not isinstance(effort, Integral) or effort < 1:
+        raise InputError(f"the effort must be a whole number, 1 or more, and not {effort!r}")
     if (xmap is not None or bounds) and (model is None or isinstance(model, Model)):
         raise InputError("a map and bounds are for your own model's file; give that as well")
 
@@ -123,7 +129,7 @@ def recheck(
         overrides=overrides,
     )
     lines: list[str] = []
-    checked = check_bundle(folder, yours, lines.append)
+    checked = check_bundle(folder, yours, lines.append, int(effort))
     code, finding = report_finding(folder)
     lines.append(finding)
     theirs = folder / "check.py"

@@ -20,8 +20,9 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from xlcverify.checker.arithmetic import BOTTOM, TOP, End
+from xlcverify.checker.effort import need_within_limit
 from xlcverify.checker.features import CategoricalFeature, Feature, NumericFeature, Piece, Value
-from xlcverify.checker.findings import UNCONFIRMED, Record, need
+from xlcverify.checker.findings import Record
 from xlcverify.checker.joint_formulas import (
     JointTerm,
     NoValue,
@@ -265,9 +266,7 @@ class LeastLead:
     def keep_open(self, floor: Fraction, box: Region, unsure: Collection[str] | None) -> None:
         if floor < self.attained:
             self.opened += 1
-            need(
-                self.opened < MOST_BOXES, "a block's worst case is too hard to settle", UNCONFIRMED
-            )
+            need_within_limit(self.opened, MOST_BOXES, "a block's worst case is too hard to settle")
             heapq.heappush(self.open, OpenRegion(floor, self.opened, box, unsure))
 
     def add(self, box: Region, inherited: Fraction | None = None) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import canonical_json
+from xlcverify.checker.effort import effort_of
 from xlcverify.checker.findings import (
     FALSE,
     MALFORMED,
@@ -53,10 +54,12 @@ class Yours(NamedTuple):
     overrides: Mapping[str, str]
 
 
-def check_bundle(folder: Path, yours: Yours, write: Callable[[str], object]) -> int:
+def check_bundle(
+    folder: Path, yours: Yours, write: Callable[[str], object], effort: int = 1
+) -> int:
     """Writes each line of the outcome, and returns the exit code."""
     log = Log(write)
-    with log.catching():
+    with log.catching(), effort_of(effort):
         check_contents(folder.resolve(), yours, log)
     return log.conclude()
 

@@ -12,6 +12,7 @@ from xlcverify.checker.plain_csv import plain_csv_rows
 INTERRUPTED = 130
 PURPOSE = """Exit 0 proves, in exact arithmetic, every claim in an xlcverify bundle. What stays trusted
 is this file, Python, and that the bundle's model and rows are yours (see --model and --rows)."""
+EFFORT_HELP = "allow N times the usual work and memory for a claim (default: 1)"
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -21,7 +22,10 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--rows", metavar="FILE", type=Path, help="your own CSV of rows")
     parser.add_argument("--id", metavar="COLUMN", help="the column of --rows that has the ids")
     parser.add_argument("--selection", metavar="1-10,25", help="the rows that were to be audited")
+    parser.add_argument("--effort", metavar="N", type=int, default=1, help=EFFORT_HELP)
     given = parser.parse_args(argv)
+    if given.effort < 1:
+        parser.error("--effort must be a whole number, 1 or more")
 
     stated = {"id_column": given.id, "selection": given.selection}
     overrides = {key: value for key, value in stated.items() if value is not None}
@@ -33,6 +37,6 @@ def main(argv: list[str] | None = None) -> int:
         overrides=overrides,
     )
     try:
-        return check_bundle(given.folder, yours, print)
+        return check_bundle(given.folder, yours, print, given.effort)
     except KeyboardInterrupt:
         return INTERRUPTED

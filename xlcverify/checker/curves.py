@@ -14,9 +14,10 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
 from xlcverify.checker.arithmetic import End, Grid
+from xlcverify.checker.effort import need_within_limit
 from xlcverify.checker.enclosures import Enclosure, Outward, defined_if, hull, overlap
 from xlcverify.checker.features import Feature, NumericFeature, Piece, Value
-from xlcverify.checker.findings import MALFORMED, UNCONFIRMED, Finding, need
+from xlcverify.checker.findings import MALFORMED, Finding, need
 from xlcverify.checker.formulas import Expansion, Series, read_formula
 
 USUAL = Outward(40)
@@ -116,7 +117,7 @@ class Curve:
                 start = stops.pop()
             else:
                 halvings += 1
-                need(halvings < MOST_HALVINGS, "a curve's shape is too intricate", UNCONFIRMED)
+                need_within_limit(halvings, MOST_HALVINGS, "a curve's shape is too intricate")
                 middle = Fraction(grid.first_value(End((start + stop) / 2), -1, ()).at)
                 stops.append(max(following, middle))
         return [Piece(End(a), End(b), self) for a, b in zip(starts, [*starts[1:], upper])]

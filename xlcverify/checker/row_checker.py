@@ -14,6 +14,7 @@ from xlcverify.checker.block_models import BlockModel, BlockRow
 from xlcverify.checker.block_reasons import check_block_reasons
 from xlcverify.checker.certify_records import check_certify_record
 from xlcverify.checker.documents import TextModel, check_text_action
+from xlcverify.checker.effort import effort_of
 from xlcverify.checker.findings import (
     MALFORMED,
     Finding,
@@ -75,10 +76,13 @@ class RowChecker:
         except Exception as error:
             raise finding_from(error) from error
 
-    def check(self, row: Record, result: Record, certificate: Record) -> list[Finding]:
+    def check(
+        self, row: Record, result: Record, certificate: Record, effort: int = 1
+    ) -> list[Finding]:
         """The findings on one row's three lines, as JSON gives them. An empty list accepts it."""
         try:
-            self.confirm(Entry(row, result, certificate))
+            with effort_of(effort):
+                self.confirm(Entry(row, result, certificate))
         except Exception as error:  # noqa: BLE001
             return [finding_from(error)]
         return []

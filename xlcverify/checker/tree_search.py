@@ -13,10 +13,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from xlcverify.checker.conditions import holds_for_sign
-from xlcverify.checker.findings import UNCONFIRMED, need
+from xlcverify.checker.effort import need_within_limit
 from xlcverify.checker.model import Cells, Model, Row
 
 MOST_LEAVES_SEEN = 5 * 10**7  # For one row.
+TOO_LARGE_TO_SEARCH = "axps, cxps: the trees are too large to search"
 
 RegionBox = Mapping[str, int]  # A bit mask of regions for each feature that is restricted.
 ANY_REGION = -1
@@ -54,7 +55,7 @@ class TreeRow(Row):
         self.prediction = prediction
         self.versus = versus
         self.point = point_of(model, cells)
-        self.budget = MOST_LEAVES_SEEN // (len(model.classes) - 1)
+        self.leaves_seen = 0
 
     def condition_holds(self, name: str, condition: str) -> bool:
         """No value that meets it is in a lower region than the row's, and none in a higher."""
@@ -66,11 +67,12 @@ class TreeRow(Row):
             **{name: self.point[name] for name in fixed},
         }
         reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.versus.trees]
+        rivals = len(self.model.classes) - 1  # They share the limit.
         unsettled = [(start, reached)]
         while unsettled:
             box, trees = unsettled.pop()
-            self.budget -= sum(map(len, trees))
-            need(self.budget >= 0, "axps, cxps: the trees are too large to search", UNCONFIRMED)
+            self.leaves_seen += sum(map(len, trees))
+            need_within_limit(self.leaves_seen * rivals, MOST_LEAVES_SEEN, TOO_LARGE_TO_SEARCH)
             if sum([tree[-1].value for tree in trees]) < self.versus.goal:
                 return False
             if sum([tree[0].value for tree in trees]) >= self.versus.goal:

@@ -13,6 +13,13 @@ from xlcverify.cli.streams import say
 @click.option("--rows", metavar="FILE", help="Your own rows, to compare with the bundle's.")
 @click.option("--id", "id_column", metavar="COLUMN", help="The column of --rows that has the ids.")
 @click.option("--selection", metavar="1-10,25", help="The rows that were to be audited.")
+@click.option(
+    "--effort",
+    metavar="N",
+    type=int,
+    default=1,
+    help="Allow N times the usual work and memory for a claim (default: 1).",
+)
 @options.table_options
 @options.missing_text
 def command(
@@ -21,10 +28,13 @@ def command(
     xmap: str | None,
     bounds: tuple[str, ...],
     rows: str | None,
+    effort: int,
     **reading: str | None,
 ) -> int:
     """Confirm a bundle and its report, with the installed checker."""
     given_bounds = options.parse_bounds(bounds)
-    outcome = recheck(bundle, model=model, rows=rows, xmap=xmap, bounds=given_bounds, **reading)
+    outcome = recheck(
+        bundle, model=model, rows=rows, xmap=xmap, bounds=given_bounds, effort=effort, **reading
+    )
     say(outcome)
     return outcome.exit_code

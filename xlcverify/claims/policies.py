@@ -5,6 +5,7 @@ A policy is kept or breached only on confirmed evidence. Anything less leaves it
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from xlcverify.claims.verdicts import Verdict
@@ -51,7 +52,15 @@ class Gate:
         holding = next((axp for axp in record["axps"] if name in axp), None)
         if holding is not None and _confirmed(record, "axp-sufficient", "axp-minimal"):
             return "breached", f"{literal(name)} is in the AXp {_rule(record, holding)}"
-        if holding is None and _confirmed(record, "complete"):
+        is_counted = record.get("counted") and _confirmed(record, "ffa")
+        # A term that the row's document lacks is no feature of that row.
+        if is_counted and (share := Fraction(record["ffa_exact"].get(name, 0))):
+            count = int(record["count"])
+            return (
+                "breached",
+                f"{literal(name)} is in {int(share * count):,} of the {plural(count, 'AXp')}",
+            )
+        if holding is None and (is_counted or _confirmed(record, "complete")):
             return "kept", f"{literal(name)} is in no AXp"
         return "undecided", f"not every AXp was confirmed, so {literal(name)} may be in one"
 

@@ -102,6 +102,16 @@ class Shares(Claim):
 
 
 @dataclass(frozen=True)
+class UnlistedCount(Count):
+    """The sizes of all the explanations of a binary additive model's row, with no list of them."""
+
+
+@dataclass(frozen=True)
+class UnlistedShares(Shares):
+    """The shares of a binary additive model's row, with no list of its AXps."""
+
+
+@dataclass(frozen=True)
 class Probable(Claim):
     """A set's precision is within [lower, upper]; with ``delta``, it is a PAXp as well.
 

@@ -15,11 +15,18 @@ from xlcverify.claims.statements import (
     Probable,
     Ranking,
     Shares,
+    UnlistedCount,
+    UnlistedShares,
 )
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
-from xlcverify.oracles.checks.counts import check_count, check_shares
+from xlcverify.oracles.checks.counts import (
+    check_count,
+    check_shares,
+    check_unlisted_count,
+    check_unlisted_shares,
+)
 from xlcverify.oracles.checks.curves import prove_shapes
 from xlcverify.oracles.checks.derived import check_derived
 from xlcverify.oracles.checks.documents import misreading
@@ -42,6 +49,8 @@ CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
     Flips: check_flips,
     Count: check_count,
     Shares: check_shares,
+    UnlistedCount: check_unlisted_count,
+    UnlistedShares: check_unlisted_shares,
     Probable: check_probable,
     InflatedRules: check_inflated,
     Ranking: check_ranking,

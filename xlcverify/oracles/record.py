@@ -23,6 +23,8 @@ from xlcverify.claims.statements import (
     Probable,
     Ranking,
     Shares,
+    UnlistedCount,
+    UnlistedShares,
 )
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
@@ -38,7 +40,7 @@ _C = TypeVar("_C", bound=Claim)
 
 NO_CLAIM = frozenset({"verdict", "obligations", "warnings", "method", "claim"})
 # Leaving one of these out would change what the others mean.
-_EVEN_IF_ABSENT = ("row", "id", "prediction", "versus", "bounds", "text_domain")
+_EVEN_IF_ABSENT = ("row", "id", "prediction", "versus", "bounds", "text_domain", "counted")
 _WITH_A_PRECISION = ("distribution", "distribution_sha256")
 
 
@@ -61,6 +63,9 @@ class _Upheld:
             if isinstance(claim, kind):
                 return claim
         raise _NotUpheldError
+
+    def has(self, kind: type[Claim]) -> bool:
+        return any(isinstance(claim, kind) for claim in self._claims)
 
     def listing(self, kind: Kind) -> Listing:
         if (listing := self.claim(Explanations).listings.get(kind)) is None:
@@ -109,11 +114,13 @@ def _explanations(upheld: _Upheld, lists: Sequence[Sequence[str]]) -> bool:
 
 
 def _kind(upheld: _Upheld, kind: Kind) -> bool:
+    if upheld.has(UnlistedCount):
+        return kind == upheld.claim(UnlistedCount).kind
     return kind == "cxp" if "action" in upheld.record else upheld.listing(kind) is not None
 
 
 def _complete(upheld: _Upheld, complete: bool) -> bool:
-    if not complete:
+    if not complete or upheld.has(UnlistedCount):
         return True
     if "action" in upheld.record:
         return upheld.claim(Action).outcome in ("impossible", "borderline")
@@ -126,6 +133,8 @@ def _minimal(upheld: _Upheld, minimal: str | None) -> bool:
         return minimal == upheld.claim(Probable).minimal
     if "action" in upheld.record:  # An action has the fewest changes.
         return minimal == "smallest"
+    if upheld.has(UnlistedCount):
+        return minimal == "subset"
     listing = upheld.listing(upheld.record["kind"])
     is_smallest = listing.smallest or (listing.complete and len(listing.sets) < 2)
     return minimal == "subset" or (minimal == "smallest" and is_smallest)
@@ -253,6 +262,7 @@ _VALUES: dict[str, Callable[[_Upheld], object]] = {
     "smallest": lambda u: _count_claim(u).sizes.smallest,
     "largest": lambda u: _count_claim(u).sizes.largest,
     "witnesses": _witnesses,
+    "counted": lambda u: u.has(UnlistedShares) or None,
     "exact": lambda u: u.claim(Shares) is not None,
     "ffa": lambda u: u.for_each_feature(map(float, u.claim(Shares).ffa)),
     "wffa": lambda u: u.for_each_feature(map(float, u.claim(Shares).wffa)),

@@ -33,6 +33,7 @@ class Attribution(Result):
     Otherwise they come from ``samples`` AXps, and are all within ``margin`` of the truth with
     probability ``confidence``; without a margin they have no error bound. They are None if the
     budget ended with nothing. ``undecided`` features may or may not be ``irrelevant``.
+    If ``counted``, the oracles confirmed the count and the shares without a list of the AXps.
     """
 
     method: Method
@@ -50,11 +51,14 @@ class Attribution(Result):
     confidence: float | None = None
     samples: int | None = None
     seed: int | None = None
+    counted: bool = False
     _weighted: bool = False
 
     def _fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"exact": self.exact, "method": self.method}
         fields["count"] = None if self.count is None else digits(self.count)
+        if self.counted:
+            fields["counted"] = True
         if not self.exact:
             fields["count_estimate"] = (
                 None if self.count_estimate is None else digits(self.count_estimate)
@@ -91,3 +95,5 @@ class Attribution(Result):
         ):
             if names:
                 yield f"{title}: {shortened([literal(name) for name in names], ', ', 6)}"
+        if self.counted:
+            yield "The count is confirmed. The AXps are too many to list, and are not stored."

@@ -16,6 +16,7 @@ _ORACLE_NAMES = {
     "pysat": "PySAT",
     "witness": "witnesses",
     "recount": "a recount",
+    "layers": "a count without a list",
     "counting": "counting",
     "intervals": "interval arithmetic",
 }

@@ -28,7 +28,7 @@ class Evidence:
 class Certificate(Attribution):
     """An attribution with the AXps and CXps behind it, smallest first.
 
-    If the row has too many to confirm, ``complete`` is false and the lists hold a few.
+    If the row has too many to confirm one by one, ``complete`` is false and the lists hold one of each.
     ``paxp`` is there if a delta was given.
     """
 

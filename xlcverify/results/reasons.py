@@ -37,6 +37,7 @@ class Reasons(Result):
 
     ``addition`` is a smallest set that makes them sufficient, and ``conditions`` covers both.
     ``precision`` is as in ``Precision``, or None if it was not asked for.
+    If ``counted``, they are ranked by an FFA that was confirmed without a list of the AXps.
     """
 
     rank: Rank
@@ -50,6 +51,7 @@ class Reasons(Result):
     distribution: str | None = None
     distribution_sha256: str | None = None
     reference: str | None = None
+    counted: bool = False
     _evidence: Evidence | None = None
 
     @property
@@ -70,6 +72,7 @@ class Reasons(Result):
             "action": self.action.to_dict(),
         }
         fields |= {"reference": self.reference} if self.reference else {}
+        fields |= {"counted": True} if self.counted else {}
         return fields | (precision_fields(self) if self.precision else {})
 
     def _ranked_by(self) -> str:

@@ -5,6 +5,9 @@ import math
 SAMPLE = 100
 """How many are confirmed when there are too many to confirm them all."""
 
+LIST_SHARE = 0.9
+"""Of the time left, what a list's checks may take, where its count could be confirmed instead."""
+
 _MOST_SETS = 2_000_000
 _MOST_BITS = 1 << 26
 

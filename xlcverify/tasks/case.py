@@ -22,7 +22,7 @@ from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
 from xlcverify.support.errors import located
 from xlcverify.support.text import literal
-from xlcverify.tasks.capacity import SAMPLE, checkable_sets, holdable_sets
+from xlcverify.tasks.capacity import LIST_SHARE, SAMPLE, checkable_sets, holdable_sets
 from xlcverify.tasks.ledger import Ledger
 from xlcverify.tasks.rounding import RoundingBand
 from xlcverify.tasks.settings import Settings
@@ -111,6 +111,11 @@ class Case:
     def checkable(self) -> int:
         return checkable_sets(len(self.names), self.budget.seconds, self.search.cost)
 
+    @property
+    def is_countable(self) -> bool:
+        """Can the oracles recount its explanations without a list?"""
+        return isinstance(self.search, ThresholdSearch)
+
     def conditions(self, axps: Sequence[int]) -> dict[int, str]:
         positive, used = self.prediction == self.row.model.classes[1], members(reduce(or_, axps, 0))
         return {index: condition_in(self._versus_rows, index, positive=positive) for index in used}
@@ -136,8 +141,14 @@ class Case:
     def confirm_sample(self, *claims: Claim) -> Findings:
         return self.ledger.confirm_sample([self.prediction_claim, *claims])
 
-    def establishes(self, *claims: Claim) -> bool:
-        return self.ledger.establishes([self.prediction_claim, *claims])
+    def confirm_lists(self, *claims: Claim) -> Findings | None:
+        """None if they could not be confirmed in time, and there is a count to fall back on."""
+        if not self.is_countable:
+            return self.confirm(*claims)
+        return self.ledger.confirm_or_withdraw([self.prediction_claim, *claims], LIST_SHARE)
+
+    def establishes(self, *claims: Claim, share: float = 1) -> bool:
+        return self.ledger.establishes([self.prediction_claim, *claims], share)
 
     def head(self) -> Head:
         return Head(

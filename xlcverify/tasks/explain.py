@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from xlcverify.claims.statements import KIND_NAMES, Count, Explanations, Kind, Listing
+from xlcverify.claims.statements import (
+    KIND_NAMES,
+    Count,
+    Explanations,
+    Kind,
+    Listing,
+    UnlistedCount,
+)
 from xlcverify.model.kinds import Ability
 from xlcverify.oracles.findings import Findings
 from xlcverify.results.explanation import Explanation, InflatedRule
@@ -155,16 +162,24 @@ class Explain:
         )
 
     def _confirm_count(self, case: Case, claim: Count, *, complete: bool) -> None:
-        total = claim.sizes.count
+        total, is_countable = claim.sizes.count, complete and case.is_countable
         sets: Sequence[int] = ()
         if total <= case.checkable:
             sets = case.search.listing(self.kind, total, case.budget).sets
         if len(sets) == total:
-            self._confirm(case, Explanations({self.kind: Listing(sets, complete)}), claim)
-            return
-        sample = Explanations({self.kind: Listing(case.random_sets(self.kind))})
-        why = f"{plural(total, KIND_NAMES[self.kind])} are too many"
-        _confirm_a_sample(case, sample, f"{self.kind}-count", why)
+            lists = Explanations({self.kind: Listing(sets, complete)})
+            if not is_countable:
+                self._confirm(case, lists, claim)
+                return
+            if (whole := self._with_duals(case, lists)) and case.confirm_lists(whole, claim):
+                return
+        sample = Explanations({self.kind: Listing(case.random_sets(self.kind) if total else [])})
+        if is_countable:
+            case.confirm_sample(sample)
+            case.confirm(UnlistedCount(claim.kind, claim.sizes))
+        else:
+            why = f"{plural(total, KIND_NAMES[self.kind])} are too many"
+            _confirm_a_sample(case, sample, f"{self.kind}-count", why)
 
     def _listed_result(
         self,

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xlcverify.claims.statements import KIND_NAMES, Explanations, Kind, Listing, Shares
+from xlcverify.claims.statements import (
+    KIND_NAMES,
+    Explanations,
+    Kind,
+    Listing,
+    Shares,
+    UnlistedShares,
+)
 from xlcverify.engine.counting.estimate import Estimate
 from xlcverify.model.kinds import Ability
 from xlcverify.oracles.findings import Findings
@@ -12,7 +19,7 @@ from xlcverify.results.attribution import Attribution, Method
 from xlcverify.support.bit_sets import in_reading_order, select
 from xlcverify.support.text import plural
 from xlcverify.tasks.case import Case
-from xlcverify.tasks.ffa_methods import MethodChoice
+from xlcverify.tasks.ffa_methods import MethodChoice, Outcome
 
 
 @dataclass(frozen=True)
@@ -20,12 +27,14 @@ class Attributed:
     """The claims behind an attribution, and what the oracles found of the ``lists``.
 
     ``shares`` is a claim only if it is exact, and is None if the budget ended with nothing.
+    It was ``counted`` if the oracles confirmed it without complete lists.
     """
 
     method: Method
     shares: Shares | Estimate | None
     lists: Explanations
     findings: Findings
+    counted: bool = False
 
 
 def _complete_lists(case: Case, axps: list[int] | None) -> dict[Kind, Listing] | None:
@@ -42,6 +51,20 @@ def _complete_lists(case: Case, axps: list[int] | None) -> dict[Kind, Listing] |
         room -= len(listing.sets)
         lists[kind] = Listing(in_reading_order(listing.sets), complete=True)
     return lists
+
+
+def _confirmed_by_lists(case: Case, outcome: Outcome, *, rules: bool) -> Attributed | None:
+    """None if the explanations are too many for that."""
+    shares = outcome.shares
+    if not isinstance(shares, Shares) or shares.count > case.checkable:
+        return None
+    if (listings := _complete_lists(case, outcome.listed)) is None:
+        return None
+    lists = Explanations(listings, case.conditions(listings["axp"].sets) if rules else None)
+    if (findings := case.confirm_lists(lists, shares)) is None:
+        return None
+    case.rounding.warn_of_lists(listings)
+    return Attributed(outcome.method, shares, lists, findings)
 
 
 def _confirm_examples(
@@ -107,15 +130,13 @@ class Ffa:
         """Compute and confirm. With ``rules``, the AXps' conditions are claimed as well."""
         outcome = self._choice.compute(case)
         shares = outcome.shares
-        if case.check and isinstance(shares, Shares) and shares.count <= case.checkable:
-            listings = _complete_lists(case, outcome.listed)
-            if listings is not None:
-                conditions = case.conditions(listings["axp"].sets) if rules else None
-                lists = Explanations(listings, conditions)
-                findings = case.confirm(lists, shares)
-                case.rounding.warn_of_lists(listings)
-                return Attributed(outcome.method, shares, lists, findings)
+        if case.check and (listed := _confirmed_by_lists(case, outcome, rules=rules)):
+            return listed
         lists, findings = _confirm_examples(case, shares, self._choice.seed, rules=rules)
+        if case.check and isinstance(shares, Shares) and case.is_countable:
+            claim = UnlistedShares(shares.count, shares.ffa, shares.wffa)
+            counted = case.confirm(claim).confirmed("ffa")
+            return Attributed(outcome.method, shares, lists, findings, counted)
         if shares is not None and (case.check or isinstance(shares, Estimate)):
             case.ledger.leave_open("ffa", self._why_open(case, shares))
         return Attributed(outcome.method, shares, lists, findings)
@@ -140,7 +161,13 @@ class Ffa:
         """The arguments of an ``Attribution``."""
         shares = attributed.shares
         if isinstance(shares, Shares):
-            return {"method": attributed.method, "exact": True, **_exact_fields(case.names, shares)}
+            exact = _exact_fields(case.names, shares)
+            return {
+                "method": attributed.method,
+                "exact": True,
+                "counted": attributed.counted,
+                **exact,
+            }
         return {"method": attributed.method, "exact": False, **self._estimated_fields(case, shares)}
 
     def __call__(self, case: Case) -> Attribution:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast, get_args
 
-from xlcverify.claims.statements import KIND_NAMES, Shares
+from xlcverify.claims.statements import KIND_NAMES, Kind, Shares
 from xlcverify.engine.counting.estimate import Estimate, estimate
 from xlcverify.engine.counting.exact import Plan
 from xlcverify.engine.search import ThresholdSearch
@@ -33,6 +33,20 @@ class Outcome:
     method: Method
     shares: Shares | Estimate | None
     listed: list[int] | None = None
+
+
+def exact_tally(case: Case, kind: Kind) -> Tally | None:
+    """Of a countable row, by the faster exact method. None if that does not fit in half the time left."""
+    problem, budget = case.reduction.problem(kind), case.budget.share(0.5)
+    plan = Plan(problem)
+    if min(plan.counting_seconds, plan.listing_seconds) > budget.seconds:
+        return None
+    with suppress(OutOfBudgetError):
+        if plan.counting_seconds <= plan.listing_seconds:
+            return plan.count(budget)
+        tally, complete = enumeration.tally(problem, None, budget, members=True)
+        return tally if complete else None
+    return None
 
 
 def _biased(tally: Tally, examples: list[int]) -> Estimate:

@@ -18,24 +18,30 @@ class Ledger:
         self.obligations: list[Obligation] = []
         self.findings: list[Findings] = []
 
-    def _ask(self, claims: Sequence[Claim]) -> Findings:
+    def _ask(self, claims: Sequence[Claim], share: float = 1) -> Findings:
         from xlcverify.oracles.confirm import confirm  # An unchecked run never loads the oracles.
 
-        return confirm(self._subject, claims, self._budget)
+        return confirm(self._subject, claims, self._budget.share(share))
 
     def _enter(self, obligation: Obligation) -> None:
         if obligation not in self.obligations:
             self.obligations.append(obligation)
 
-    def confirm(self, claims: Sequence[Claim]) -> Findings:
-        """Put the claims to the oracles, unless the checks are off."""
-        if not self._check:
-            return Findings()
-        findings = self._ask(claims)
+    def _record(self, findings: Findings) -> Findings:
         self.findings.append(findings)
         for obligation in findings.obligations:
             self._enter(obligation)
         return findings
+
+    def confirm(self, claims: Sequence[Claim]) -> Findings:
+        """Put the claims to the oracles, unless the checks are off."""
+        return self._record(self._ask(claims)) if self._check else Findings()
+
+    def confirm_or_withdraw(self, claims: Sequence[Claim], share: float) -> Findings | None:
+        """In a share of the time left. Claims that are left open, with none refuted, are as if never made."""
+        findings = self._ask(claims, share)
+        statuses = {obligation.status for obligation in findings.obligations}
+        return None if statuses - {"confirmed"} == {"unknown"} else self._record(findings)
 
     def confirm_sample(self, claims: Sequence[Claim]) -> Findings:
         """A sample's obligations are named apart, since they speak for no other explanation."""
@@ -49,9 +55,9 @@ class Ledger:
             self._enter(found if found.claim == "prediction" else named)
         return findings
 
-    def establishes(self, claims: Sequence[Claim]) -> bool:
+    def establishes(self, claims: Sequence[Claim], share: float = 1) -> bool:
         """Whether the oracles confirm facts that other claims will be compared with. Nothing is entered."""
-        return len(self._ask(claims).upheld) == len(claims)
+        return len(self._ask(claims, share).upheld) == len(claims)
 
     def settle(self, claim: str, oracle: str, check: Callable[[], str]) -> None:
         """Enter a comparison with such facts."""

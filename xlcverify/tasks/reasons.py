@@ -44,6 +44,7 @@ class _Scores:
     values: Sequence[Fraction | float]
     scale: int = 1
     lists: Explanations | None = None
+    counted: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,19 @@ class FindReasons:
         }
         return options | {"wording": self.wording.fingerprint()}
 
+    def _scores_by_ffa(self, case: Case) -> _Scores | None:
+        if self.rank != "ffa":
+            return None
+        attributed = Ffa().attribute(case, rules=False)
+        if attributed.shares is None:
+            case.warnings.append("there is no FFA, so the reasons are ranked by gap")
+            return None
+        lists, counted = attributed.lists, attributed.counted
+        return _Scores("ffa", attributed.shares.ffa, lists=lists, counted=counted)
+
     def _scores(self, case: Case) -> _Scores:
         reduction = case.reduction
-        if self.rank == "ffa":
-            attributed = Ffa().attribute(case, rules=False)
-            if attributed.shares is not None:
-                return _Scores("ffa", attributed.shares.ffa, lists=attributed.lists)
-            case.warnings.append("there is no FFA, so the reasons are ranked by gap")
-        elif self.rank == "shortfall":
+        if self.rank == "shortfall":
             case.warnings += self.reference.warnings
             values, scale = ranking.shortfalls(case.row, reduction.positive, self.reference)
             if reduction.axp.need <= 0 or any(values[i] > 0 for i in reduction.axp.features):
@@ -120,11 +126,6 @@ class FindReasons:
     def _scores_with_blocks(self, case: Case) -> _Scores:
         from xlcverify.engine.blocks.ranking import gaps_alone
 
-        if self.rank == "ffa":
-            attributed = Ffa().attribute(case, rules=False)
-            if attributed.shares is not None:
-                return _Scores("ffa", attributed.shares.ffa, lists=attributed.lists)
-            case.warnings.append("there is no FFA, so the reasons are ranked by gap")
         return _Scores("gap", gaps_alone(case.block_row))
 
     def _confirmed_with_blocks(self, case: Case, scores: _Scores) -> Ranking:
@@ -156,10 +157,10 @@ class FindReasons:
 
     def __call__(self, case: Case) -> Reasons:
         if case.has_blocks:
-            scores = self._scores_with_blocks(case)
+            scores = self._scores_by_ffa(case) or self._scores_with_blocks(case)
             claim = self._confirmed_with_blocks(case, scores)
         else:
-            scores = self._scores(case)
+            scores = self._scores_by_ffa(case) or self._scores(case)
             claim = self._confirmed(case, scores)
         fixed = mask_of(claim.scores)
         action = suggest_change(case, self.constraints)
@@ -177,6 +178,7 @@ class FindReasons:
             addition=tuple(select(case.names, claim.addition)),
             conditions=case.by_name(claim.conditions),
             action=action,
+            counted=scores.counted,
             reference=self.reference.name.removeprefix("marginals of ")
             if self.reference.counts
             else None,

@@ -26,6 +26,7 @@ CLAIM_NOTHING = frozenset(
         "warnings",
         "claim",
         "method",
+        "counted",
         "samples",
         "seed",
         "confidence",

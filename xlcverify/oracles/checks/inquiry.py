@@ -8,17 +8,22 @@ from xlcverify.oracles.checks.sets import SetChecks
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.judges.additive import BinaryJudge
 from xlcverify.oracles.judges.judge import Judge
+from xlcverify.oracles.solvers.layers.census import Census
 
 
 @dataclass
 class Inquiry:
-    """``listings`` are the lists of explanations that have been put to the oracles so far."""
+    """``listings`` are the lists of explanations that have been put to the oracles so far.
+
+    ``censuses`` are the recounts that have been made with no list.
+    """
 
     subject: RowSubject
     judge: Judge
     sets: SetChecks
     findings: Findings = field(default_factory=Findings)
     listings: dict[Kind, Listing] = field(default_factory=dict)
+    censuses: dict[Kind, Census] = field(default_factory=dict)
 
     @property
     def binary_judge(self) -> BinaryJudge:

@@ -176,6 +176,23 @@ class Prover:
         self.prove_floors()
         return first_satisfiable(self.smaller_query(kind, size), 1, self.budget) is not None
 
+    def threshold_queries(self, kind: Kind) -> list[str]:
+        w = self._witnesses
+        return smtlib.threshold(
+            w.bias,
+            w.floors,
+            w.own,
+            w.threshold(kind),
+            of_fixed=kind == "axp",
+            wins_ties=w.wins_ties,
+        )
+
+    def prove_threshold(self, kind: Kind) -> None:
+        """That a set is sufficient, or that its release can flip, exactly if its swings reach the threshold."""
+        self.prove_floors()
+        if self._first_failure("", self.threshold_queries(kind)) is not None:
+            raise RuntimeError("Z3 and the witnesses disagree on the threshold")
+
     def keeps_within(self, bounds: Mapping[int, Fraction]) -> bool:
         """Does the prediction stay while these terms are no worse than their bounds?"""
         self.prove_floors()

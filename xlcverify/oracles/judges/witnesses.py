@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from xlcverify.claims.statements import Kind
 from xlcverify.oracles.judges import shapes
 from xlcverify.oracles.meaning.classifier import POSITIVE
 from xlcverify.oracles.meaning.features import Feature
@@ -118,6 +119,13 @@ class Witnesses:
     def flipped(self, lead: int) -> bool:
         """Does this sum of the signed integers give the other class?"""
         return lead < 0 if self.wins_ties else lead <= 0
+
+    def threshold(self, kind: Kind) -> int:
+        """The least sum of swings of a set that is sufficient, or whose release can flip. Z3 proves that it is."""
+        least_kept = 0 if self.wins_ties else 1
+        if kind == "axp":
+            return least_kept - self.all_worst
+        return self.all_worst + sum(self.swings) - least_kept + 1
 
     def score_with(self, fixed: int) -> int:
         return self.all_worst + sum(select(self.swings, fixed))

@@ -61,10 +61,9 @@ def flips_in_sum(bias: int, bounds: Iterable[int], *, wins_ties: bool) -> str:
 
     Each term is at least its bound. In a wide model, a variable for each would take seconds.
     """
-    least = " ".join(_times(count, numeral(bound)) for bound, count in Counter(bounds).items())
     flipped = "<" if wins_ties else "<="
     return (
-        f"(push 1)\n(declare-const terms Real) (assert (>= terms (+ 0 {least})))\n"
+        f"(push 1)\n(declare-const terms Real) (assert (>= terms {_sum_of(bounds)}))\n"
         f"(assert ({flipped} (+ {numeral(bias)} terms) 0))\n(check-sat)\n(pop 1)\n"
     )
 
@@ -87,3 +86,35 @@ def too_few(start: int, changes: Sequence[int], most: int, *, strictly: bool) ->
         f"(declare-const size Real) (assert (<= size {most}))\n"
         f"(assert (let ((price {price})) ({'>' if strictly else '>='} {reached} 0)))\n(check-sat)\n"
     )
+
+
+def _sum_of(numbers: Iterable[int]) -> str:
+    parts = (_times(count, numeral(number)) for number, count in Counter(numbers).items())
+    return f"(+ 0 {' '.join(parts)})"
+
+
+def threshold(
+    bias: int,
+    floors: Sequence[int],
+    own: Sequence[int],
+    need: int,
+    *,
+    of_fixed: bool,
+    wins_ties: bool,
+) -> list[str]:
+    """Two queries on any set, whose ``gaps`` are its features' own terms less their floors, summed.
+
+    If it is a set ``of_fixed`` features, it keeps the prediction everywhere when its gaps reach the need,
+    and otherwise its witness flips. For a set of released features it is the other way round.
+    """
+    worst = f"(+ {_sum_of(floors)} gaps)" if of_fixed else f"(- {_sum_of(own)} gaps)"
+    flips = f"({'<' if wins_ties else '<='} (+ {numeral(bias)} terms) 0)"
+    reaches = f"(>= gaps {numeral(need)})"
+    safe = reaches if of_fixed else f"(not {reaches})"
+    return [
+        f"(push 1)\n(declare-const gaps Int) (declare-const terms Real)\n{assertions}\n(check-sat)\n(pop 1)\n"
+        for assertions in (
+            f"(assert {safe}) (assert (>= terms {worst})) (assert {flips})",
+            f"(assert (not {safe})) (assert (= terms {worst})) (assert (not {flips}))",
+        )
+    ]

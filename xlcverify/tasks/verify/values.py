@@ -11,6 +11,7 @@ from xlcverify.claims.statements import (
     KIND_NAMES,
     Explanations,
     Listing,
+    Sizes,
 )
 from xlcverify.formats.claims.stated import (
     Forbid,
@@ -28,9 +29,9 @@ from xlcverify.tasks.case import Case
 from xlcverify.tasks.verify.truth import Confirmed, Truth
 
 
-def _sizes_agree(said: StatedSizes, true: Confirmed) -> str:
+def _sizes_agree(said: StatedSizes, true: Sizes) -> str:
     for key, stated in said.numbers.items():
-        actual = getattr(true.sizes[said.kind], key)
+        actual = getattr(true, key)
         if actual is None:
             raise RefutedError(f"there is no {KIND_NAMES[said.kind]}, so none is {key}", count=0)
         if stated != actual:
@@ -65,12 +66,11 @@ def _check_sizes(case: Case, said: StatedSizes, truth: Truth) -> None:
         if _some_fit(said, first) and case.establishes(examples):
             case.ledger.settle("count", "recount", partial(_some_exist, said, first))
             return
-    if (true := truth.confirmed) is None:
-        return
-    if said.of_all:
-        case.ledger.settle("count", "pysat", partial(_sizes_agree, said, true))
-    else:
-        case.ledger.settle("count", "recount", partial(_some_exist, said, true.sets[said.kind]))
+        if (sets := truth.sets(said.kind)) is not None:
+            case.ledger.settle("count", "recount", partial(_some_exist, said, sets))
+    elif (found := truth.sizes(said.kind)) is not None:
+        oracle, sizes = found
+        case.ledger.settle("count", oracle, partial(_sizes_agree, said, sizes))
 
 
 def _shares_agree(
@@ -143,7 +143,7 @@ def _check_roles(case: Case, said: StatedRoles, true: Confirmed) -> None:
 
 
 def _policies_agree(names: Sequence[str], said: Sequence[Forbid | MaxSize], true: Confirmed) -> str:
-    smallest = min(true.sets["axp"], key=int.bit_count)
+    smallest = true.smallest
     for policy in said:
         if isinstance(policy, Forbid):
             name = names[policy.feature]

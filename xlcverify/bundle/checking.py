@@ -4,16 +4,20 @@ The checker gets the bytes that are stored, as an auditor's would. So it also co
 sees: the certificates, the stored cells and model, and the writing of them.
 """
 
+import copy
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from xlcverify.bundle.folder import MODEL
 from xlcverify.bundle.lines import Lines
 from xlcverify.checker.bundle import check_hashes, check_manifest, read_entries
+from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
+from xlcverify.checker.effort import BeyondLimit
 from xlcverify.checker.findings import (
     FINDING_NAMES,
     UNCONFIRMED,
@@ -40,11 +44,13 @@ _R = TypeVar("_R", bound=Result)
 class Opinion(NamedTuple):
     """The checker's, on one row. With neither an objection nor a doubt, it has nothing to add.
 
-    A ``doubt`` says why the checker could not confirm a row that is certified.
+    A ``doubt`` says why the checker could not confirm a row that is certified. ``effort`` is
+    what an auditor is likely to need for it, if it is known that a limit was the cause.
     """
 
     objection: Obligation | None = None
     doubt: str | None = None
+    effort: int | None = None
 
 
 def overruled(result: _R, objection: Obligation) -> _R:
@@ -126,15 +132,21 @@ class BundleChecker:
             if finding.code != UNCONFIRMED:
                 return Opinion(objection=_objection(finding))
         if findings and verdict == "certified":
-            return Opinion(doubt=findings[0].reason)
+            first = findings[0]
+            if isinstance(first, BeyondLimit):
+                return Opinion(doubt=first.what, effort=first.effort)
+            return Opinion(doubt=first.reason)
         return Opinion()
 
     def _findings(self, row: Any, record: Any, certificate: Any) -> list[Finding]:
         checker = self.rows
         if checker is None:
             return [Finding(UNCONFIRMED, str(self.doubt))]
+        if "counted" in record:  # This row will raise the bundle's version.
+            checker = copy.copy(checker)
+            checker.version = max(checker.version, FIRST_VERSION_WITH_COUNTS)
         try:
-            return within(self.seconds, lambda: checker.check(row, record, certificate))
+            return within(self.seconds, partial(checker.check, row, record, certificate))
         except OutOfBudgetError as error:
             return [Finding(UNCONFIRMED, str(error))]
 

@@ -46,6 +46,7 @@ CONTENTS = {
         "plain_csv",
         "command",
     ),
+    "Only for counted rows:": ("counted_rows", "layers", "path_counts", "layer_costs"),
     "Only for a precision or a PAXp, and for reasons:": ("marginals", "precision"),
     "Only for reasons:": ("reasons", "actions"),
     "Only for curved terms:": ("enclosures", "formulas", "curves"),

@@ -145,6 +145,7 @@ def _certificate(record: Record, model: Model) -> Certificate:
         confidence=record.get("confidence"),
         samples=record.get("samples"),
         seed=record.get("seed"),
+        counted=record.get("counted", False),
         complete=record["complete"],
         conditions=conditions,
         changes=record["changes"],
@@ -191,4 +192,5 @@ def _reasons(record: Record, model: Model) -> Reasons:
             _terms=terms_among(model, action["changes"]),
         ),
         reference=record.get("reference"),
+        counted=record.get("counted", False),
     )

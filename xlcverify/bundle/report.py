@@ -4,7 +4,7 @@
 same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
 beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2. For a model with text,
 the script in ``report-text.html`` follows the page's own, and for one whose columns depend on each
-other, that in ``report-dependence.html``.
+other, that in ``report-dependence.html``. A bundle with a counted row has ``report-counted.html`` too.
 """
 
 import hashlib
@@ -62,6 +62,7 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
         "complete",
         "exact",
         "count",
+        "counted",
         "count_estimate",
         "margin",
     )
@@ -124,6 +125,7 @@ def pieces(
 ) -> Iterator[bytes]:
     page = _page(f"report-{manifest['report_version']:d}.html")
     text_domain = None
+    has_counted_row = False
     before, after = page.split(b"/*DATA*/")
     yield before + b'{"rows":['
     gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])
@@ -134,6 +136,7 @@ def pieces(
     for place, record in enumerate(records):
         for key in ("immutable", "rise_only", "fall_only") if "action" in record else ():
             limits |= dict.fromkeys((key, name) for name in record["action"][key])
+        has_counted_row = has_counted_row or "counted" in record
         text_domain = record.get("text_domain", text_domain)
         yield (b",\n" if place else b"\n") + _script(_row(record, gate))
         if record.get("ffa"):
@@ -179,4 +182,6 @@ def pieces(
     if text_domain is not None:
         summary["text"] = {"domain": TEXT_DOMAINS[text_domain]}
         after = after.replace(b"</body>", _page("report-text.html") + b"</body>")
+    if has_counted_row:
+        after = after.replace(b"</body>", _page("report-counted.html") + b"</body>")
     yield b'],\n"summary":' + _script(summary) + b"}" + after

@@ -35,12 +35,14 @@ from xlcverify.bundle.joined_checker import checker_source
 from xlcverify.bundle.kept_results import result_from
 from xlcverify.bundle.lines import Lines, Storable, proofs_of, stored_lines
 from xlcverify.bundle.resume import keep_finished_rows
+from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
 from xlcverify.claims.policies import Gate
 from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
 from xlcverify.formats.models.writer import file_version, model_text
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
 from xlcverify.model.view import view_of
+from xlcverify.results.base import RowError
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.certify import Certify
 from xlcverify.tasks.job import Job
@@ -91,6 +93,7 @@ class Bundle:
         model_sha256 = hashlib.sha256(self._model_text.encode()).hexdigest()
         self._run = run_identity(job, model_sha256, _table_sha256(table))
         self._added = 0
+        self._has_counted_row = False
 
     @property
     def _version(self) -> int:
@@ -98,6 +101,8 @@ class Bundle:
         model = self._model
         is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
         version = 1 if is_plain and isinstance(self._task, Certify) else 2
+        if self._has_counted_row:
+            version = FIRST_VERSION_WITH_COUNTS
         return max(version, file_version(model))
 
     @contextmanager
@@ -173,7 +178,13 @@ class Bundle:
                 f"{json.loads(lines.row)['row']} is damaged; "
                 "give --overwrite (overwrite=True in Python) to start again"
             )
+        self._note(result)
         return result
+
+    def _note(self, result: Storable) -> None:
+        """Every row comes through here, whether it is kept or new."""
+        if not isinstance(result, RowError) and result.counted:
+            self._has_counted_row = True
 
     def amend(self, results: Mapping[int, bytes]) -> None:
         """Replace these lines of the kept results, by their places from 0."""
@@ -196,6 +207,7 @@ class Bundle:
                         while data:
                             data = data[stream.write(data) :]
                 self._added += 1
+                self._note(result)
 
             yield append
             with file_errors(self.folder, "write"):

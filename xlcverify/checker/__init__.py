@@ -1,6 +1,6 @@
 """The standalone checker of an xlcverify bundle. It needs Python 3.9 or later, and nothing else.
 
-    python -I check.py BUNDLE [--model YOUR_MODEL.json] [--rows YOUR_ROWS.csv]
+    python -I check.py BUNDLE [--model YOUR_MODEL.json] [--rows YOUR_ROWS.csv] [--effort N]
 
 What acceptance means
 
@@ -11,7 +11,8 @@ What acceptance means
     accounts for every row that it leaves out.
 
     Exit 1 means that a claim is false, 2 that the bundle is malformed or holds a row that is an
-    error, and 3 that nothing was found false but something could not be confirmed.
+    error, and 3 that nothing was found false but something could not be confirmed. Where that is
+    for a limit on work or memory, --effort N allows N times as much ("effort").
 
 The terms
 
@@ -31,6 +32,8 @@ The argument
        listed set rules out any unlisted one. So the lists are complete ("completeness").
     4. A list that is correct, complete and free of repeats is the set of all AXps, so counting in
        it gives the true FFA ("attribution").
+    5. A *counted* row has too many AXps to list. They are the paths of a graph that is built here
+       from the gaps ("layers"), and counting those gives the true FFA ("path_counts").
 
 What stays trusted
 

@@ -1,43 +1,66 @@
 """The count of AXps, and each feature's FFA and WFFA.
 
 A feature's FFA is the share of the AXps that hold it. Its WFFA is the same, with each AXp counted
-as one over its size. A row is accepted only if each listed set is an AXp, none is repeated and none
-is missing. The list is then exactly the set of AXps, so these recounts are the definitions.
+as one over its size. Both follow from a *tally* of all the AXps. A list is tallied only if each set
+in it is an AXp, none is repeated and none is missing, so that it is exactly the set of AXps. A row
+that is *counted* has no such list, and its tally comes from the model alone ("path_counts").
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from itertools import chain
+from fractions import Fraction
+from itertools import chain, groupby
 from math import gcd, lcm
+from typing import NamedTuple
 
 from xlcverify.checker.explanations import NameLists
 from xlcverify.checker.findings import Record, json_number, need, typed
 
 
-def check_attribution(result: Record, names: Collection[str], axps: NameLists) -> None:
-    count = len(axps)
+class Tally(NamedTuple):
+    """The number of AXps, and for each feature, how many of each size hold it."""
+
+    axps: int
+    holding: Mapping[str, Counter[int]]
+
+    def times(self) -> dict[str, int]:
+        return {name: sum(by_size.values()) for name, by_size in self.holding.items()}
+
+
+def tally_of_list(names: Collection[str], axps: NameLists) -> Tally:
+    holding: dict[str, Counter[int]] = {name: Counter() for name in names}
+    for size, of_that_size in groupby(sorted(axps, key=len), key=len):
+        for name, times in Counter(chain.from_iterable(of_that_size)).items():
+            holding[name][size] = times
+    return Tally(len(axps), holding)
+
+
+def ffa_of(tally: Tally) -> dict[str, Fraction]:
+    return {name: Fraction(times, tally.axps) for name, times in tally.times().items()}
+
+
+def check_attribution(result: Record, tally: Tally) -> None:
+    count = tally.axps
     need(result["count"] in (None, str(count)), f"count: there are {count} AXps")
 
-    seen = Counter(chain.from_iterable(axps))
-    times = {name: seen[name] for name in names}
+    times = tally.times()
     check_shares(result, "ffa", times, count)
 
-    unit = lcm(*{len(axp) for axp in axps if axp})
-    weighted = dict.fromkeys(names, 0)
-    for axp in filter(None, axps):
-        weight = unit // len(axp)
-        for name in axp:
-            weighted[name] += weight
+    unit = lcm(*set().union(*tally.holding.values()))  # Every size divides it.
+    weighted = {
+        name: sum(axps * (unit // size) for size, axps in by_size.items())
+        for name, by_size in tally.holding.items()
+    }
     check_shares(result, "wffa", weighted, count * unit)
 
     if result["exact"]:
         for key in ("count", "ffa_exact", "wffa_exact"):
             need(result[key] is not None, f"{key}: null, though the record is exact")
         roles = {
-            "necessary": [name for name in names if times[name] == count],
-            "irrelevant": [name for name in names if times[name] == 0],
+            "necessary": [name for name in times if times[name] == count],
+            "irrelevant": [name for name in times if times[name] == 0],
             "undecided": [],
         }
         for key, members in roles.items():

@@ -74,7 +74,6 @@ def check_contents(folder: Path, yours: Yours, log: Log) -> None:
     log.place = "model.json"
     model_json = (folder / "model.json").read_bytes()
     stored = read_model_file(model_json, version, for_policies=for_policies)
-    need(version < 3 or stored.version == 3, "not a model of this version", MALFORMED)
     log.note(f"model fingerprint: {stored.fingerprint}")
     tables = {}
     for name in TABLE_FILES:
@@ -87,6 +86,10 @@ def check_contents(folder: Path, yours: Yours, log: Log) -> None:
 
     checker = RowChecker(stored.model, tables, options, version)
     count = check_rows(read_entries(folder, log), checker, Policies(options), comparison, log)
+    if version == 3 and stored.version < 3:
+        has_counts = any("counted" in entry.result for entry in read_entries(folder, log))
+        log.place = "model.json"
+        need(has_counts, "not a model of this version, and no row is counted", MALFORMED)
     if comparison is not None:
         log.place = "--rows"
         comparison.conclude(count, log)
@@ -200,7 +203,7 @@ def check_rows(
             checker.confirm(entry)
             is_accepted = True
         if is_accepted:
-            policies.rule_on(number, entry.result.get("axps", []))
+            policies.rule_on(number, entry.result)
         else:
             policies.undecided.add(number)
 

@@ -8,11 +8,11 @@ decide whether a claim is settled, but never which way.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from xlcverify.checker.findings import UNCONFIRMED, Finding
+from xlcverify.checker.findings import UNCONFIRMED, Finding, T
 
 EFFORT: ContextVar[int] = ContextVar("effort", default=1)
 BLIND_RAISE = 10  # What to multiply the effort by, when nothing tells how much work is left.
@@ -50,3 +50,21 @@ def need_within_limit(work: int, usual_limit: int, what: str, expected: int | No
         expected = BLIND_RAISE * raised_limit(usual_limit)
     enough = -(-max(work, expected) // usual_limit)
     raise BeyondLimit(what, enough)
+
+
+def check_both(first: Callable[[], T], second: Callable[[], object]) -> T:
+    """Runs the second check even if the first is beyond its limit, which could else hide a false claim.
+
+    If both are beyond theirs, the finding is the one that asks for more effort.
+    """
+    try:
+        found = first()
+    except BeyondLimit as beyond:
+        try:
+            second()
+        except BeyondLimit as also_beyond:
+            if also_beyond.effort > beyond.effort:
+                raise
+        raise beyond from None
+    second()
+    return found

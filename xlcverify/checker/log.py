@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from xlcverify.checker.effort import BeyondLimit
 from xlcverify.checker.findings import FINDING_NAMES, finding_from
 
 MOST_SHOWN = 20  # Of each kind of finding.
@@ -19,6 +20,7 @@ class Log:
         self.write = write
         self.place = "manifest.json"
         self.counts: Counter[int] = Counter()
+        self.efforts: list[int] = []
 
     def note(self, text: str) -> None:
         """A bundle's own text is escaped, so that it cannot forge a line or steer a terminal."""
@@ -27,6 +29,8 @@ class Log:
     def add(self, error: Exception) -> None:
         finding = finding_from(error)
         self.counts[finding.code] += 1
+        if isinstance(finding, BeyondLimit):
+            self.efforts.append(finding.effort)
         if self.counts[finding.code] <= MOST_SHOWN:
             self.note(f"{FINDING_NAMES[finding.code]}: {self.place}: {finding.reason}")
 
@@ -43,6 +47,8 @@ class Log:
         if not self.counts:
             self.note("ACCEPTED: every claim is confirmed")
             return 0
+        if len(self.efforts) > 1:
+            self.note(f"for all that was beyond the limits, try --effort {max(self.efforts)}")
         totals = [f"{self.counts[code]} {FINDING_NAMES[code]}" for code in sorted(self.counts)]
         self.note(f"NOT ACCEPTED: {', '.join(totals)}")
         return min(self.counts)

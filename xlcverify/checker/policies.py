@@ -1,15 +1,15 @@
-"""Whether the policies in the options are kept, from the lists that were confirmed here.
+"""Whether the policies in the options are kept, from the records that were confirmed here.
 
-An accepted row's AXps are all there are, with a smallest first. So they decide both policies, and
-any other row leaves them undecided. A breach is a true finding about the model, and no fault of
-the bundle, so it does not change the exit code.
+An accepted row, listed or counted, names exactly the features that are in no AXp, and its first AXp
+is a smallest. So it decides both policies, and any other row leaves them undecided. A breach is a
+true finding about the model, and no fault of the bundle, so it does not change the exit code.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xlcverify.checker.explanations import NameLists
+from xlcverify.checker.findings import Record
 from xlcverify.checker.options import Options
 from xlcverify.checker.selection import RowNumbers
 
@@ -21,11 +21,12 @@ class Policies:
         self.too_large = RowNumbers()
         self.undecided = RowNumbers()
 
-    def rule_on(self, number: int, axps: NameLists) -> None:
+    def rule_on(self, number: int, result: Record) -> None:
         for name, rows in self.using.items():
-            if any(name in axp for axp in axps):
+            is_a_feature = name in result["ffa_exact"]  # A term that the text lacks may be none.
+            if is_a_feature and name not in result["irrelevant"]:
                 rows.add(number)
-        if self.max_size is not None and len(axps[0]) > self.max_size:
+        if self.max_size is not None and len(result["axps"][0]) > self.max_size:
             self.too_large.add(number)
 
     def outcomes(self) -> Iterator[str]:

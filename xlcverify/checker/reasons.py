@@ -8,13 +8,12 @@ not with one feature fewer, even when those have the largest gaps that are left.
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from itertools import chain
 
 from xlcverify.checker.actions import ACTION_KEYS, check_action
 from xlcverify.checker.arithmetic import exact, ratio_text
+from xlcverify.checker.attribution import ffa_of, tally_of_list
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.completeness import certificate_leaves
 from xlcverify.checker.explanations import check_explanations
@@ -31,6 +30,7 @@ from xlcverify.checker.findings import (
 )
 from xlcverify.checker.marginals import Marginals
 from xlcverify.checker.model import FeatureSet
+from xlcverify.checker.path_counts import count_axps
 from xlcverify.checker.precision import PRECISION_KEYS, Recount, check_precision, table_for
 from xlcverify.checker.records import COMMON_KEYS, Entry, check_conditions, check_verdict
 
@@ -57,6 +57,8 @@ def check_reasons_record(
     distribution: Marginals | None,
     reference: Marginals | None,
     check_change: CheckAction,
+    *,
+    counted: bool,
 ) -> frozenset[str]:
     """Returns the keys that it has dealt with. What can only be unconfirmed comes last."""
     result = entry.result
@@ -66,6 +68,7 @@ def check_reasons_record(
     check_conditions(row, result, reasons | addition)
     check_verdict(result)
 
+    need(result["rank"] == "ffa" or not counted, "counted: the rank is not ffa")
     scores = scores_by(result["rank"], row, entry.certificate, reference)
     check_ranking(possible_reasons(row), result, scores)
     check_addition(row, reasons, addition)
@@ -79,11 +82,14 @@ def check_reasons_record(
             free = sorted(row.model.features.keys() - reasons)
             check_precision(result, Recount(row, free, table).precision(reasons))
 
+    if counted:  # So far the scores have only been held to each other.
+        scores = ffa_of(count_axps(row))
+        check_ranking(possible_reasons(row), result, scores)
     need(scores is not None, "tree: null, so the FFA scores were not recounted", UNCONFIRMED)
     only_keys(result["action"], ACTION_KEYS | further_keys, UNCONFIRMED)
     for reason in listed:
         only_keys(reason, REASON_KEYS, UNCONFIRMED)
-    return REASONS_KEYS
+    return REASONS_KEYS | {"counted"} if counted else REASONS_KEYS
 
 
 def scores_by(
@@ -122,8 +128,7 @@ def ffa_from_certificate(row: BinaryRow, certificate: Record) -> Scores:
         else:
             cxps.append(row.model.names_in(released))
     check_explanations(row, sorted(axps, key=len), sorted(cxps, key=len))
-    times = Counter(chain.from_iterable(axps))
-    return {name: Fraction(times[name], len(axps)) for name in row.model.features}
+    return ffa_of(tally_of_list(row.model.features, axps))
 
 
 def possible_reasons(row: BinaryRow) -> set[str]:

@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from xlcverify.checker.attribution import check_attribution
+from xlcverify.checker.attribution import check_attribution, tally_of_list
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.completeness import check_complete
 from xlcverify.checker.explanations import Listed
@@ -91,7 +91,7 @@ def check_against_rivals(row: RowWithRivals, entry: Entry) -> None:
             listed = Listed(set(map(row.model.mask_of, axps)), set(map(row.model.mask_of, cxps)))
             covers = partial(leaf_holds_a_listed_set, row, listed)
             check_complete(entry.certificate, len(row.cells), listed, covers)
-        check_attribution(result, row.model.features, result["axps"])
+        check_attribution(result, tally_of_list(row.model.features, result["axps"]))
     check_each_is_minimal("axps", axps, row.is_sufficient)
     check_each_is_minimal("cxps", cxps, row.allows_another_class)
 

@@ -12,9 +12,10 @@ from functools import partial
 from xlcverify.checker.binary import BinaryModel, BinaryRow
 from xlcverify.checker.block_models import BlockModel, BlockRow
 from xlcverify.checker.block_reasons import check_block_reasons
-from xlcverify.checker.certify_records import check_certify_record
+from xlcverify.checker.certify_records import check_certify_record, check_counted_record
+from xlcverify.checker.counted_rows import is_counted
 from xlcverify.checker.documents import TextModel, check_text_action
-from xlcverify.checker.effort import effort_of
+from xlcverify.checker.effort import check_both, effort_of
 from xlcverify.checker.findings import (
     MALFORMED,
     Finding,
@@ -24,7 +25,7 @@ from xlcverify.checker.findings import (
     typed,
 )
 from xlcverify.checker.marginals import Marginals, read_marginals
-from xlcverify.checker.model import Cells, Model
+from xlcverify.checker.model import Cells, Model, Row
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import Options, has_policies, read_options
 from xlcverify.checker.reasons import CheckAction, check_plain_action, check_reasons_record
@@ -115,30 +116,44 @@ class RowChecker:
             row = against_one_class(row, entry.result["versus"])
             known_keys.add("versus")
 
+        known_keys |= check_both(
+            partial(self.check_task, model, row, entry, check_change),
+            partial(self.check_context, row, entry.result, is_new),
+        )
+        check_nothing_is_left(entry, known_keys)
+
+    def check_task(
+        self, model: Model, row: BinaryRow | RowWithRivals, entry: Entry, check_change: CheckAction
+    ) -> frozenset[str]:
+        """The claims of `certify` or of `reasons`. Returns the keys that it has dealt with."""
         if (
             "reasons" in entry.result
             and isinstance(row, RowWithRivals)
             and isinstance(model, BlockModel)
         ):
             (versus,) = row.versus_rows.values()
-            known_keys |= check_block_reasons(typed(versus, BlockRow), entry)
-        elif self.version > 1 and "reasons" in entry.result:
+            return check_block_reasons(typed(versus, BlockRow), entry)
+        counted = is_counted(entry, self.version)
+        if self.version > 1 and "reasons" in entry.result:
             if not isinstance(row, BinaryRow):
                 raise Finding(MALFORMED, "reasons: they need a binary additive model")
-            known_keys |= check_reasons_record(
-                row, entry, self.distribution, self.reference, check_change
+            return check_reasons_record(
+                row, entry, self.distribution, self.reference, check_change, counted=counted
             )
-        else:
-            known_keys |= check_certify_record(row, entry, self.distribution)
-        check_warnings(row, entry.result)
-        if not entry.result["warnings"]:
+        if counted and isinstance(row, BinaryRow):
+            return check_counted_record(row, entry, self.distribution)
+        return check_certify_record(row, entry, self.distribution)
+
+    def check_context(self, row: Row, result: Record, is_new: bool) -> None:
+        """The warnings and the options. A row `is_new` if a link lacks its combination."""
+        check_warnings(row, result)
+        if not result["warnings"]:
             need(not is_new, "warnings: none, though a link lacks the row's combination")
-            check_nothing_suspected_moves(self.model, entry.result)
+            check_nothing_suspected_moves(self.model, result)
         if self.options is not None:
             is_allowed = not (is_new and self.options.strict_domain)
             need(is_allowed, "options: strict_domain, and a link lacks the row's combination")
-            self.options.check_record(row, entry.result)
-        check_nothing_is_left(entry, known_keys)
+            self.options.check_record(row, result)
 
 
 def placed(model: Model, cells: Cells) -> BinaryRow | RowWithRivals:

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from xlcverify.bundle.checking import BundleChecker, overruled
+from xlcverify.bundle.checking import BundleChecker, Opinion, overruled
 from xlcverify.bundle.lines import Lines, Storable, line_of, lines_of
 from xlcverify.bundle.writer import Bundle
 from xlcverify.model.rows import RawRow
@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 class _Ready(NamedTuple):
     result: Storable
     lines: Lines
-    doubt: str | None = None
+    opinion: Opinion
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class _ForStoring:
         result = self.work(raw)
         lines = lines_of(result)
         if self.checker is None or isinstance(result, RowError):
-            return _Ready(result, lines)
+            return _Ready(result, lines, Opinion())
         opinion = self.checker(lines)
         if opinion.objection is not None:
             result = overruled(result, opinion.objection)
             lines = lines_of(result)
-        return _Ready(result, lines, opinion.doubt)
+        return _Ready(result, lines, opinion)
 
 
 @dataclass
@@ -49,19 +49,31 @@ class _Doubts:
 
     count: int = 0
     first: str = ""
+    efforts: list[int] = field(default_factory=list)
 
-    def add(self, row: int, reason: str) -> None:
+    def add(self, row: int, opinion: Opinion) -> None:
         self.count += 1
-        self.first = self.first or f"row {row} ({reason})"
+        self.first = self.first or f"row {row} ({opinion.doubt})"
+        if opinion.effort is not None:
+            self.efforts.append(opinion.effort)
+
+    def _outlook(self) -> str:
+        if not self.efforts:
+            return "may end as unconfirmed"
+        outlook = f"will end as unconfirmed unless it is given about --effort {max(self.efforts)}"
+        if others := self.count - len(self.efforts):
+            outlook += f", which may not be enough for {others:,} of these rows"
+        return outlook
 
     def tell(self) -> None:
         if self.count:
             _log.warning(
                 "the standalone checker could not confirm %s within its limits, starting with %s. "
                 "It found nothing false there, and the oracles' verdict stands, but a recheck of "
-                "the bundle may end as unconfirmed",
+                "the bundle %s",
                 plural(self.count, "certified row"),
                 self.first,
+                self._outlook(),
             )
 
 
@@ -87,8 +99,8 @@ def _results(
     with closing(fresh), bundle.appending() as append:
         for ready in fresh:
             append(ready.result, ready.lines)
-            if ready.doubt is not None:
-                doubts.add(ready.result.row, ready.doubt)
+            if ready.opinion.doubt is not None:
+                doubts.add(ready.result.row, ready.opinion)
             yield ready.result
     bundle.finish(checker)
     doubts.tell()
@@ -102,7 +114,7 @@ def _check_kept_rows(
     with closing(on_workers(checker, bundle.kept_lines(), settings)) as opinions:
         for place, (opinion, lines) in enumerate(zip(opinions, bundle.kept_lines(), strict=True)):
             if opinion.doubt is not None:
-                doubts.add(bundle.kept_result(lines).row, opinion.doubt)
+                doubts.add(bundle.kept_result(lines).row, opinion)
             if opinion.objection is None:
                 continue
             result = bundle.kept_result(lines)

@@ -97,7 +97,7 @@ class Frontier:
     def __init__(self, layers: list[Layer]) -> None:
         widths = [len(layer) for layer in layers[-RECENT_LAYERS - 1 :]]
         growths = [Fraction(after, before) for before, after in zip(widths, widths[1:])]
-        self.growth = max([1, *growths])
+        self.growth = max([Fraction(1), *growths])
         self.width = widths[-1]
         self.layers = len(layers)
 

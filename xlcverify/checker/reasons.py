@@ -10,12 +10,15 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
 from xlcverify.checker.actions import ACTION_KEYS, check_action
 from xlcverify.checker.arithmetic import exact, ratio_text
 from xlcverify.checker.attribution import ffa_of, tally_of_list
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.completeness import certificate_leaves
+from xlcverify.checker.effort import check_both
 from xlcverify.checker.explanations import check_explanations
 from xlcverify.checker.findings import (
     MALFORMED,
@@ -46,6 +49,11 @@ Scores = Mapping[str, Fraction]
 CheckAction = Callable[[BinaryRow, Record], set[str]]  # It returns the further keys that it knows.
 
 
+class Tables(NamedTuple):
+    distribution: Marginals | None
+    reference: Marginals | None
+
+
 def check_plain_action(row: BinaryRow, action: Record) -> set[str]:
     check_action(row, action)
     return set()
@@ -54,8 +62,7 @@ def check_plain_action(row: BinaryRow, action: Record) -> set[str]:
 def check_reasons_record(
     row: BinaryRow,
     entry: Entry,
-    distribution: Marginals | None,
-    reference: Marginals | None,
+    tables: Tables,
     check_change: CheckAction,
     *,
     counted: bool,
@@ -69,27 +76,40 @@ def check_reasons_record(
     check_verdict(result)
 
     need(result["rank"] == "ffa" or not counted, "counted: the rank is not ffa")
-    scores = scores_by(result["rank"], row, entry.certificate, reference)
+    scores = scores_by(result["rank"], row, entry.certificate, tables.reference)
     check_ranking(possible_reasons(row), result, scores)
     check_addition(row, reasons, addition)
     need(typed(result["sufficient"], bool) == (not addition), "sufficient: wrong")
     further_keys = check_change(row, result["action"])
-    if result.keys() & PRECISION_KEYS:
-        table = table_for(result, distribution)
-        if table is None and not addition:
-            check_precision(result, Fraction(1))  # A table, though, may go beyond the bounds.
-        else:
-            free = sorted(row.model.features.keys() - reasons)
-            check_precision(result, Recount(row, free, table).precision(reasons))
-
+    check_any_precision = partial(check_reasons_precision, row, result, tables.distribution)
     if counted:  # So far the scores have only been held to each other.
-        scores = ffa_of(count_axps(row))
-        check_ranking(possible_reasons(row), result, scores)
+        scores = check_both(partial(check_counted_ranking, row, result), check_any_precision)
+    else:
+        check_any_precision()
+
     need(scores is not None, "tree: null, so the FFA scores were not recounted", UNCONFIRMED)
     only_keys(result["action"], ACTION_KEYS | further_keys, UNCONFIRMED)
     for reason in listed:
         only_keys(reason, REASON_KEYS, UNCONFIRMED)
     return REASONS_KEYS | {"counted"} if counted else REASONS_KEYS
+
+
+def check_reasons_precision(row: BinaryRow, result: Record, distribution: Marginals | None) -> None:
+    if not result.keys() & PRECISION_KEYS:
+        return
+    table = table_for(result, distribution)
+    if table is None and not result["addition"]:
+        check_precision(result, Fraction(1))  # A table, though, may go beyond the bounds.
+    else:
+        reasons = frozenset(reason["feature"] for reason in result["reasons"])
+        free = sorted(row.model.features.keys() - reasons)
+        check_precision(result, Recount(row, free, table).precision(reasons))
+
+
+def check_counted_ranking(row: BinaryRow, result: Record) -> Scores:
+    scores = ffa_of(count_axps(row))
+    check_ranking(possible_reasons(row), result, scores)
+    return scores
 
 
 def scores_by(

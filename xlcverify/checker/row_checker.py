@@ -28,7 +28,7 @@ from xlcverify.checker.marginals import Marginals, read_marginals
 from xlcverify.checker.model import Cells, Model, Row
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import Options, has_policies, read_options
-from xlcverify.checker.reasons import CheckAction, check_plain_action, check_reasons_record
+from xlcverify.checker.reasons import CheckAction, Tables, check_plain_action, check_reasons_record
 from xlcverify.checker.records import (
     Entry,
     check_nothing_is_left,
@@ -137,9 +137,8 @@ class RowChecker:
         if self.version > 1 and "reasons" in entry.result:
             if not isinstance(row, BinaryRow):
                 raise Finding(MALFORMED, "reasons: they need a binary additive model")
-            return check_reasons_record(
-                row, entry, self.distribution, self.reference, check_change, counted=counted
-            )
+            tables = Tables(self.distribution, self.reference)
+            return check_reasons_record(row, entry, tables, check_change, counted=counted)
         if counted and isinstance(row, BinaryRow):
             return check_counted_record(row, entry, self.distribution)
         return check_certify_record(row, entry, self.distribution)

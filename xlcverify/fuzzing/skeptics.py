@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from unittest import mock
 
+from xlcverify.checker.binary import BinaryModel
 from xlcverify.checker.findings import FALSE
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
 from xlcverify.checker.options import read_options
@@ -165,8 +166,32 @@ def _false_bundles(trial: Trial, true: _Stored) -> Iterator[tuple[str, _Stored]]
             yield "a blank cell is an unlisted category", _Stored(cells, record, true.options)
 
 
+def _as_counted(trial: Trial, true: _Stored, axps: Sequence[int]) -> _Stored:
+    """The record of a counted row, with the count and the shares that these sets give."""
+    claims = ("prediction", "axp-sufficient", "axp-minimal", "axp-smallest", "ffa")
+    record = true.record | _share_keys(trial, tally_of(axps, len(trial.cells)).shares())
+    record |= {"counted": True, "complete": False}
+    record |= {key: record[key][:1] for key in ("axps", "cxps")}
+    record["obligations"] = [{"claim": claim, "status": "confirmed"} for claim in claims]
+    return replace(true, record=record)
+
+
+def _miscounts(trial: Trial, true: _Stored) -> Iterator[tuple[str, _Stored]]:
+    """In each, one key has the value that it would have with one AXp more or less."""
+    axps = trial.true_sets("axp")
+    right = _as_counted(trial, true, axps)
+    for axp in trial.some(axps[:8], 2):
+        others = [mask for mask in axps if mask != axp]
+        for miscounted in filter(None, ([*axps, axp], others)):
+            wrong = _as_counted(trial, true, miscounted).record
+            for key in ("count", "ffa_exact", "wffa_exact", "necessary", "irrelevant"):
+                if wrong[key] != right.record[key]:
+                    record = right.record | {key: wrong[key]}
+                    yield f"the counted {key} is {wrong[key]}", replace(right, record=record)
+
+
 def checker(trial: Trial) -> None:
-    """``check.py`` accepts the true record, and calls each lie false."""
+    """``check.py`` accepts the true record, listed or counted, and calls each lie false."""
     evidence = trial.certificate._evidence
     assert evidence is not None
     model = read_model_file(json.dumps(trial.specimen.document).encode()).model
@@ -176,6 +201,8 @@ def checker(trial: Trial) -> None:
         number = stored.record["row"]
         row = {"row": number, "cells": stored.cells}
         certificate = {"row": number, "order": evidence.order, "tree": evidence.tree}
+        if "counted" in stored.record:
+            certificate |= {"order": None, "tree": None}
         lines = json.loads(json.dumps([row, stored.record, certificate]))
         for found in RowChecker(model, {}, options, LATEST_VERSION).check(*lines):
             return found.code, found.reason
@@ -185,6 +212,11 @@ def checker(trial: Trial) -> None:
     true = _Stored(evidence.cells, trial.certificate.to_dict(), options)
     code, reason = finding(true)
     require(code == 0, f"check.py rejects a true record: {reason}")
-    for what, stored in _false_bundles(trial, true):
+    false = [*_false_bundles(trial, true)]
+    if isinstance(model, BinaryModel):
+        code, reason = finding(_as_counted(trial, true, trial.true_sets("axp")))
+        require(code == 0, f"check.py's recount differs from enumeration: {reason}")
+        false += _miscounts(trial, true)
+    for what, stored in false:
         code, reason = finding(stored)
         require(code == FALSE, f"check.py lets pass the false claim that {what} ({reason})")

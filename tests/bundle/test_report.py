@@ -7,7 +7,7 @@ import matplotlib
 import pytest
 from documents import text_model
 from linked_models import ROW, loan_document, suspicion
-from support import case, cli, crowded, document, switch
+from support import ROOT, case, cli, crowded, document, switch
 
 import xlcverify as xv
 from xlcverify.bundle import report
@@ -61,6 +61,16 @@ def test_a_breached_policy_stands_beside_the_verdicts(page, tmp_path):
     assert page.locator("#totals .badge").all_text_contents() == badges
     page.fill("#search", "breached")
     assert page.locator("article").count() == 2
+
+
+def test_a_counted_row_says_that_its_list_is_not_stored(page, tmp_path):
+    shutil.unpack_archive(ROOT / "tests" / "stored" / "bundle-v3-counted.zip", tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    counted, listed = page.locator("article").all_inner_texts()
+    assert "were confirmed. The list is not stored." in counted
+    assert "(one of them)" in counted
+    assert "Counted" not in listed
+    assert "no other reasons or changes, unless the row is counted" in page.inner_text("#proved")
 
 
 def test_declarations_are_stated_as_assumptions(page, tmp_path):

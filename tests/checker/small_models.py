@@ -1,6 +1,6 @@
 """Small models with trees or with several classes."""
 
-from support import document, real
+from support import document, real, switch
 
 ABC = ("a", "b", "c")
 
@@ -29,3 +29,8 @@ LINES = document(
     ABC,
     rounding_error="0.05",
 )
+
+# Its first row has too many AXps to list, and its second has one. All of them hold "key".
+_POINTS = {"key": 100, "idle": 0} | {f"f{index}": 1 + index % 4 for index in range(32)}
+COUNTED = document([switch(name, points) for name, points in _POINTS.items()], "-140")
+COUNTED_ROWS = f"{','.join(_POINTS)}\non{',on' * 33}\noff{',on' * 33}\n"

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 import pytest
 from forging import STORED, write
-from small_models import LINES, LOAN
+from small_models import COUNTED, COUNTED_ROWS, LINES, LOAN
 from support import ROOT, cli
 
 import xlcverify as xv
@@ -38,6 +38,8 @@ KINDS = {
     "classes": (LINES, POINTS, "certify"),
     "versus": (LINES, "x,y\n1,0\n2,1\n", "certify --versus c"),
     "trees": (LOAN, PEOPLE, "certify"),
+    "counted": (COUNTED, COUNTED_ROWS, "certify --rows 1 --forbid idle --max-size 30"),
+    "counted ffa": (COUNTED, COUNTED_ROWS, "reasons --rows 1 --rank ffa --top 1 --no-precision"),
 }
 RELEASED = {
     "released 1": ("bundle-v1.zip", ""),
@@ -201,7 +203,7 @@ def entry_for(path, edit, allowed):
     return None
 
 
-@pytest.mark.parametrize("kind", ["policies", "gap", "versus"])
+@pytest.mark.parametrize("kind", ["policies", "gap", "versus", "counted"])
 def test_an_edit_to_each_key_is_rejected_or_documented(tmp_path, kind):
     accepted, allowed = accepted_edits(tmp_path, kind, every_place=False), documented()
     assert sorted(edit for edit in accepted if not entry_for(*edit, allowed)) == []

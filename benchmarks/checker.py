@@ -1,0 +1,65 @@
+"""The standalone checker on rows whose AXps are counted, and not listed."""
+
+import random
+import re
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from common import Run, Setup, child, main, model_of, table
+
+import xlcverify as xv
+
+HEADER = ["Rows", "Counted", "Confirmed", "Median s", "Slowest s", "Peak MB", "Slowest refusal, s"]
+
+
+def checked_alone(model: xv.Model, row: object, number: int) -> Run | None:
+    """One row's own bundle, put to its own check.py. None if the row is not counted."""
+    with tempfile.TemporaryDirectory() as folder:
+        (result,) = xv.certify(model, [row], output=folder, recheck=False)
+        if not result.counted:
+            return None
+        run = child(sys.executable, "-I", Path(folder, "check.py"), folder)
+    if run.code:
+        effort = re.search(r"try --effort \d+", run.output)
+        if effort is None:
+            raise SystemExit(f"row {number}: {run.output}")
+        print(f"row {number}, with {result.count:,} AXps: {effort[0]}", flush=True)
+    return run
+
+
+def summary(name: str, runs: list[Run | None]) -> list[object]:
+    counted = [run for run in runs if run is not None]
+    seconds = [run.seconds for run in counted if run.code == 0]
+    refusals = [run.seconds for run in counted if run.code]
+    peak = max(run.megabytes for run in counted)
+    times = [statistics.median(seconds), max(seconds)]
+    return [name, len(counted), len(seconds), *times, peak, max(refusals, default="")]
+
+
+def published(setup: Setup) -> None:
+    """100 seeded rows of spam_48, at the default effort"""
+    model, rows = setup.nbc("spam_48")
+    numbers = random.Random(0).sample(range(1, len(rows) + 1), 100)
+    runs = [checked_alone(model, rows[number - 1], number) for number in numbers]
+    table(HEADER, [summary("spam_48, 100 seeded rows", runs)])
+
+
+def scorecards(_: Setup) -> None:
+    """one row of a wide scorecard with points from 1 to 9, and a cutoff at half of them"""
+    lines = []
+    for width in (100, 300):
+        draw = random.Random(0)
+        points = [draw.randint(1, 9) for _ in range(width)]
+        features = [
+            {"name": f"f{index}", "kind": "categorical", "weights": {"off": 0, "on": on}}
+            for index, on in enumerate(points)
+        ]
+        run = checked_alone(model_of(features, -(sum(points) // 2)), ["on"] * width, 1)
+        lines.append(summary(f"a scorecard of {width} features", [run]))
+    table(HEADER, lines)
+
+
+if __name__ == "__main__":
+    main(published, scorecards)

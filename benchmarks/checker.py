@@ -1,10 +1,12 @@
-"""The standalone checker on rows whose AXps are counted, and not listed."""
+"""The standalone checker on rows whose AXps are counted, and not listed. Times are of CPU."""
 
+import os
 import random
 import re
 import statistics
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from common import Run, Setup, child, main, model_of, table
@@ -14,13 +16,20 @@ import xlcverify as xv
 HEADER = ["Rows", "Counted", "Confirmed", "Median s", "Slowest s", "Peak MB", "Slowest refusal, s"]
 
 
+def seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def checked_alone(model: xv.Model, row: object, number: int) -> Run | None:
     """One row's own bundle, put to its own check.py. None if the row is not counted."""
     with tempfile.TemporaryDirectory() as folder:
         (result,) = xv.certify(model, [row], output=folder, recheck=False)
         if not result.counted:
             return None
+        before = seconds_of_children()
         run = child(sys.executable, "-I", Path(folder, "check.py"), folder)
+        run = replace(run, seconds=seconds_of_children() - before)
     if run.code:
         effort = re.search(r"try --effort \d+", run.output)
         if effort is None:

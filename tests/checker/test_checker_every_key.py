@@ -14,11 +14,12 @@ from fractions import Fraction
 
 import pytest
 from forging import STORED, write
-from small_models import COUNTED, COUNTED_ROWS, LINES, LOAN
+from small_models import LINES, LOAN
 from support import ROOT, cli
 
 import xlcverify as xv
 from xlcverify.bundle import report
+from xlcverify.tasks.case import Case
 
 STREAMS = ("rows", "results", "certificates")
 LOANS = "id,housing,cards,age,income,debt\nA,own,1,41,60000,0.25\nB,rent,0,95,-999,3\nC,,1,30,2,9\n"
@@ -38,8 +39,8 @@ KINDS = {
     "classes": (LINES, POINTS, "certify"),
     "versus": (LINES, "x,y\n1,0\n2,1\n", "certify --versus c"),
     "trees": (LOAN, PEOPLE, "certify"),
-    "counted": (COUNTED, COUNTED_ROWS, "certify --rows 1 --forbid idle --max-size 30"),
-    "counted ffa": (COUNTED, COUNTED_ROWS, "reasons --rows 1 --rank ffa --top 1 --no-precision"),
+    "counted": (STORED, LOANS, "certify --forbid debt --max-size 2"),
+    "counted ffa": (STORED, LOANS, "reasons --rank ffa --top 1 --no-precision"),
 }
 RELEASED = {
     "released 1": ("bundle-v1.zip", ""),
@@ -71,8 +72,12 @@ def make(folder, kind):
         write(folder / "own.csv", rows)
         write(folder / "words.csv", "feature,code,text\nincome,R1,Income is too low\n")
         name, *options = command.split()
-        with contextlib.chdir(folder):
+        with contextlib.chdir(folder), pytest.MonkeyPatch.context() as patch:
+            if kind.startswith("counted"):
+                patch.setattr(Case, "checkable", 0)  # No list is then short enough.
             assert cli(name, "own.json", "own.csv", "-o", "bundle", *options).exit_code in (0, 1)
+        results = (folder / "bundle" / "results.jsonl").read_bytes()
+        assert (b'"counted": true' in results) == kind.startswith("counted")
         return
     archive, inner = RELEASED[kind]
     zipfile.ZipFile(ROOT / "tests" / "stored" / archive).extractall(folder / "stored")

@@ -22,6 +22,7 @@ from xlcverify.claims.statements import (
 )
 from xlcverify.claims.verdicts import verdict_of
 from xlcverify.engine.tally import tally_of
+from xlcverify.fuzzing.close_gaps import require_close_gaps_are_told_apart
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.lies import lies
 from xlcverify.fuzzing.trial import Trial, require
@@ -217,6 +218,7 @@ def checker(trial: Trial) -> None:
         code, reason = finding(_as_counted(trial, true, trial.true_sets("axp")))
         require(code == 0, f"check.py's recount differs from enumeration: {reason}")
         false += _miscounts(trial, true)
+        require_close_gaps_are_told_apart(trial.case.reduction.axp.gaps)
     for what, stored in false:
         code, reason = finding(stored)
         require(code == FALSE, f"check.py lets pass the false claim that {what} ({reason})")

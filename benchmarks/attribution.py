@@ -3,11 +3,12 @@
 import json
 import math
 import random
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from common import Setup, main, model_of, table, timed, xlcverify
 
@@ -61,6 +62,39 @@ def reach(setup: Setup) -> None:
         )
         lines.append([name, len(found), exact, estimated, run.seconds / len(found), run.megabytes])
     table(["", "rows", "exact", "within ±0.01", "seconds a row", "peak MB"], lines)
+
+
+def _cpu_seconds(work: Callable[[], xv.Attribution]) -> tuple[float, xv.Attribution]:
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def recount(setup: Setup) -> None:
+    """checked against unchecked ffa at the default budget, in CPU seconds"""
+    model, rows = setup.nbc("spam_48")
+    sample = [(model, rows[number - 1]) for number in random.Random(0).sample(range(1, 3681), 100)]
+    groups = {"spam_48, 100 seeded rows": sample}
+    for width in (100, 300, 500):
+        points = [1 + place % 9 for place in range(width)]
+        groups[f"{width} features with 1 to 9 points"] = [switches(points, sum(points) // 2)]
+    xv.ffa(model, rows[0])
+    lines = []
+    for name, cases in groups.items():
+        certified, engine, checks = 0, [], []
+        for case in cases:
+            unchecked, _ = _cpu_seconds(partial(xv.ffa, *case, check=False))
+            checked, result = _cpu_seconds(partial(xv.ffa, *case))
+            certified += result.certified
+            if result.counted:
+                engine.append(unchecked)
+                checks.append(checked - unchecked)
+        ratio = median(
+            [check / own for check, own in zip(checks, engine, strict=True)] or [math.nan]
+        )
+        medians = (median(times or [math.nan]) for times in (engine, checks))
+        lines.append([name, certified, len(engine), *medians, ratio])
+    table(["", "certified", "counted", "median engine", "median check", "median ratio"], lines)
 
 
 def _known_rows(draw: random.Random) -> Iterator[tuple[str, list[int]]]:
@@ -149,4 +183,4 @@ def methods(setup: Setup) -> None:
 
 
 if __name__ == "__main__":
-    main(count, reach, margin, methods)
+    main(count, reach, recount, margin, methods)

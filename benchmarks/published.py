@@ -19,7 +19,7 @@ from common import Setup, table
 import xlcverify as xv
 
 BUDGETS = (2, 60, 600)
-"""Seconds. The first is short, so that a list of over some ten thousand AXps is recounted and not checked one by one."""
+"""Seconds. The first is short, so that over some ten thousand AXps are recounted, and not checked one by one."""
 
 
 class Try(NamedTuple):

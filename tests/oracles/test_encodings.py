@@ -58,6 +58,7 @@ EXAMPLES = {
     "summed.smt2": (PROVER.summed_query(0b011) + PROVER.summed_query(0b110), "unsat sat"),
     "shape.smt2": (shape(0, 100000) + shape(0, 99999), "unsat sat"),
     "smallest.smt2": (PROVER.smaller_query("axp", 2), "unsat"),
+    "threshold.smt2": ("".join(PROVER.threshold_queries("axp")), "unsat unsat"),
     "complete.cnf": (dimacs([0b011, 0b101], [0b001, 0b110]), "unsat"),
     "incomplete.cnf": (dimacs([0b011], [0b001, 0b110]), "sat"),
 }

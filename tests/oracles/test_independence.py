@@ -14,11 +14,12 @@ import pytest
 from support import ROOT, document, real
 
 import xlcverify as xv
-from xlcverify.claims.statements import Claim, Explanations, Listing, Prediction
+from xlcverify.claims.statements import Explanations, Listing, Prediction
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.oracles import confirm as confirming
 from xlcverify.oracles.proofs import proof_files
 from xlcverify.support.budget import Budget
+from xlcverify.tasks.case import Case
 
 SHARED_WITH_THE_ENGINE = [
     *(found.name for found in pkgutil.walk_packages(xv.model.__path__, "xlcverify.model.")),
@@ -167,6 +168,10 @@ def ask_everything(model, versus):
         results += xv.explain(model, ROWS, immutable=model.feature_names, **asked)
         results += xv.paxp(model, ROWS, delta=0.7, **asked)
         assert xv.reasons(model, ROWS, reference=ROWS, distribution=ROWS, **asked).certified
+        with pytest.MonkeyPatch.context() as patch:  # As if no list could be confirmed.
+            patch.setattr(Case, "checkable", 0)
+            results += xv.ffa(model, ROWS, versus=versus)
+            results += xv.explain(model, ROWS, summary=True, versus=versus)
     results += xv.verify(model, ROWS, [result.to_dict() for result in results])
     assert {result.verdict for result in results} == {"certified"}
 
@@ -196,7 +201,7 @@ def test_every_claim_is_confirmed_with_none_of_the_models_code(name, versus):
     kinds = {type(claim).__name__ for _, claims, _ in questions for claim in claims}
     assert kinds >= {"Prediction", "Explanations", "Flips", "Count", "Shares"}
     if name == "binary" or (name, versus) == ("multiclass", "c"):
-        assert kinds == {kind.__name__ for kind in Claim.__subclasses__()}
+        assert kinds == {kind.__name__ for kind in confirming.CHECKS}
 
     unseen = copy.deepcopy(model)  # So that the oracles remember nothing of it.
     with pytest.MonkeyPatch.context() as patch:

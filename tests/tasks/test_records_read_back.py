@@ -97,7 +97,10 @@ def test_values_under_the_wrong_names_are_not_certified():
 
 
 def test_every_kind_of_claim_has_a_check():
-    assert set(Claim.__subclasses__()) == set(CHECKS)
+    kinds = Claim.__subclasses__()
+    assert {*kinds, *(special for kind in kinds for special in kind.__subclasses__())} == set(
+        CHECKS
+    )
 
 
 COMMANDS = """

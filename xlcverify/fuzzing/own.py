@@ -13,6 +13,7 @@ from xlcverify.fuzzing import (
     false_records,
     links,
     metamorphic,
+    recounts,
     skeptics,
 )
 from xlcverify.fuzzing.findings import Fault, Report, crash
@@ -30,6 +31,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         differential.duality,
         differential.attribution,
         differential.counting,
+        recounts.recount,
         metamorphic.invariance,
         differential.solvers,
         differential.certification,

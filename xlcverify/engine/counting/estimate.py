@@ -22,6 +22,7 @@ from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _BATCH_BITS = 1 << 25
 _FRUITLESS = 2_000_000
+_FEW_STATES = 256
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,17 @@ def _masks(problem: Threshold, bits: Bits) -> list[int]:
 
 
 def random_sets(problem: Threshold, wanted: int, seed: int, budget: Budget) -> list[int]:
-    """Up to ``wanted`` distinct minimal sets, drawn uniformly."""
+    """Up to ``wanted`` distinct minimal sets, drawn uniformly. A rough sampler is enough for most problems."""
     sets: list[int] = []
     if 0 < problem.need <= problem.rest[0]:
         with suppress(OutOfBudgetError):
-            for bits in _batches(Sampler(problem, seed, budget), problem, wanted, 20_000):
-                sets += _masks(problem, bits)
-                budget.check()
-    return list(dict.fromkeys(sets))
+            sets = _masks(problem, Sampler(problem, seed, budget, _FEW_STATES).draw(4 * wanted))
+            if len(sets) < wanted:
+                sampler = Sampler(problem, seed + 1, budget)
+                for bits in _batches(sampler, problem, wanted - len(sets), 20_000):
+                    sets += _masks(problem, bits)
+                    budget.check()
+    return list(dict.fromkeys(sets[:wanted]))
 
 
 def estimate(

@@ -42,8 +42,10 @@ class _Level:
 class Sampler:
     """For a problem with at least one minimal set that is not empty."""
 
-    def __init__(self, problem: Threshold, seed: int, budget: Budget) -> None:
-        self._problem, self._budget = problem, budget
+    def __init__(
+        self, problem: Threshold, seed: int, budget: Budget, exact_states: int = _EXACT_STATES
+    ) -> None:
+        self._problem, self._budget, self._exact_states = problem, budget, exact_states
         self._random = np.random.default_rng(seed)
         self._levels: list[_Level] = []
         needs, log_ways = self._follow_exactly()
@@ -69,7 +71,7 @@ class Sampler:
             self._budget.check()
             if (
                 not needs
-                or len(needs) > _EXACT_STATES
+                or len(needs) > self._exact_states
                 or (steps := steps + len(needs)) > _EXACT_STEPS
             ):
                 break

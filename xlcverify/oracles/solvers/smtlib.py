@@ -102,19 +102,19 @@ def threshold(
     of_fixed: bool,
     wins_ties: bool,
 ) -> list[str]:
-    """Two queries on any set, whose ``gaps`` are its features' own terms less their floors, summed.
+    """Two queries on any set, whose ``gaps`` are its features' own terms less their floors: a whole number.
 
     If it is a set ``of_fixed`` features, it keeps the prediction everywhere when its gaps reach the need,
     and otherwise its witness flips. For a set of released features it is the other way round.
     """
     worst = f"(+ {_sum_of(floors)} gaps)" if of_fixed else f"(- {_sum_of(own)} gaps)"
     flips = f"({'<' if wins_ties else '<='} (+ {numeral(bias)} terms) 0)"
-    reaches = f"(>= gaps {numeral(need)})"
-    safe = reaches if of_fixed else f"(not {reaches})"
+    reaches, falls_short = f"(>= gaps {numeral(need)})", f"(<= gaps {numeral(need - 1)})"
+    safe, unsafe = (reaches, falls_short) if of_fixed else (falls_short, reaches)
     return [
-        f"(push 1)\n(declare-const gaps Int) (declare-const terms Real)\n{assertions}\n(check-sat)\n(pop 1)\n"
+        f"(push 1)\n(declare-const gaps Real) (declare-const terms Real)\n{assertions}\n(check-sat)\n(pop 1)\n"
         for assertions in (
             f"(assert {safe}) (assert (>= terms {worst})) (assert {flips})",
-            f"(assert (not {safe})) (assert (= terms {worst})) (assert (not {flips}))",
+            f"(assert {unsafe}) (assert (= terms {worst})) (assert (not {flips}))",
         )
     ]

@@ -27,7 +27,9 @@ _MOST_STATES = 1 << 21
 _MOST_ENTRIES = 100_000_000
 _MOST_LIMB_BITS = 1 << 29
 _MOST_OUTER = 1 << 21
-_MOST_INNER_GAPS = 14
+_MOST_INNER_GAPS = 60
+_MOST_INNER = 10_000
+_INNER_PER_ROOT = 6  # An outer subset costs as much as dozens of inner ones.
 _SUBSETS_PER_STATE = 16  # One more layer costs about as much as it saves, at this ratio.
 _SECONDS_PER_SUBSET = 5e-8  # Less than any machine takes, so that only a hopeless count is refused.
 _CELLS = 2048
@@ -82,31 +84,40 @@ def _membership(members: Sequence[int], gaps: int) -> Counts:
 
 
 class _Inner:
-    """Every subset of a few gaps, by descending sum. ``less`` has what each takes from a need."""
+    """The subsets of the last few upper ``gaps``, by descending sum. ``less`` has what each takes from a need.
 
-    def __init__(self, gaps: Sequence[int], scale: Scale) -> None:
-        sums = [0]
-        for gap in gaps:
-            sums += [total + gap for total in sums]
-        members = sorted(range(len(sums)), key=sums.__getitem__, reverse=True)
-        self.less = [-sums[own] for own in members]
+    A subset may leave out no more than is ``spare``. It takes gaps until there are the ``wanted`` subsets.
+    """
+
+    def __init__(self, upper: Sequence[int], spare: int, wanted: int, scale: Scale) -> None:
+        left_out, self.gaps = [(0, 0)], 0
+        for gap in reversed(upper[-_MOST_INNER_GAPS:]):
+            if len(left_out) >= wanted:
+                break
+            skipping = [(loss + gap, own << 1) for loss, own in left_out if loss + gap <= spare]
+            left_out = sorted([(loss, own << 1 | 1) for loss, own in left_out] + skipping)
+            self.gaps += 1
+        total = sum(upper[len(upper) - self.gaps :])
+        self.less = [loss - total for loss, _ in left_out]
         self.long_less = scale.of(self.less)
-        self.membership = _membership(members, len(gaps))
+        self.membership = _membership([own for _, own in left_out], self.gaps)
         self.sizes = self.membership.sum(axis=0).astype(np.intp)
-        self.of_size = (self.sizes == np.arange(len(gaps) + 1)[:, None]).astype(np.float64)
+        self.of_size = (self.sizes == np.arange(self.gaps + 1)[:, None]).astype(np.float64)
 
 
 class _Crossing:
     """The paths that pass from the upper gaps into the graph. Tables by size have room to spare."""
 
-    def __init__(self, gaps: Sequence[int], inner: int, graph: LowerGraph, scale: Scale) -> None:
-        self._graph, self._scale, self._sizes = graph, scale, len(gaps) + graph.paths.shape[1] + 1
-        self._outer_gaps, self._inner = len(gaps) - inner, _Inner(gaps[len(gaps) - inner :], scale)
-        self._sums_of_sizes = np.add.outer(np.arange(inner + 1), np.arange(graph.paths.shape[1]))
+    def __init__(self, upper: int, inner: _Inner, graph: LowerGraph, scale: Scale) -> None:
+        self._graph, self._scale, self._sizes = graph, scale, upper + graph.paths.shape[1] + 1
+        self._outer_gaps, self._inner = upper - inner.gaps, inner
+        self._sums_of_sizes = np.add.outer(
+            np.arange(inner.gaps + 1), np.arange(graph.paths.shape[1])
+        )
         self.sets = np.zeros(self._sizes)
-        self.holding = np.zeros((len(gaps), self._sizes))
+        self.holding = np.zeros((upper, self._sizes))
         # The pages of the sizes that no subset has are never touched, and so take no memory.
-        self._arriving = np.zeros((len(gaps) + 1) * graph.width)
+        self._arriving = np.zeros((upper + 1) * graph.width)
 
     def _add_inner(self, by_inner: Counts, outer_size: int) -> None:
         inner, width = self._inner, by_inner.shape[1]
@@ -124,6 +135,8 @@ class _Crossing:
         for place, (need, _) in enumerate(subsets):
             budget.check()
             run = slice(bisect_left(inner.less, 1 - need), bisect_left(inner.less, rest + 1 - need))
+            if run.start == run.stop:
+                continue
             states = count_below(graph.sums, self._scale.plus(inner.long_less[:, run], need))
             np.add.at(self._arriving, starts[run] + states, 1.0)
             paths = graph.paths.take(states, axis=0).astype(np.float64)
@@ -169,20 +182,20 @@ def crossing_census(gaps: Sequence[int], need: int, budget: Budget) -> tuple[int
         budget.check()
         upper -= 1
         graph.grow(gaps[upper], need - before[upper], need)
-    if subsets[upper] * float(graph.paths.max()) > _EXACT * 2**6:
+    most_paths, is_narrow = int(graph.paths.max()), graph.width * len(gaps) <= _MOST_STATES
+    if (most_paths >= MOST_PATHS and is_narrow) or subsets[upper] * most_paths > _EXACT * 2**6:
         raise TooManyPathsError
     if (seconds := subsets[upper] * _SECONDS_PER_SUBSET) > budget.seconds:
         raise OutOfBudgetError(f"the recount would take over {seconds:,.0f} s")
 
-    most_inner = min(
-        _MOST_INNER_GAPS, (_MOST_LIMB_BITS // before[-1].bit_length()).bit_length() - 3
-    )
-    inner = min(upper, most_inner, round(math.log2(1 + subsets[upper]) / 2) + 2)
-    outer, rest = upper - inner, before[-1] - before[upper]
+    fitting = _MOST_LIMB_BITS // before[-1].bit_length() // 4
+    wanted = min(_MOST_INNER, fitting, _INNER_PER_ROOT * math.isqrt(int(subsets[upper])))
+    inner = _Inner(gaps[:upper], before[-1] - need, wanted, scale)
+    outer, rest = upper - inner.gaps, before[-1] - before[upper]
     by_size = defaultdict(list)
     for subset in sorted(_outer_subsets(gaps[:outer], need, before[-1] - before[outer], budget)):
         by_size[subset.members.bit_count()].append(subset)
-    crossing = _Crossing(gaps[:upper], inner, graph, scale)
+    crossing = _Crossing(upper, inner, graph, scale)
     for size, own in by_size.items():
         crossing.add(own, size, rest, budget)
     if crossing.sets.sum() >= _EXACT:

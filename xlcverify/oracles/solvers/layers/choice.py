@@ -8,6 +8,7 @@ from xlcverify.oracles.solvers.layers.census import BySize, Census
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _FEW_GAPS = 18
+_MOST_GAPS_IN_ARRAYS = 1000
 _MOSTLY = 0.8
 
 
@@ -25,7 +26,7 @@ def in_arrays(gaps: Sequence[int], need: int, budget: Budget) -> Census:
 def _of_descending(gaps: Sequence[int], need: int, budget: Budget) -> Census:
     if need <= 0 or sum(gaps) < need:
         return Census([int(need <= 0)], [()] * len(gaps))
-    if len(gaps) <= _FEW_GAPS:
+    if not _FEW_GAPS < len(gaps) <= _MOST_GAPS_IN_ARRAYS:
         return plain.census_of(gaps, need, budget)
     try:
         return in_arrays(gaps, need, budget)
@@ -38,8 +39,17 @@ def _of_descending(gaps: Sequence[int], need: int, budget: Budget) -> Census:
 
 
 def census_of(gaps: Sequence[int], need: int, budget: Budget) -> Census:
-    """The gaps are 0 or more, and in any order."""
-    order = sorted(filter(gaps.__getitem__, range(len(gaps))), key=gaps.__getitem__, reverse=True)
-    found = _of_descending([gaps[place] for place in order], need, budget)
-    holding = dict(zip(order, found.holding, strict=True))
-    return Census(found.sets, [holding.get(place, ()) for place in range(len(gaps))])
+    """The gaps are 0 or more, and in any order. One that the others cannot do without is in every set."""
+    spare = sum(gaps) - need
+    if spare < 0 or need <= 0:
+        return _of_descending(gaps, need, budget)
+    necessary = [gap for gap in gaps if gap > spare]
+    others = sorted((gap for gap in gaps if 0 < gap <= spare), reverse=True)
+    found = _of_descending(others, need - sum(necessary), budget)
+    smaller = [0] * len(necessary)
+    sets = [*smaller, *found.sets]
+    by_gap = dict(zip(others, found.holding, strict=True))
+    holding = {gap: [*smaller, *own] for gap, own in by_gap.items()} | dict.fromkeys(
+        necessary, sets
+    )
+    return Census(sets, [holding.get(gap, ()) for gap in gaps])

@@ -1,0 +1,12 @@
+; expect: unsat unsat
+(set-logic QF_LRA)
+(push 1)
+(declare-const gaps Real) (declare-const terms Real)
+(assert (>= gaps 56)) (assert (>= terms (+ (+ 0 0 (- 30) (- 15)) gaps))) (assert (<= (+ (- 10) terms) 0))
+(check-sat)
+(pop 1)
+(push 1)
+(declare-const gaps Real) (declare-const terms Real)
+(assert (<= gaps 55)) (assert (= terms (+ (+ 0 0 (- 30) (- 15)) gaps))) (assert (not (<= (+ (- 10) terms) 0)))
+(check-sat)
+(pop 1)

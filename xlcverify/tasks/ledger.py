@@ -43,6 +43,28 @@ class Ledger:
         statuses = {obligation.status for obligation in findings.obligations}
         return None if statuses - {"confirmed"} == {"unknown"} else self._record(findings)
 
+    def confirm_or_weaken(
+        self, claims: Sequence[Claim], weaker: Sequence[Claim], doubtful: str
+    ) -> bool:
+        """If the obligation named ``doubtful`` stays unknown, the weaker claims are tried.
+
+        Returns whether it is confirmed for them, in which case they are entered instead.
+        """
+
+        def is_open(findings: Findings) -> bool:
+            return any(o.claim == doubtful and o.status == "unknown" for o in findings.obligations)
+
+        if not self._check:
+            return False
+        findings = self._ask(claims)
+        if is_open(findings) and self._budget.remaining() > 0:
+            second = self._ask(weaker)
+            if second.confirmed(doubtful):
+                self._record(second)
+                return True
+        self._record(findings)
+        return False
+
     def confirm_sample(self, claims: Sequence[Claim]) -> Findings:
         """A sample's obligations are named apart, since they speak for no other explanation."""
         if not self._check:

@@ -1,7 +1,7 @@
 """The ``paxp`` and ``precision`` tasks."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, get_args
 
@@ -21,6 +21,8 @@ from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import outward
 from xlcverify.tasks.case import Case
 
+_LEAST_ROOM = Fraction(1, 20_000)
+
 
 def _meter(case: Case, distribution: Distribution) -> Meter:
     return Meter(problem_of(case.row, case.reduction.positive, distribution), case.engine_budget())
@@ -35,10 +37,20 @@ def _measure(case: Case, meter: Meter, fixed: int) -> tuple[Fraction, Fraction]:
     return lower, upper
 
 
+def _with_room(claim: Probable) -> Probable:
+    """An enclosure has some width, so it may not fit in a narrow interval, and never in one value."""
+    room = max(_LEAST_ROOM, (claim.upper - claim.lower) / 2)
+    least = claim.delta or Fraction(0)
+    lower = max(claim.lower - room, min(least, claim.lower))
+    return replace(claim, lower=lower, upper=min(claim.upper + room, Fraction(1)))
+
+
 def _confirmed(case: Case, claim: Probable) -> dict[str, Any]:
     """Have the claim confirmed, and return the fields of a ``Precision`` that it gives."""
     case.warnings += [text for text in claim.distribution.warnings if text not in case.warnings]
-    case.confirm(claim)
+    prediction, roomy = case.prediction_claim, _with_room(claim)
+    if case.ledger.confirm_or_weaken([prediction, claim], [prediction, roomy], "precision"):
+        claim = roomy
     fields = {
         "precision": (outward(claim.lower, -1), outward(claim.upper, 1)),
         "precision_exact": claim.lower if claim.lower == claim.upper else None,

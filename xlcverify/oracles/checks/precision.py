@@ -1,7 +1,9 @@
 """The checks on a precision and on a PAXp's minimality. Each returns what it confirmed, or raises."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import combinations
@@ -9,45 +11,119 @@ from itertools import combinations
 from xlcverify.claims.statements import Probable
 from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.checks.sets import SetChecks
-from xlcverify.oracles.findings import RefutedError
+from xlcverify.oracles.findings import Findings, RefutedError
+from xlcverify.oracles.judges.precision_methods import CHEAP_SECONDS, Methods
 from xlcverify.oracles.judges.precision_space import Space
 from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.solvers.enclosure.sums import Bounds
 from xlcverify.support.bit_sets import mask_of, members
 from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.numbers import approximate, format_number, format_ratio
 from xlcverify.support.text import plural
 
 
+_SECONDS_TO_DOUBT = 0.25  # For a grid that can refute an exact value, but could never confirm it.
+_PLACES = 10**10
+
+
+def _shown(bounds: Bounds) -> str:
+    """Bounds are rounded outward."""
+    if bounds.lower == bounds.upper:
+        return approximate(bounds.lower, 12)
+    lower = Fraction(math.floor(bounds.lower * _PLACES), _PLACES)
+    upper = Fraction(math.ceil(bounds.upper * _PLACES), _PLACES)
+    return f"between {format_number(lower)} and {format_number(upper)}"
+
+
+def _evidence(bounds: Bounds) -> dict[str, object]:
+    if bounds.lower == bounds.upper:
+        return {"precision": format_ratio(bounds.lower)}
+    return {"bounds": [format_ratio(bounds.lower), format_ratio(bounds.upper)]}
+
+
+def _unsettled(what: str, bounds: Bounds | None) -> OutOfBudgetError:
+    beyond = f"{what} is beyond exhaustive counting"
+    if bounds is None:
+        return OutOfBudgetError(f"{beyond}, and beyond enclosure within the budget")
+    return OutOfBudgetError(f"{beyond}, and enclosure shows only that it is {_shown(bounds)}")
+
+
 class PrecisionChecks:
+    """``oracle`` names the one that the latest check rests on."""
+
     def __init__(self, witnesses: Witnesses, sets: SetChecks, claim: Probable) -> None:
         self._witnesses, self._sets = witnesses, sets
         self._claim = claim
+        self.oracle = "counting"
 
     @cached_property
     def _space(self) -> Space:
         return Space(self._witnesses, self._claim.distribution, self._sets.budget)
 
+    @cached_property
+    def _methods(self) -> Methods:
+        return Methods(self._space, self._claim.fixed, self._sets.budget)
+
     def _require_reach(self, seconds: float, what: str) -> None:
-        if math.isinf(seconds):
-            raise OutOfBudgetError(f"{what} is beyond exhaustive counting")
         if seconds > self._sets.budget.seconds:
             raise OutOfBudgetError(
                 f"counting {what} would take about {seconds:.2g} s, over the budget"
             )
 
+    def _rest_on(self, bounds: Bounds) -> None:
+        if not bounds.is_counted:
+            self.oracle = "enclosure"
+
+    def _counted_if_possible(self, fixed: int, bounds: Bounds) -> Bounds:
+        """A refutation gives the exact value wherever there is one to be had."""
+        if not bounds.is_counted and self._methods.can_count(fixed):
+            with suppress(OutOfBudgetError):
+                return self._methods.counted(fixed)
+        return bounds
+
+    def _settling(
+        self, narrowing: Iterator[Bounds], settles: Callable[[Bounds], bool], what: str
+    ) -> Bounds:
+        """The first of the bounds that settle a question."""
+        bounds = None
+        for bounds in narrowing:
+            if settles(bounds):
+                return bounds
+        self.oracle = "enclosure"
+        raise _unsettled(what, bounds)
+
     def precision(self) -> str:
         claim = self._claim
-        self._require_reach(self._space.seconds(claim.fixed), "the space of the free features")
-        value = self._space.precision(claim.fixed)
-        short = claim.delta is not None and value < claim.delta
-        if short or not claim.lower <= value <= claim.upper:
+
+        def is_short(bounds: Bounds) -> bool:
+            return claim.delta is not None and bounds.upper < claim.delta
+
+        def is_false(bounds: Bounds) -> bool:
+            overlaps = max(bounds.lower, claim.lower) <= min(bounds.upper, claim.upper)
+            return is_short(bounds) or not overlaps
+
+        def is_true(bounds: Bounds) -> bool:
+            reaches = claim.delta is None or bounds.lower >= claim.delta
+            return reaches and claim.lower <= bounds.lower and bounds.upper <= claim.upper
+
+        if claim.lower < claim.upper:
+            narrowing = self._methods.narrowing(claim.fixed, CHEAP_SECONDS)
+        else:
+            narrowing = self._methods.narrowing(claim.fixed, math.inf, _SECONDS_TO_DOUBT)
+        found = self._settling(narrowing, lambda b: is_false(b) or is_true(b), "the precision")
+        if is_false(found):
+            found = self._counted_if_possible(claim.fixed, found)
+            self._rest_on(found)
             raise RefutedError(
-                f"the precision of {self._sets.shown(claim.fixed)} is {approximate(value, 12)}, "
-                + ("below delta" if short else "not what was claimed"),
+                f"the precision of {self._sets.shown(claim.fixed)} is {_shown(found)}, "
+                + ("below delta" if is_short(found) else "not what was claimed"),
                 explanation=self._sets.names(claim.fixed),
-                precision=format_ratio(value),
+                **_evidence(found),
             )
-        return f"counting gives a precision of {approximate(value, 8)}"
+        self._rest_on(found)
+        if found.is_counted:
+            return f"counting gives a precision of {approximate(found.lower, 8)}"
+        return f"enclosure shows that the precision is {_shown(found)}"
 
     def _pool(self) -> tuple[Sequence[int], range]:
         """The features that a smaller set is drawn from, and its sizes."""
@@ -58,6 +134,25 @@ class PrecisionChecks:
         # Freeing a feature that is at its least cannot lower a precision, so a smaller set needs none.
         among = chosen if claim.minimal == "subset" else range(len(space.own))
         return [i for i in among if space.own[i] > space.least[i]], range(len(chosen))
+
+    def _require_below(self, smaller: int, delta: Fraction, cheap_seconds: float) -> None:
+        shown = self._sets.shown(smaller)
+        found = self._settling(
+            self._methods.narrowing(smaller, cheap_seconds),
+            lambda bounds: bounds.upper < delta or bounds.lower >= delta,
+            f"the precision of the smaller set {shown}",
+        )
+        if found.upper < delta:
+            self._rest_on(found)
+            return
+        found = self._counted_if_possible(smaller, found)
+        self._rest_on(found)
+        raise RefutedError(
+            f"the smaller set {shown} has precision {_shown(found)}",
+            explanation=self._sets.names(self._claim.fixed),
+            repaired=self._sets.names(smaller),
+            **_evidence(found),
+        )
 
     def minimal(self) -> str:
         claim, space = self._claim, self._space
@@ -81,18 +176,19 @@ class PrecisionChecks:
             self._sets.budget.check()
             if not (delta == 1 and space.can_lose(smaller)):
                 to_count.append(smaller)
-                seconds += space.seconds(smaller)
+                seconds += self._methods.least_seconds(smaller)
                 if seconds > self._sets.budget.seconds:
                     self._require_reach(seconds * count / len(to_count), what)
         for smaller in to_count:
-            if (value := space.precision(smaller)) >= delta:
-                raise RefutedError(
-                    f"the smaller set {self._sets.shown(smaller)} has precision {approximate(value, 12)}",
-                    explanation=self._sets.names(claim.fixed),
-                    repaired=self._sets.names(smaller),
-                    precision=format_ratio(value),
-                )
+            self._require_below(smaller, delta, CHEAP_SECONDS / len(to_count))
         return f"{claim.minimal}: each of {plural(count, 'smaller set')} is below {format_number(delta)}"
+
+
+def _settle(findings: Findings, name: str, checks: PrecisionChecks, run: Callable[[], str]) -> None:
+    """Which oracle it took is known only afterwards."""
+    checks.oracle = "counting"
+    findings.settle(name, checks.oracle, run)
+    findings.obligations[-1] = replace(findings.obligations[-1], oracle=checks.oracle)
 
 
 def check_probable(inquiry: Inquiry, claim: Probable) -> None:
@@ -100,6 +196,6 @@ def check_probable(inquiry: Inquiry, claim: Probable) -> None:
     counts = PrecisionChecks(judge.witnesses, checks, claim)
     if claim.conditions is not None:
         findings.settle("paxp-rules", "z3", partial(checks.rules, claim.fixed, claim.conditions))
-    findings.settle("precision", "counting", counts.precision)
+    _settle(findings, "precision", counts, counts.precision)
     if claim.minimal is not None:
-        findings.settle("paxp-minimal", "counting", counts.minimal)
+        _settle(findings, "paxp-minimal", counts, counts.minimal)

@@ -21,7 +21,8 @@ from xlcverify.model.text import feature as stored_text
 from xlcverify.oracles.meaning.binned import Binned
 from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.classifier import NEGATIVE, POSITIVE, Model, Score
-from xlcverify.oracles.meaning.curves.feature import Curved, Section
+from xlcverify.oracles.meaning.curves.chords import Section
+from xlcverify.oracles.meaning.curves.feature import Curved
 from xlcverify.oracles.meaning.curves.function import Function
 from xlcverify.oracles.meaning.documents import InWords, TextModel
 from xlcverify.oracles.meaning.features import Feature

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
+from xlcverify.oracles.meaning.curves.chords import Chords, Section, chords_of
 from xlcverify.oracles.meaning.curves.function import Function
 from xlcverify.oracles.meaning.features import Feature, Stretch
 from xlcverify.oracles.meaning.grids import DOWN, UP
@@ -17,12 +18,7 @@ from xlcverify.support.numbers import format_number
 from xlcverify.support.polling import polled
 
 _MOST_COUNTED = 1 << 15
-
-
-class Section(NamedTuple):
-    lower: Fraction
-    upper: Fraction
-    function: Function
+_MOST_KEPT_CHORDS = 16
 
 
 def _sensitivity(formula: Function, bound: Fraction, other: Fraction) -> Fraction:
@@ -40,6 +36,7 @@ class Curved(Numeric):
         super().__init__(keys)
         self.sections = sections
         self._intervals: list[Interval] | None = None
+        self._chords: dict[Fraction, Chords] = {}
 
     def _trimmed(
         self, lower: Fraction, upper: Fraction, barred: Collection[Fraction] = ()
@@ -139,3 +136,22 @@ class Curved(Numeric):
             for step in range(int(upper - lower) + 1)
         )
         return self.counted(((x, 1) for x in numbers if not self.is_code(x)), budget)
+
+    def _between_codes(self) -> Iterator[Section]:
+        """For whole numbers: each section, from one special code to the next."""
+        for lower, upper, function in self.sections:
+            codes = sorted(self.codes_in(Interval(lower, upper)))
+            for before, after in pairwise([lower - 1, *codes, upper + 1]):
+                yield Section(before + 1, after - 1, function)
+
+    def chords(self, allowed: Fraction, budget: Budget) -> Chords:
+        """Under the uniform distribution. A power of two is aimed at, so that rows share the work."""
+        bits = allowed.numerator.bit_length() - allowed.denominator.bit_length()
+        aim = Fraction(2) ** bits
+        if aim not in self._chords:
+            if len(self._chords) >= _MOST_KEPT_CHORDS:
+                self._chords.clear()
+            whole = self.grid.integer
+            sections = self._between_codes() if whole else self.sections
+            self._chords[aim] = chords_of(sections, aim, budget, whole=whole)
+        return self._chords[aim]

@@ -89,6 +89,13 @@ class Function:
                 return Fraction(slope.least), Fraction(slope.most)
         return None
 
+    def terms_between(self, lower: Fraction, upper: Fraction) -> tuple[Fraction, Fraction] | None:
+        """Bounds on the term at every real number from one to the other, if any are found."""
+        with suppress(ArithmeticError):
+            (values,) = run(self._program, exactly(lower, _DIGITS) | exactly(upper, _DIGITS), 0)
+            return _as_term(values.least), _as_term(values.most)
+        return None
+
     def _shown_directions(self, box: _Box) -> frozenset[int]:
         """Those in which the rounded term is shown to go, all through the box."""
         digits = _MORE_DIGITS[1] if box.upper - box.lower < _NARROW else _DIGITS

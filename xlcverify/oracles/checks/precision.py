@@ -21,7 +21,6 @@ from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.numbers import approximate, format_number, format_ratio
 from xlcverify.support.text import plural
 
-
 _SECONDS_TO_DOUBT = 0.25  # For a grid that can refute an exact value, but could never confirm it.
 _PLACES = 10**10
 

@@ -72,7 +72,8 @@ def chords_of(
 
     waiting = [section for section in sections if weight(section) > 0]
     total = sum(map(weight, waiting), Fraction(0))
-    stretches, stray = [], Fraction(0)
+    stretches: list[Stretch] = []
+    stray = Fraction(0)
     for _ in range(_MOST_INTERVALS):
         if not waiting:
             return Chords(stretches, total, stray)

@@ -44,7 +44,8 @@ def _times(chances: Chances, factor: Fraction) -> Chances:
         return chances // factor.denominator * factor.numerator
     upper, lower = divmod(factor.numerator * _CERTAIN // factor.denominator, 1 << _LIMB)
     high, low = chances >> _LIMB, chances & _LOW_LIMB
-    return high * upper + (high * lower >> _LIMB) + (low * upper >> _LIMB)
+    product: Chances = high * upper + (high * lower >> _LIMB) + (low * upper >> _LIMB)
+    return product
 
 
 def _blocks(chances: Chances, budget: Budget) -> Iterator[tuple[int, Chances]]:

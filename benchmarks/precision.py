@@ -1,11 +1,22 @@
 """Probabilistic explanations on the 37 classifiers, and the programme against brute force."""
 
+import json
 import random
+import resource
+import sys
+import tempfile
 import time
+from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from statistics import mean
 
-from common import Setup, main, model_of, table, timed, xlcverify
+import pandas as pd
+from common import Run, Setup, child, main, model_of, table, timed, xlcverify
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import xlcverify as xv
 from xlcverify.claims.distribution import UNIFORM
@@ -16,6 +27,8 @@ from xlcverify.oracles.meaning.stored import row_of
 from xlcverify.oracles.solvers import counting
 from xlcverify.support.budget import Budget
 
+HERE = Path(xv.__file__).parents[1]
+GERMAN_ROWS = (1, 2, 3, 4)
 DELTAS = ("0.90", "0.95", "0.98")
 
 
@@ -87,5 +100,56 @@ def spam(setup: Setup) -> None:
     )
 
 
+def _on_processor(folder: Path, *arguments: object) -> Run:
+    """A command of the checkout in this folder. Its seconds are those of the processor."""
+
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    start = used()
+    run = child("env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "xlcverify", *arguments)
+    return replace(run, seconds=used() - start)
+
+
+def enclosure(setup: Setup) -> None:
+    """checked local PAXps at 0.95 for 100 seeded rows, as one command at the default budget"""
+
+    def line(name: str) -> list[object]:
+        _, rows = setup.nbc(name)
+        numbers = sorted(random.Random(0).sample(range(1, len(rows) + 1), 100))
+        chosen = ("--rows", ",".join(map(str, numbers)))
+        run = _on_processor(HERE, "paxp", *setup.nbc_files(name), *chosen, "--json", "--jobs", 1)
+        records = [json.loads(text) for text in run.output.splitlines()]
+        certified = sum(record["verdict"] == "certified" for record in records)
+        return [name, certified, run.seconds / len(records), run.megabytes]
+
+    table(
+        ["classifier", "certified of 100", "seconds a row", "peak MB"],
+        map(line, ("colic", "promoters", "spam_48")),
+    )
+
+
+def german(setup: Setup) -> None:
+    """one checked row of reasons with --distribution, for a logistic pipeline on german"""
+    frame = pd.read_csv(setup.data / "tables" / "german.csv.gz", keep_default_na=False)
+    rows, text = frame.iloc[:, :-1], make_column_selector(dtype_exclude="number")
+    steps = make_column_transformer((OneHotEncoder(), text), remainder=StandardScaler())
+    pipeline = make_pipeline(steps, LogisticRegression(max_iter=500)).fit(rows, frame["class"])
+    checkouts = {"this version": HERE} | ({"earlier": setup.earlier} if setup.earlier else {})
+    lines = []
+    with tempfile.TemporaryDirectory() as folder:
+        model, rows_file = Path(folder, "model.json"), Path(folder, "rows.csv")
+        xv.save_model(xv.from_sklearn(pipeline, rows), model)
+        rows.to_csv(rows_file, index=False)
+        command = ("reasons", model, rows_file, "--distribution", rows_file, "--json")
+        for number in GERMAN_ROWS:
+            for name, checkout in checkouts.items():
+                run = _on_processor(checkout, *command, "--rows", number)
+                verdict = json.loads(run.output)["verdict"]
+                lines.append([number, name, verdict, run.seconds, run.megabytes])
+    table(["row", "", "verdict", "seconds", "peak MB"], lines)
+
+
 if __name__ == "__main__":
-    main(classifiers, brute_force, spam)
+    main(classifiers, brute_force, spam, enclosure, german)

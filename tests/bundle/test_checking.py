@@ -141,7 +141,7 @@ def test_a_row_that_is_lost_from_the_files_leaves_no_bundle(tmp_path):
 
 
 def test_what_is_beyond_the_checkers_limits_is_said_and_is_no_failure(tmp_path, monkeypatch):
-    monkeypatch.setattr(precision, "MOST_RECOUNT_STEPS", 1)
+    monkeypatch.setattr(precision, "MOST_SET_MEMBERS", 1)
     done = cli("certify", *MIXED, "--delta", "0.9", "-o", tmp_path, "--json")
     assert done.exit_code == 0
     assert [json.loads(line)["verdict"] for line in done.stdout.splitlines()] == ["certified"] * 3

@@ -25,6 +25,7 @@ from hypothesis import strategies as st
 from strategies import examples, models_and_rows
 from support import case, document, real, switch
 
+from xlcverify.checker import grid_sums, ramps
 from xlcverify.checker.row_checker import RowChecker
 
 
@@ -281,7 +282,7 @@ def test_own_model_and_rows(mixed, tmp_path, capsys):
     assert run(mixed.folder, "--rows", tmp_path / "absent") == 2
 
 
-def test_a_paxp_too_large_to_recount_is_unconfirmed(tmp_path, capsys):
+def test_a_paxp_too_large_to_recount_is_unconfirmed(tmp_path, capsys, monkeypatch):
     draw = random.Random(0)
     features = [
         switch("big", 10**15),
@@ -290,8 +291,13 @@ def test_a_paxp_too_large_to_recount_is_unconfirmed(tmp_path, capsys):
     text = ",".join(f["name"] for f in features) + "\n" + ",".join(["on"] * 61) + "\n"
     bundle = Bundle(tmp_path, document(features, str(-(10**14))), text)
     bundle.results[0] |= {"explanation": ["big"], "delta": 0.75, "delta_exact": "3/4"}
-    bundle.results[0] |= {"precision": [1, 1], "precision_exact": None, "minimal": "local"}
-    bundle.results[0] |= {"distribution": "uniform"}
+    bundle.results[0] |= {"precision": [1, 1], "precision_exact": None, "minimal": "smallest"}
+    bundle.results[0] |= {"distribution": "uniform", "proved_minimal": True}
+    assert bundle.verdict() == 0
+    # With no feature fixed it is one half, which no grid can tell from a number so near.
+    bundle.results[0] |= {"delta": 0.5, "delta_exact": f"{10**30 + 1}/{2 * 10**30}"}
+    monkeypatch.setattr(grid_sums, "MOST_ENCLOSURE_WORK", 10**9)
+    monkeypatch.setattr(ramps, "MOST_SUMS", 2**10)
     assert bundle.verdict() == 3
     assert "row 1: precision: too large to recount" in capsys.readouterr().out
 

@@ -156,10 +156,10 @@ def test_every_task_is_certified_and_the_checker_accepts(tmp_path):
         assert xv.recheck(tmp_path / name, model=model, rows=ROWS).certified
 
 
-def test_a_free_real_curve_has_a_true_precision_that_is_not_certified():
+def test_a_free_real_curve_has_a_true_precision_that_is_certified():
     model = curved_model([curve("a", {"x**2": "1"}, -1, 3)], "-1")  # Yes on half of the length.
     result = xv.precision(model, [2], [])
-    assert result.verdict == "inconclusive"
+    assert result.verdict == "certified"
     lower, upper = result.precision
     assert 0.499 < lower <= 0.5 <= upper < 0.501
     assert xv.precision(model, [2], ["a"]).certified

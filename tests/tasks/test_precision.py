@@ -200,10 +200,14 @@ def test_counting_refutes_wrong_claims():
     ]
 
 
-def test_the_oracle_reaches_a_trillion_points_and_no_further_is_claimed():
-    assert xv.precision(*crowded(40), []).verdict == "certified"
+def test_counting_reaches_a_trillion_points_and_enclosure_goes_further():
+    model, cells = crowded(40)
+    counted = Space(Witnesses(oracles_row(model, cells)), UNIFORM, Budget()).precision(0)
+    result = xv.precision(model, cells, [])
+    assert result.verdict == "certified"
+    assert result.precision[0] <= counted <= result.precision[1]
     beyond = xv.paxp(*crowded(70))
-    assert beyond.verdict == "inconclusive"
+    assert beyond.verdict == "certified"
     assert 0.95 <= beyond.precision[0] < beyond.precision[1] < beyond.precision[0] + 0.001
 
 

@@ -56,12 +56,12 @@ class PrecisionChecks:
         self.oracle = "counting"
 
     @cached_property
-    def _space(self) -> Space:
+    def space(self) -> Space:
         return Space(self._witnesses, self._claim.distribution, self._sets.budget)
 
     @cached_property
-    def _methods(self) -> Methods:
-        return Methods(self._space, self._claim.fixed, self._sets.budget)
+    def methods(self) -> Methods:
+        return Methods(self.space, self._claim.fixed, self._sets.budget)
 
     def _require_reach(self, seconds: float, what: str) -> None:
         if seconds > self._sets.budget.seconds:
@@ -75,9 +75,9 @@ class PrecisionChecks:
 
     def _counted_if_possible(self, fixed: int, bounds: Bounds) -> Bounds:
         """A refutation gives the exact value wherever there is one to be had."""
-        if not bounds.is_counted and self._methods.can_count(fixed):
+        if not bounds.is_counted and self.methods.can_count(fixed):
             with suppress(OutOfBudgetError):
-                return self._methods.counted(fixed)
+                return self.methods.counted(fixed)
         return bounds
 
     def _settling(
@@ -106,9 +106,9 @@ class PrecisionChecks:
             return reaches and claim.lower <= bounds.lower and bounds.upper <= claim.upper
 
         if claim.lower < claim.upper:
-            narrowing = self._methods.narrowing(claim.fixed, CHEAP_SECONDS)
+            narrowing = self.methods.narrowing(claim.fixed, CHEAP_SECONDS)
         else:
-            narrowing = self._methods.narrowing(claim.fixed, math.inf, _SECONDS_TO_DOUBT)
+            narrowing = self.methods.narrowing(claim.fixed, math.inf, _SECONDS_TO_DOUBT)
         found = self._settling(narrowing, lambda b: is_false(b) or is_true(b), "the precision")
         if is_false(found):
             found = self._counted_if_possible(claim.fixed, found)
@@ -126,7 +126,7 @@ class PrecisionChecks:
 
     def _pool(self) -> tuple[Sequence[int], range]:
         """The features that a smaller set is drawn from, and its sizes."""
-        claim, space = self._claim, self._space
+        claim, space = self._claim, self.space
         chosen = members(claim.fixed)
         if claim.minimal == "local":
             return chosen, range(max(0, len(chosen) - 1), len(chosen))
@@ -137,7 +137,7 @@ class PrecisionChecks:
     def _require_below(self, smaller: int, delta: Fraction, cheap_seconds: float) -> None:
         shown = self._sets.shown(smaller)
         found = self._settling(
-            self._methods.narrowing(smaller, cheap_seconds),
+            self.methods.narrowing(smaller, cheap_seconds),
             lambda bounds: bounds.upper < delta or bounds.lower >= delta,
             f"the precision of the smaller set {shown}",
         )
@@ -154,7 +154,7 @@ class PrecisionChecks:
         )
 
     def minimal(self) -> str:
-        claim, space = self._claim, self._space
+        claim, space = self._claim, self.space
         delta = claim.delta or Fraction(1)
         among, sizes = self._pool()
         if delta == 1 and sizes:  # If the set with the highest least sum can lose, they all can.
@@ -175,7 +175,7 @@ class PrecisionChecks:
             self._sets.budget.check()
             if not (delta == 1 and space.can_lose(smaller)):
                 to_count.append(smaller)
-                seconds += self._methods.least_seconds(smaller)
+                seconds += self.methods.least_seconds(smaller)
                 if seconds > self._sets.budget.seconds:
                     self._require_reach(seconds * count / len(to_count), what)
         for smaller in to_count:

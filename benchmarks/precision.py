@@ -11,12 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import mean
 
-import pandas as pd
 from common import Run, Setup, child, main, model_of, table, timed, xlcverify
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import xlcverify as xv
 from xlcverify.claims.distribution import UNIFORM
@@ -30,6 +25,23 @@ from xlcverify.support.budget import Budget
 HERE = Path(xv.__file__).parents[1]
 GERMAN_ROWS = (1, 2, 3, 4)
 DELTAS = ("0.90", "0.95", "0.98")
+
+# Each checkout imports the pipeline itself, since an earlier one may not read a later model file.
+_FIT = """
+import sys, pandas, xlcverify
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+data, model_file, rows_file = sys.argv[1:]
+frame = pandas.read_csv(data, keep_default_na=False)
+rows, text = frame.iloc[:, :-1], make_column_selector(dtype_exclude="number")
+steps = make_column_transformer((OneHotEncoder(), text), remainder=StandardScaler())
+pipeline = make_pipeline(steps, LogisticRegression(max_iter=500)).fit(rows, frame["class"])
+xlcverify.save_model(xlcverify.from_sklearn(pipeline, rows), model_file)
+rows.to_csv(rows_file, index=False)
+"""
 
 
 def _line(setup: Setup, name: str) -> list[object]:
@@ -100,6 +112,10 @@ def spam(setup: Setup) -> None:
     )
 
 
+def _python_of(checkout: Path) -> list[str]:
+    return ["env", f"PYTHONPATH={checkout}", sys.executable, "-P"]
+
+
 def _on_processor(folder: Path, *arguments: object) -> Run:
     """A command of the checkout in this folder. Its seconds are those of the processor."""
 
@@ -108,7 +124,7 @@ def _on_processor(folder: Path, *arguments: object) -> Run:
         return usage.ru_utime + usage.ru_stime
 
     start = used()
-    run = child("env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "xlcverify", *arguments)
+    run = child(*_python_of(folder), "-m", "xlcverify", *arguments)
     return replace(run, seconds=used() - start)
 
 
@@ -132,20 +148,18 @@ def enclosure(setup: Setup) -> None:
 
 def german(setup: Setup) -> None:
     """one checked row of reasons with --distribution, for a logistic pipeline on german"""
-    frame = pd.read_csv(setup.data / "tables" / "german.csv.gz", keep_default_na=False)
-    rows, text = frame.iloc[:, :-1], make_column_selector(dtype_exclude="number")
-    steps = make_column_transformer((OneHotEncoder(), text), remainder=StandardScaler())
-    pipeline = make_pipeline(steps, LogisticRegression(max_iter=500)).fit(rows, frame["class"])
     checkouts = {"this version": HERE} | ({"earlier": setup.earlier} if setup.earlier else {})
     lines = []
     with tempfile.TemporaryDirectory() as folder:
-        model, rows_file = Path(folder, "model.json"), Path(folder, "rows.csv")
-        xv.save_model(xv.from_sklearn(pipeline, rows), model)
-        rows.to_csv(rows_file, index=False)
-        command = ("reasons", model, rows_file, "--distribution", rows_file, "--json")
+        rows = Path(folder, "rows.csv")
+        models = {name: Path(folder, f"{name}.json") for name in checkouts}
+        for name, checkout in checkouts.items():
+            data = setup.data / "tables" / "german.csv.gz"
+            child(*_python_of(checkout), "-W", "ignore", "-c", _FIT, data, models[name], rows)
         for number in GERMAN_ROWS:
             for name, checkout in checkouts.items():
-                run = _on_processor(checkout, *command, "--rows", number)
+                options = ("--distribution", rows, "--rows", number, "--json")
+                run = _on_processor(checkout, "reasons", models[name], rows, *options)
                 verdict = json.loads(run.output)["verdict"]
                 lines.append([number, name, verdict, run.seconds, run.megabytes])
     table(["row", "", "verdict", "seconds", "peak MB"], lines)

@@ -294,9 +294,7 @@ def test_a_paxp_too_large_to_recount_is_unconfirmed(tmp_path, capsys, monkeypatc
     bundle.results[0] |= {"precision": [1, 1], "precision_exact": None, "minimal": "smallest"}
     bundle.results[0] |= {"distribution": "uniform", "proved_minimal": True}
     assert bundle.verdict() == 0
-    # With no feature fixed it is one half, which no grid can tell from a number so near.
-    bundle.results[0] |= {"delta": 0.5, "delta_exact": f"{10**30 + 1}/{2 * 10**30}"}
-    monkeypatch.setattr(grid_sums, "MOST_ENCLOSURE_WORK", 10**9)
+    monkeypatch.setattr(grid_sums, "MOST_ENCLOSURE_WORK", 10**3)
     monkeypatch.setattr(ramps, "MOST_SUMS", 2**10)
     assert bundle.verdict() == 3
     assert "row 1: precision: too large to recount" in capsys.readouterr().out

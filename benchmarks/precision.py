@@ -23,7 +23,7 @@ from xlcverify.oracles.solvers import counting
 from xlcverify.support.budget import Budget
 
 HERE = Path(xv.__file__).parents[1]
-GERMAN_ROWS = (1, 2, 3, 4)
+GERMAN_ROWS = (2, 5, 10)  # Of the first ten, these leave the largest spaces free.
 DELTAS = ("0.90", "0.95", "0.98")
 
 # Each checkout imports the pipeline itself, since an earlier one may not read a later model file.
@@ -41,6 +41,19 @@ steps = make_column_transformer((OneHotEncoder(), text), remainder=StandardScale
 pipeline = make_pipeline(steps, LogisticRegression(max_iter=500)).fit(rows, frame["class"])
 xlcverify.save_model(xlcverify.from_sklearn(pipeline, rows), model_file)
 rows.to_csv(rows_file, index=False)
+"""
+
+# The first call loads the oracles, and takes no precision.
+_ONE_CALL = """
+import sys, time, pandas, xlcverify
+
+model_file, rows_file, number = sys.argv[1:]
+model = xlcverify.load_model(model_file)
+row = pandas.read_csv(rows_file, keep_default_na=False).iloc[int(number) - 1].to_dict()
+xlcverify.reasons(model, row, precision=False)
+start = time.process_time()
+xlcverify.reasons(model, row, distribution=rows_file)
+print(time.process_time() - start)
 """
 
 
@@ -161,8 +174,11 @@ def german(setup: Setup) -> None:
                 options = ("--distribution", rows, "--rows", number, "--json")
                 run = _on_processor(checkout, "reasons", models[name], rows, *options)
                 verdict = json.loads(run.output)["verdict"]
-                lines.append([number, name, verdict, run.seconds, run.megabytes])
-    table(["row", "", "verdict", "seconds", "peak MB"], lines)
+                call = child(*_python_of(checkout), "-c", _ONE_CALL, models[name], rows, number)
+                lines.append(
+                    [number, name, verdict, float(call.output), run.seconds, run.megabytes]
+                )
+    table(["row", "", "verdict", "seconds, in Python", "whole command", "peak MB"], lines)
 
 
 if __name__ == "__main__":

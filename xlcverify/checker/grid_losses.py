@@ -55,8 +55,8 @@ class GridLoss(NamedTuple):
         return sum(map(len, self.cells.values())) + len(self.cells) + 4 * len(self.runs) + 8
 
 
-def segments_of(spread: Spread, scale: int, close: int) -> Iterator[Segment]:
-    """Whole values are listed, unless they are `close`. Then each is spread over half a spacing on
+def segments_of(spread: Spread, scale: int, step: int) -> Iterator[Segment]:
+    """Whole values are listed, unless they are many and close. Then each is spread over half a spacing on
     either side, which makes one even interval of them."""
     start, stop = spread.start * scale, spread.stop * scale
     mass = spread.mass
@@ -65,7 +65,7 @@ def segments_of(spread: Spread, scale: int, close: int) -> Iterator[Segment]:
         yield Segment(floor(start), floor(stop), mass, 0 if is_exact else 1)
         return
     spacing = (stop - start) / (mass - 1)
-    if spacing <= close:
+    if spacing <= step * (1 + mass // VALUES_PER_STEP_OF_STRAY):
         half = spacing / 2
         yield Segment(floor(start - half), floor(stop + half), mass, ceil(half) + 1)
         return
@@ -82,9 +82,7 @@ def remainder_area(up_to: int, step: int) -> Fraction:
 
 def on_grid(outline: Outline, scale: int, step: int) -> GridLoss:
     """A unit is 1 / scale."""
-    values = sum(int(spread.mass) for spread in outline.spreads if spread.whole)
-    close = step * (1 + values // VALUES_PER_STEP_OF_STRAY)
-    segments = [each for spread in outline.spreads for each in segments_of(spread, scale, close)]
+    segments = [each for spread in outline.spreads for each in segments_of(spread, scale, step)]
     origin = min(segment.low for segment in segments)
 
     masses: dict[int, Fraction | int] = defaultdict(int)

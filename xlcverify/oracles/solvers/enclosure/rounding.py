@@ -76,8 +76,6 @@ def _without_rows_of_values(outline: Outline, step: int) -> Outline:
 
     To smooth them, each is spread over the half spacing on either side of it.
     """
-    many = sum(spread.values or 0 for spread in outline.spreads)
-    close = step * (1 + many // _VALUES_PER_STEP_OF_STRAY)
     spreads: list[Spread] = []
     stray = 0
     for spread in outline.spreads:
@@ -85,7 +83,7 @@ def _without_rows_of_values(outline: Outline, step: int) -> Outline:
             spreads.append(spread)
             continue
         spacing, uneven = divmod(spread.high - spread.low, spread.values - 1)
-        if spacing > close:
+        if spacing > step * (1 + spread.values // _VALUES_PER_STEP_OF_STRAY):
             spreads += _listed(spread, spread.values)
             stray = max(stray, 1 if uneven else 0)
         else:

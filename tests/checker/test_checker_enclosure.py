@@ -52,6 +52,7 @@ def test_more_effort_lets_the_checker_refine_further(tmp_path, monkeypatch, caps
     assert run(bundle.folder, "--effort", 10**6) == 0
 
 
+@pytest.mark.long
 def test_the_checker_confirms_reasons_over_a_table(tmp_path):
     model, rows = many_categories(30)
     table = tmp_path / "table.csv"

@@ -90,11 +90,11 @@ def test_recheck_never_runs_the_bundles_checker_and_notices_an_edited_report(tmp
 
 
 def test_inconclusive_and_bad_rows_keep_their_exit_codes(tmp_path):
-    model, row = crowded(26)
-    for name, rows, code in (("large", [row], 3), ("bad", [row, ["?"] * 26], 2)):
+    model, row = crowded(80)  # Its AXps can only be estimated.
+    for name, rows, code in (("large", [row], 3), ("bad", [row, ["?"] * 80], 2)):
         assert (
             cli(
-                "certify", *on_disk(tmp_path, model, rows), "-o", tmp_path / name, "--timeout", 9
+                "certify", *on_disk(tmp_path, model, rows), "-o", tmp_path / name, "--timeout", 2
             ).exit_code
             == code
         )

@@ -76,8 +76,11 @@ def test_the_bundles_copy_runs_with_no_packages(tmp_path, python):
     copy = bundle.folder / "check.py"
     assert copy.read_bytes() == checker_source().encode()
     zipfile.ZipFile(ROOT / "tests" / "stored" / "bundles-v2.zip").extractall(tmp_path)
+    counted = zipfile.ZipFile(ROOT / "tests" / "stored" / "bundle-v3-counted.zip")
+    counted.extractall(tmp_path / "counted")
     own = ["--model", model, "--rows", rows]
-    for arguments in [bundle.folder, *own], [tmp_path / "reasons"], [tmp_path / "trees"]:
+    stored = [[tmp_path / name] for name in ("reasons", "trees", "counted")]
+    for arguments in [bundle.folder, *own], *stored:
         command = [python(), "-I", "-S", copy, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout + done.stderr

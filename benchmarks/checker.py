@@ -6,7 +6,9 @@ import re
 import statistics
 import sys
 import tempfile
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from common import Run, Setup, child, main, model_of, table
@@ -38,7 +40,7 @@ def checked_alone(model: xv.Model, row: object, number: int) -> Run | None:
     return run
 
 
-def summary(name: str, runs: list[Run | None]) -> list[object]:
+def summary(name: str, runs: Iterable[Run | None]) -> list[object]:
     counted = [run for run in runs if run is not None]
     seconds = [run.seconds for run in counted if run.code == 0]
     refusals = [run.seconds for run in counted if run.code]
@@ -48,11 +50,11 @@ def summary(name: str, runs: list[Run | None]) -> list[object]:
 
 
 def published(setup: Setup) -> None:
-    """100 seeded rows of spam_48, at the default effort"""
+    """the first 100 counted rows of spam_48 in a seeded order, at the default effort"""
     model, rows = setup.nbc("spam_48")
-    numbers = random.Random(0).sample(range(1, len(rows) + 1), 100)
-    runs = [checked_alone(model, rows[number - 1], number) for number in numbers]
-    table(HEADER, [summary("spam_48, 100 seeded rows", runs)])
+    numbers = random.Random(0).sample(range(1, len(rows) + 1), 200)
+    runs = (checked_alone(model, rows[number - 1], number) for number in numbers)
+    table(HEADER, [summary("spam_48", islice(filter(None, runs), 100))])
 
 
 def scorecards(_: Setup) -> None:

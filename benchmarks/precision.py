@@ -23,7 +23,7 @@ from xlcverify.oracles.solvers import counting
 from xlcverify.support.budget import Budget
 
 HERE = Path(xv.__file__).parents[1]
-GERMAN_ROWS = (2, 5, 10)  # Of the first ten, these leave the largest spaces free.
+GERMAN_ROWS = (2, 5, 10)  # Of the first ten, these are too dear to count.
 DELTAS = ("0.90", "0.95", "0.98")
 
 # Each checkout imports the pipeline itself, since an earlier one may not read a later model file.

@@ -1,14 +1,16 @@
 """Certified FFA for every published row, in one run that can be stopped and resumed.
 
 Each row is tried with ever longer budgets until it is certified. Every try is a line of the log, and a
-run starts from what the log already has.
+run starts from what the log already has. A row that repeats another, of the very same model, takes its result.
 """
 
 import argparse
+import hashlib
 import json
 import resource
 import time
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -54,19 +56,47 @@ def read_log(log: Path) -> list[Try]:
     return [Try(*json.loads(line)) for line in whole.splitlines()]
 
 
+@cache
+def model_digest(data: Path, name: str) -> str:
+    model, _ = Setup(data, None, None).nbc_files(name)
+    return hashlib.sha256(model.read_bytes()).hexdigest()
+
+
+def question(data: Path, name: str, row: int) -> Hashable:
+    """Two classifiers are one file under different names for its features and categories."""
+    model, rows = published(data, name)
+    cells = rows[row - 1]
+    return model_digest(data, name), *(
+        feature.weights[cells[feature.name]] for feature in model.features
+    )
+
+
 def run(data: Path, log: Path, names: list[str], jobs: int) -> list[Try]:
-    tries = read_log(log)
+    """Returns the tries of every row. Those of a repeated row cost nothing."""
     rows = [(name, row) for name in names for row in range(1, len(published(data, name)[1]) + 1)]
+    distinct = {question(data, *row): row for row in reversed(rows)}
+    tries: dict[Hashable, dict[int, Try]] = defaultdict(dict)
+    for done in read_log(log):
+        tries[question(data, done.name, done.row)].setdefault(done.budget, done)
+
+    def is_due(key: Hashable, budget: int) -> bool:
+        return all(t.budget != budget and t.verdict == "inconclusive" for t in tries[key].values())
+
     with ProcessPoolExecutor(jobs) as workers, log.open("a", buffering=1) as stream:
         for budget in BUDGETS:
-            over = {
-                (t.name, t.row) for t in tries if t.budget == budget or t.verdict != "inconclusive"
-            }
-            left = [(data, name, row, budget) for name, row in rows if (name, row) not in over]
-            for done in workers.map(attempt, *zip(*left, strict=True)):
+            due = sorted(
+                (data, *row, budget) for key, row in distinct.items() if is_due(key, budget)
+            )
+            for done in workers.map(attempt, *zip(*due, strict=True)):
                 print(json.dumps(done), file=stream)
-                tries.append(done)
-    return [done for done in tries if done.name in names]
+                tries[question(data, done.name, done.row)][budget] = done
+    return [
+        done
+        if (done.name, done.row) == row
+        else done._replace(name=row[0], row=row[1], cpu_seconds=0)
+        for row in rows
+        for done in tries[question(data, *row)].values()
+    ]
 
 
 def report(tries: list[Try]) -> None:

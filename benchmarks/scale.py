@@ -1,7 +1,6 @@
-"""Bundles at scale: jobs, memory, the standalone checker, and the share of rows certified."""
+"""Bundles at scale: jobs, memory, and the standalone checker."""
 
 import json
-import random
 import sys
 import tempfile
 from pathlib import Path
@@ -75,35 +74,5 @@ def several_classes(setup: Setup) -> None:
     )
 
 
-def classifiers(setup: Setup) -> None:
-    """certify at 5 s a row, on 20 seeded rows of each classifier"""
-    lines = []
-    for name in setup.nbc_names():
-        total = len(setup.nbc(name)[1])
-        chosen = ",".join(map(str, random.Random(0).sample(range(1, total + 1), min(20, total))))
-        run = xlcverify(
-            "certify",
-            *setup.nbc_files(name),
-            "--rows",
-            chosen,
-            "--timeout",
-            5,
-            "--jobs",
-            2,
-            "--json",
-        )
-        found = [json.loads(line) for line in run.output.splitlines()]
-        certified, exact = (
-            sum(r["verdict"] == "certified" for r in found),
-            sum(r["exact"] for r in found),
-        )
-        lines.append([name, f"{certified / len(found):.0%}", f"{exact / len(found):.0%}"])
-    partly = [line for line in lines if line[1] != "100%"]
-    table(
-        ["classifier", "certified", "exact FFA"],
-        [*partly, [f"each of the other {len(lines) - len(partly)}", "100%", "100%"]],
-    )
-
-
 if __name__ == "__main__":
-    main(jobs, memory, several_classes, classifiers)
+    main(jobs, memory, several_classes)

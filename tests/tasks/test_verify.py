@@ -90,7 +90,7 @@ def test_a_refutation_carries_its_evidence(claim, obligation, evidence):
 
 def test_the_tolerance_is_the_users_and_an_unconfirmable_value_is_inconclusive():
     assert judged({"ffa": {"income": 1, "debt": 0.5, "arrears": 0.501}}, tolerance=0.001).certified
-    model, row = crowded(30)
+    model, row = crowded(70)
     assert xv.verify(model, row, xv.ffa(model, row, check=False)).exit_code == 3
 
 
@@ -171,7 +171,7 @@ def test_policies(policy, code, rows):
 
 
 def test_an_undecided_policy_exits_3(tmp_path):
-    model, row = crowded(30)
+    model, row = crowded(70)
     spare = min(set(model.feature_names) - set(xv.explain(model, row).explanations[0]))
     (record,) = records("certify", *on_disk(tmp_path, model, [row]), "--forbid", spare, code=3)
     assert record["policies"][0]["status"] == "undecided"
@@ -215,7 +215,7 @@ def test_the_assertions_pass_only_what_is_certified():
         == ()
     )
     with pytest.raises(AssertionError, match="Not confirmed"):
-        assert_certified(*crowded(30))
+        assert_certified(*crowded(70))
     with pytest.raises(AssertionError, match="Repaired"):
         assert_verified(MODEL, MIXED[1], [{"row": 1, "explanations": [["debt"]]}])
     with pytest.raises(AssertionError, match="No claim for 2 rows"):

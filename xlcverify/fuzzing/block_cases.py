@@ -20,8 +20,8 @@ _EXPONENTS = ("2", "3", "-1", "-2")
 def _whole_numbers(
     draw: random.Random, kind: str, weight: Weight, sometimes: Sometimes
 ) -> tuple[Entry, list[Cell]]:
-    lower = draw.randint(-3, 1)
-    upper = lower + draw.choice([1, 2, 3, 4, 6])
+    lower = draw.choice([-3, -3, -2, -2, -1, 0, 1])
+    upper = lower + draw.choice([1, 2, 3, 4, 5, 6])
     piece = {"lower": str(lower), "upper": str(upper), "weight": weight()}
     values = list(range(lower, upper + 1))
     entry: Entry = {"kind": kind, "integer": True}
@@ -73,6 +73,9 @@ def _leaf(draw: random.Random, entry: Entry) -> Any:
 def _formula(draw: random.Random, features: Sequence[Entry], depth: int) -> Any:
     if not depth:
         return _leaf(draw, draw.choice(features))
+    numbers = [entry for entry in features if entry["kind"] != "categorical"]
+    if numbers and draw.random() < 0.3:
+        return ["/", _leaf(draw, draw.choice(features)), _leaf(draw, draw.choice(numbers))]
     left, right = (_formula(draw, features, draw.randrange(depth)) for _ in range(2))
     if draw.random() < 0.2:
         right = ["+", right, draw.choice(["1", "-1", "0.5", "0.1"])]

@@ -144,6 +144,9 @@ class BlockTruth(GeneralTruth):
         except (ArithmeticError, ValueError):
             return ""
 
+    def is_possible(self, point: Sequence[Any]) -> bool:
+        return bool(self._label(point))
+
     def _is_an_escape(self, point: Sequence[Any]) -> bool:
         return self._label(point) not in ("", self.prediction)
 

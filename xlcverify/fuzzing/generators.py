@@ -3,9 +3,10 @@
 import random
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import count
+from itertools import count, product
 
 from xlcverify.fuzzing.block_cases import random_block_feature, random_exclusions, random_joints
+from xlcverify.fuzzing.block_reference import BlockTruth
 from xlcverify.fuzzing.curve_cases import random_curve
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.reference import BinaryTruth, Term, terms_of
@@ -242,17 +243,17 @@ class _Builder:
 
 class _BlockBuilder(_Builder):
     def _tied(self, specimen: Specimen) -> Specimen:
-        """With biases that make classes tie at some point, or nearly. A point may have no score."""
-        truth, moved = (
-            truth_of(specimen.document, specimen.rows[0]),
-            self.draw.choice([0, 0.5, 0.8]),
+        """With biases that make classes tie, or nearly, where some features do their most or their least."""
+        draw, truth = self.draw, truth_of(specimen.document, specimen.rows[0])
+        assert isinstance(truth, BlockTruth)
+        moved = draw.choice([0, 0.5, 0.8, 1])
+        points = list(
+            product(*(own if draw.random() < moved else own[:1] for own in truth.options))
         )
-        assert isinstance(truth, GeneralTruth)
-        point = [self.draw.choice(o) if self.draw.random() < moved else o[0] for o in truth.options]
-        try:
-            scores = truth.scores(point)
-        except (ArithmeticError, ValueError):
+        tried = draw.sample(points, min(len(points), draw.choice([1, 150, 150])))
+        if not (found := [truth.scores(point) for point in tried if truth.is_possible(point)]):
             return specimen
+        scores = draw.choice([min(found), max(found)])
         nudges = (self.draw.choice([0, 0, 1]) * Fraction(self.number()) for _ in scores)
         biases = [format_number(nudge - score) for nudge, score in zip(nudges, scores, strict=True)]
         return specimen.having(bias=biases if len(biases) > 1 else biases[0])

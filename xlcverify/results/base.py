@@ -18,6 +18,7 @@ _ORACLE_NAMES = {
     "recount": "a recount",
     "layers": "a count without a list",
     "counting": "counting",
+    "enclosure": "enclosure",
     "intervals": "interval arithmetic",
 }
 

@@ -103,8 +103,8 @@ def test_the_bound_covers_a_derived_column_in_float32():
     pipeline = fitted(computed(ROWS), LABELS)
     model, _ = imported(pipeline, computed(ROWS), derived={"extra": "log(debt)"})
     assert kind_of(model, "debt") == "curved"
-    rows = shuffled(ROWS)
-    distances = np.abs(scores(model, rows)[:, 0] - pipeline.decision_function(computed(rows)))
+    rows = computed(shuffled(ROWS))
+    distances = np.abs(scores(model, rows)[:, 0] - pipeline.decision_function(rows))
     assert 0 < distances.max() <= model.rounding_error < 1e-2
 
 

@@ -25,7 +25,7 @@ def found(rows, estimator=None, **options):
     for notice in notices:
         again, later = imported(estimator, rows, **(options | pasted(notice)))
         assert not again.dependence.suspected
-        assert all("rules out" in own or "is rounded to" in own for own in later)
+        assert all("rules out" in own for own in later)
     return [suspicion.finding for suspicion in model.dependence.suspected]
 
 

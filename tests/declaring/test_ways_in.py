@@ -93,13 +93,14 @@ def test_a_scorecard_is_told_to_change_a_source():
     assert float(result.action.changes["debt"]) / 2000 < 0.4
 
 
-def test_a_coarsely_rounded_column_has_to_be_left_out_of_the_rows():
+def test_a_coarsely_rounded_column_may_be_in_the_rows_or_left_out():
     rows = WITH_RATIO.round({"burden": 2})
     pipeline = fitted(rows, LABELS)
-    model, (notice,) = imported(pipeline, rows, derived=RATIO)
-    assert "leave that column out of the rows" in notice
-    results = xv.explain(model, ROWS[:10], check=False)
-    assert [result.prediction for result in results] == list(pipeline.predict(rows[:10]))
+    model, notices = imported(pipeline, rows, derived=RATIO)
+    assert notices == []
+    for given in (rows[:10], ROWS[:10]):
+        results = xv.explain(model, given, check=False)
+        assert [result.prediction for result in results] == list(pipeline.predict(rows[:10]))
 
 
 def test_a_derived_column_within_a_product():

@@ -193,6 +193,22 @@ def test_a_sum_of_columns_stays_an_ordinary_model(function, tmp_path):
     assert_accepted(model, ROWS[TWO], pipeline.predict, tmp_path, explained=3)
 
 
+@pytest.mark.parametrize("name", ["mean", "max", "min"])
+def test_a_reduction_that_skips_gaps_is_refused_with_that_reason(name):
+    columns = ["debt", "age"]
+    step = Function(lambda frame: getattr(frame, name)(axis=1).to_frame())
+    for later in ([], [SimpleImputer()]):
+        with pytest.raises(xv.InputError, match="'age' has gaps, and pandas leaves those out"):
+            xv.from_sklearn(fitted(step, *later, columns=columns), ROWS[columns])
+    for earlier in (
+        SimpleImputer().set_output(transform="pandas"),
+        Function(lambda f: f.fillna(30)),
+    ):
+        pipeline = fitted(earlier, step, columns=columns)
+        model = xv.from_sklearn(pipeline, ROWS[columns])
+        assert classes(model, ROWS[columns][:20]) == list(pipeline.predict(ROWS[columns][:20]))
+
+
 def test_each_column_keeps_its_own_term():
     model, _, rows = imported("ratio")
     assert formulas(model) == ["debt / pay"]

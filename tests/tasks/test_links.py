@@ -86,7 +86,7 @@ def test_a_derived_cell_that_agrees_or_is_empty_changes_nothing(model, cell):
     assert xv.certify(model, ROW | {"burden": cell}).to_dict() == xv.certify(model, ROW).to_dict()
 
 
-@pytest.mark.parametrize("cell", ["0.0169", np.float32(11 / 650)])
+@pytest.mark.parametrize("cell", ["0.0169", "0.017", "0.02", np.float32(11 / 650)])
 def test_a_rounded_derived_cell_gives_a_warning(model, cell):
     (warning,) = xv.certify(model, ROW | {"debt": "11", "burden": cell}).warnings
     assert f"is rounded; debt / low gives {11 / 650!r}, and that is used" in warning
@@ -98,7 +98,7 @@ def test_a_derived_cell_that_contradicts_its_formula_is_an_error(model, cell):
         xv.certify(model, ROW | {"burden": cell})
 
 
-def test_a_float32_derived_cell_is_refused_where_a_joint_term_has_edges(tmp_path):
+def test_a_float32_derived_cell_is_refused_at_an_edge_of_a_joint_term(tmp_path):
     ratio = ["/", {"column": "debt"}, {"column": "pay"}]
     joint = {"formula": ratio, "edges": ["0.1"], "weights": ["0", "0"], "offsets": ["1", "-1"]}
     document = loan_document(derived={"burden": ratio}, joint=[joint], rounding_error="1e-12")
@@ -106,8 +106,27 @@ def test_a_float32_derived_cell_is_refused_where_a_joint_term_has_edges(tmp_path
     model, row = load(tmp_path, document), ROW | {"pay": "130"}
     assert xv.certify(model, row).certified
     for narrow in ({"burden": np.float32(0.1)}, {"pay": np.float32(130)}):
-        with pytest.raises(xv.InputError, match="has edges, which float32 may cross"):
+        with pytest.raises(xv.InputError, match="lies at an edge, which float32 may cross"):
             xv.certify(model, row | narrow)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_workers_and_resuming(model, tmp_path, jobs):
+    rows = [ROW | {"debt": str(debt), "burden": f"{debt / 650:.4f}"} for debt in range(8, 14)]
+
+    def stopping():
+        yield from rows[:3]
+        raise KeyboardInterrupt
+
+    whole, resumed = tmp_path / "whole", tmp_path / "resumed"
+    assert xv.reasons(model, rows, output=whole).certified
+    with pytest.raises(KeyboardInterrupt):
+        xv.reasons(model, stopping(), output=resumed)
+    assert len((resumed / "rows.jsonl").read_text().splitlines()) in range(1, len(rows))
+    assert xv.reasons(model, rows, output=resumed, resume=True, jobs=jobs).certified
+    for name in ("rows.jsonl", "results.jsonl"):
+        assert (resumed / name).read_text() == (whole / name).read_text()
+    assert cli("recheck", resumed, "--rows", rows_file(tmp_path, *rows)).exit_code == 0
 
 
 def test_a_change_to_a_suspected_column_carries_a_warning(tmp_path):

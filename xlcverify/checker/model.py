@@ -55,6 +55,13 @@ class Model:
         """Whether a link does not list the cells' combination."""
         return False
 
+    def with_derived_cells(self, cells: Cells) -> Cells:
+        """A row of your own file, with its formula's value in each derived column."""
+        return cells
+
+    def lead_at(self, cells: Cells, own: str, rival: str) -> Fraction:
+        return Fraction(self.score(own, cells) - self.score(rival, cells))
+
     def score(self, label: str, cells: Cells) -> Fraction | int:
         raise NotImplementedError
 

@@ -2,8 +2,8 @@
 
 The fingerprint covers everything that decides a class, and all that the file says of how columns
 depend on each other. It leaves out `rounding_error`, which is compared by itself, and `types`,
-`columns` and `reading`, which say only how a table is read; but it covers the `limits` in
-`reading`. With --model, your rows are read by your own file's keys.
+`columns` and `reading`, which say only how a table is read; but it covers `limits` and `derived`
+in `reading`. With --model, your rows are read by your own file's keys.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from xlcverify.checker.arithmetic import canonical_json, exact
 from xlcverify.checker.binary import BinaryModel
 from xlcverify.checker.block_models import BlockModel, exclusions_of, joint_form
 from xlcverify.checker.blocks import Exclusion
+from xlcverify.checker.derived import cell_rule
 from xlcverify.checker.documents import TextModel
 from xlcverify.checker.feature_specs import build_feature, labels_of, normal_form
 from xlcverify.checker.findings import (
@@ -151,6 +152,8 @@ def model_form(spec: Record) -> Record:
     for name, ends in spec.get("reading", {}).get("limits", {}).items():
         least, greatest = (None if end is None else exact(end) for end in ends)
         form.setdefault("limits", {})[name] = least, greatest
+    for name, entry in spec.get("reading", {}).get("derived", {}).items():
+        form.setdefault("cell_rules", {})[name] = cell_rule(entry)
     without_repeats((feature["name"], feature) for feature in form["features"])
     return {**form, **dependence_form(spec)}
 

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from xlcverify.checker.derived import DerivedColumn
 from xlcverify.checker.features import Cell, Feature
 from xlcverify.checker.findings import FALSE, UNCONFIRMED, Finding, Record, need
 from xlcverify.checker.log import Log
@@ -32,8 +31,6 @@ class OwnRow(NamedTuple):
 
 
 def is_same_cell(feature: Feature, own: Cell, stored: Cell) -> bool:
-    if isinstance(feature, DerivedColumn):
-        return feature.may_stand_for(own, stored)
     return own == stored or feature.value_of(own) == feature.value_of(stored)
 
 

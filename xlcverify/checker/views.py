@@ -10,10 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 
+from xlcverify.checker.actions import rounding_band
 from xlcverify.checker.derived import DerivedColumn
 from xlcverify.checker.features import Cell, Feature, NumericFeature
 from xlcverify.checker.findings import (
     MALFORMED,
+    UNCONFIRMED,
     Json,
     Record,
     need,
@@ -25,7 +27,7 @@ from xlcverify.checker.findings import (
 )
 from xlcverify.checker.joint_formulas import formula_form
 from xlcverify.checker.links import NO_OTHER_SPELLINGS, LinkedFeature, link_of
-from xlcverify.checker.model import Cells, Model, Outcomes
+from xlcverify.checker.model import Cells, Model, Outcomes, Row
 from xlcverify.checker.trees import goes_to_yes
 
 
@@ -90,7 +92,10 @@ class ColumnModel(Model):
         formulas = form.get("derived", {})
         need(formulas.keys() <= columns.keys(), "a derived column is unknown", MALFORMED)
         free = {name: column for name, column in columns.items() if name not in formulas}
-        self.derived = {name: DerivedColumn(name, own, free) for name, own in formulas.items()}
+        rules = form.get("cell_rules", {})
+        self.derived = {
+            name: DerivedColumn(name, own, free, rules.get(name)) for name, own in formulas.items()
+        }
         super().__init__(outcomes, {**columns, **self.derived})
         self.form = form
         self.build = build
@@ -155,6 +160,27 @@ class ColumnModel(Model):
     def predict(self, cells: Cells, among: Collection[str]) -> str:
         view, own = self.in_view(cells)
         return view.predict(own, among)
+
+    def with_derived_cells(self, cells: Cells) -> Cells:
+        filled = dict(cells)
+        shifts = []
+        for name, column in self.derived.items():
+            value, own = column.computed(cells), cells[name]
+            filled[name] = None if value is None else repr(float(value))
+            if own is not None and (shift := column.shift_by(own, value)) is not None:
+                shifts.append(shift)
+        if shifts:
+            doubt = sum(shifts, rounding_band(Row(self, filled)))
+            reason = "a derived cell is rounded, and that may change the decision"
+            need(self.room_at(filled) > doubt, reason, UNCONFIRMED)
+        return filled
+
+    def room_at(self, cells: Cells) -> Fraction:
+        """How far each score can move before the decision may change."""
+        view, own = self.in_view(cells)
+        winner = view.predict(own, self.classes)
+        lead = min(view.lead_at(own, winner, rival) for rival in self.classes if rival != winner)
+        return lead if len(self.classes) == 2 else lead / 2
 
     def has_feature(self, name: str) -> bool:
         return self.view.has_feature(name)

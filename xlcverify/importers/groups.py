@@ -117,4 +117,5 @@ def _grouped_rules(rules: ReadingRules, names: set[str], sample: Sample) -> Read
         {name: limits for name, limits in rules.limits.items() if name in names},
         {name: kinds for name, kinds in rules.types.items() if name in names},
         tuple(name for name in rules.exact if name in names),
+        {name: rule for name, rule in rules.derived.items() if name in names},
     )

@@ -5,11 +5,17 @@ that it was imported with. A row of another width nearly always gets the same de
 not if a value lies at a bin's edge, or if the score lies at the boundary, so those are refused.
 """
 
+import math
 import numbers
+import sys
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 
+from xlcverify.model.blocks.formulas import Operand
+from xlcverify.model.blocks.joints import as_operand
+from xlcverify.model.blocks.narrow_floats import FLOAT16, FLOAT32, Floats, enclosure
+from xlcverify.model.blocks.wording import formula_text
 from xlcverify.model.bounds import reach
 from xlcverify.model.classifier import Model, Score, Value
 from xlcverify.model.curves.feature import Curved
@@ -40,10 +46,11 @@ def _foreign_widths(model: Model, cells: Sequence[object], typed: bool) -> list[
             given, imported = _width(cell, typed=typed), _BITS[feature.grid.inputs]
             if given is not None and given != imported:
                 found.append((given, imported))
-        elif feature.name in model.dependence.derived:  # Its formula is computed in float64.
-            given = _width(cell, typed=typed)
-            if given is not None and given < _BITS["float64"]:
-                found.append((given, _BITS["float64"]))
+        elif feature.name in model.dependence.derived:
+            rule = model.reading.derived.get(feature.name)
+            given, imported = _width(cell, typed=typed), 32 if rule and rule.float32 else 64
+            if given is not None and given != imported:
+                found.append((given, imported))
     return found
 
 
@@ -63,10 +70,11 @@ def require_width_not_to_matter(
             f"{quoted(name)} lies at an edge or is filled in, and there the estimator may read float{given} "
             f"differently from the float{imported} that it was imported for; {mend}"
         )
-    if any(joint.edges for joint in model.scores[0].joints):
+    floats = FLOAT16 if min(given, imported) == 16 else FLOAT32
+    term = _joint_at_an_edge(model, values, floats) or _derived_at_an_edge(model, values, floats)
+    if term is not None:
         raise InputError(
-            f"a term of several columns has edges, which float{given} may cross "
-            f"where float{imported} does not; {mend}"
+            f"{term} lies at an edge, which float{given} may cross where float{imported} does not; {mend}"
         )
     if given < imported and model.is_additive and _is_at_the_boundary(model, values, spacing):
         raise InputError(
@@ -105,6 +113,43 @@ def _feature_at_an_edge(
     return None
 
 
+def _operands(model: Model, values: Sequence[Value]) -> dict[str, Operand]:
+    return dict(zip(model.feature_names, map(as_operand, values), strict=True))
+
+
+def _joint_at_an_edge(model: Model, values: Sequence[Value], floats: Floats) -> str | None:
+    """The formula of a joint term that these floats may take to either side of an edge."""
+    columns = _operands(model, values)
+    with_edges = (joint for score in model.scores for joint in score.joints if joint.edges)
+    for joint in with_edges:
+        reached = enclosure(joint.formula, columns, floats)
+        if reached is not None and any(reached.low < edge <= reached.high for edge in joint.edges):
+            return formula_text(joint.formula)
+    return None
+
+
+def may_cross_a_joint_edge(model: Model, values: Sequence[Value], spacing: Fraction) -> bool:
+    """If each number in its formula may be off by ``spacing``, relative to its size."""
+    floats = Floats(float(spacing), math.ulp(0), sys.float_info.max)
+    return _joint_at_an_edge(model, values, floats) is not None
+
+
+def _derived_at_an_edge(model: Model, values: Sequence[Value], floats: Floats) -> str | None:
+    """The steps between a derived column and its bins round too, and its margin allows for that."""
+    columns = _operands(model, values)
+    for name, formula in model.dependence.derived.items():
+        rule = model.reading.derived.get(name)
+        if rule is None or not rule.edges:
+            continue
+        if (reached := enclosure(formula, columns, floats)) is None:
+            continue
+        margin = float(model.reading.margins.get(name, 0)) * floats.spacing / FLOAT32.spacing
+        low, high = reached.low - margin, reached.high + margin
+        if any(low < max(edge) and min(edge) <= high for edge in rule.edges):
+            return quoted(name)
+    return None
+
+
 def _size(score: Score, values: Sequence[Value]) -> Fraction:
     """How large the numbers get that a row's value passes through, once they are weighted.
 
@@ -118,9 +163,14 @@ def _size(score: Score, values: Sequence[Value]) -> Fraction:
     return size
 
 
-def _is_at_the_boundary(model: Model, values: Sequence[Value], spacing: Fraction) -> bool:
+def lead_at(model: Model, values: Sequence[Value]) -> Fraction:
+    """How far each score can move before the decision may change."""
     scores = sorted(score.at(values) for score in model.scores)
-    lead = abs(scores[0]) if len(scores) == 1 else (scores[-1] - scores[-2]) / 2
+    return abs(scores[0]) if len(scores) == 1 else (scores[-1] - scores[-2]) / 2
+
+
+def _is_at_the_boundary(model: Model, values: Sequence[Value], spacing: Fraction) -> bool:
+    lead = lead_at(model, values)
     # The import worked out what float64 can do to the formulas, and narrower floats do more in proportion.
     has_formulas = model.has_curves or bool(model.scores[0].joints)
     if has_formulas and lead < (model.rounding_error or 0) * spacing * 2**52:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from xlcverify.model.numeric import ZERO, Interval, Numeric
 from xlcverify.support.errors import InputError
@@ -22,7 +22,34 @@ There a stored 0 is not the same as an absent cell, so dense one-hot columns are
 Limits = tuple[Fraction | None, Fraction | None]
 """A least and a greatest number. None is no limit."""
 
+MOST_DECIMALS = 12
 NUMBER_TYPES = ("float64", "int64", "int32", "int16", "int8", "uint64", "uint32", "uint16", "uint8")
+
+
+class Edge(NamedTuple):
+    """One edge of a derived column's term, as the estimator has it and as the model does.
+
+    They differ where the data's cells and the formula differ in their last digits.
+    """
+
+    of_cell: float
+    of_formula: float
+
+
+@dataclass(frozen=True)
+class DerivedRule:
+    """What the estimator makes of a derived column's own cell, which the model never scores.
+
+    The data had it rounded to ``decimals``, and the estimator may take it as a ``float32``.
+    The model's rounding error allows for a cell as far as ``covered`` from the formula's value.
+    Between its ``edges`` the term is no steeper than ``slope``, which is None if it is not known.
+    """
+
+    decimals: int | None = None
+    float32: bool = False
+    covered: Fraction = ZERO
+    slope: Fraction | None = None
+    edges: tuple[Edge, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +80,7 @@ class ReadingRules:
     limits: Mapping[str, Limits] = field(default_factory=dict)
     types: Mapping[str, Mapping[str, Limits | None]] = field(default_factory=dict)
     exact: tuple[str, ...] = ()
+    derived: Mapping[str, DerivedRule] = field(default_factory=dict)
 
     def require_fit_type(self, name: str, kind: str, cell: object) -> None:
         """For a cell of a frame or an array."""

@@ -8,7 +8,7 @@ from xlcverify.model.blocks.wording import exclusion_text
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.derived import agreement_warnings, derived_cell
+from xlcverify.model.derived import derived_cell, rounding_warnings
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
@@ -124,7 +124,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
             raise InputError(f"{raw.place}, column {quoted(feature.name)}: {error}") from None
         values.append(value)
     if derived:
-        warnings += _fill_in_derived(model, raw, values)
+        _fill_in_derived(model, values)
     if widened:
         scores = [replace(s, features=covering(s.features, values)) for s in model.scores]
         model = with_scores(model, tuple(scores))
@@ -132,22 +132,23 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
         with located(raw.place):
             model.scores[0].joint_terms(values)
             model = _without_exclusions_of(model, values, warnings, strict_domain=strict_domain)
+    if derived:
+        try:
+            warnings += rounding_warnings(model, raw.cells, values)
+        except InputError as error:
+            raise InputError(f"{raw.place}, {error}") from None
     if model.has_estimator:
         with located(raw.place):
             require_width_not_to_matter(model, raw.cells, values, typed=raw.typed)
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
 
 
-def _fill_in_derived(model: Model, raw: RawRow, values: list[Value]) -> list[str]:
-    """Gives each derived column the value of its formula, and returns warnings about the row's cells."""
+def _fill_in_derived(model: Model, values: list[Value]) -> None:
+    """Gives each derived column the value of its formula."""
     columns = dict(zip(model.feature_names, values, strict=True))
-    warnings = []
     for index, name in enumerate(model.feature_names):
         if (formula := model.dependence.derived.get(name)) is not None:
-            values[index] = computed = derived_cell(formula, columns)
-            with located(f"{raw.place}, column {quoted(name)}"):
-                warnings += agreement_warnings(name, formula, raw.cells[index], computed)
-    return warnings
+            values[index] = derived_cell(formula, columns)
 
 
 def _without_exclusions_of(

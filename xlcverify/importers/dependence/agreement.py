@@ -1,7 +1,6 @@
 """Holding a derived column's formula against the data."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -25,16 +24,16 @@ from xlcverify.model.blocks.formulas import (
 from xlcverify.model.blocks.joints import as_operand
 from xlcverify.model.blocks.wording import formula_text
 from xlcverify.model.classifier import Model, Value
-from xlcverify.model.derived import agreement_warnings, derived_cell
+from xlcverify.model.reading_rules import MOST_DECIMALS
 from xlcverify.model.rows import read_cell
-from xlcverify.support.errors import ImportNotice, InputError, located
+from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import literal, quoted
 
 ROUNDING = 2.0**-20
 """Relative to the value. This covers float32 arithmetic."""
 
 _CANCELLATION = 2.0**-48  # Relative to the column's largest value.
-_MOST_DECIMALS = 12
+_HALF_A_STEP = 0.5005  # A little over, since the rounded number is a float too.
 _STEPS_OF_A_ROUNDED_COLUMN = 50  # With fewer in its range, rounding is part of its formula.
 _EXACT_ROWS = 2000
 
@@ -45,8 +44,8 @@ def value_at(formula: Formula, row: dict[str, Value]) -> float | None:
     return None if values is None else values.low
 
 
-def agreeing(given: Numbers, computed: Numbers) -> tuple[Numbers, float]:
-    """Which rows agree, and half the last place if the column was rounded to some decimals."""
+def agreeing(given: Numbers, computed: Numbers) -> tuple[Numbers, int | None]:
+    """Which rows agree, and the number of decimals if the column was rounded to some."""
     finite = given[np.isfinite(given)]
     with np.errstate(all="ignore"):
         distance = np.abs(given - computed)
@@ -54,19 +53,19 @@ def agreeing(given: Numbers, computed: Numbers) -> tuple[Numbers, float]:
         both_missing = np.isnan(given) & np.isnan(computed)
         close = both_missing | (distance <= allowed)
         if close.all() or not len(finite):
-            return close, 0.0
-        for decimals in range(_MOST_DECIMALS + 1):
+            return close, None
+        for decimals in range(MOST_DECIMALS + 1):
             step = 10.0**-decimals
             is_fine = np.ptp(finite) >= _STEPS_OF_A_ROUNDED_COLUMN * step
             if is_fine and (finite.round(decimals) == finite).all():
-                return close | (distance <= allowed + step / 2), step / 2
-    return close, 0.0
+                return close | (distance <= allowed + step / 2), decimals
+    return close, None
 
 
 class Evidence:
     """A derived column in the data, beside what its formula gives there.
 
-    ``deviation`` is how far apart the two get, and ``is_rounded`` whether that is for want of decimals.
+    ``deviation`` is how far apart the two get, and ``decimals`` how many it was rounded to, if it was.
     """
 
     def __init__(self, model: Model, name: str, formula: Formula, data: Data) -> None:
@@ -75,12 +74,12 @@ class Evidence:
         self._cells = {own: distinct_cells(data.cells(own)) for own in names_in(formula)}
         self._given = data.numbers(name)
         self._computed = on_rows(formula, self._numbers_of)
-        close, half_step = agreeing(self._given, self._computed)
+        close, self.decimals = agreeing(self._given, self._computed)
         if not close.all():
             raise self._disagreement(int(close.argmin()), int((~close).sum()))
         distances = np.nan_to_num(np.abs(self._given - self._computed))
+        half_step = 0.0 if self.decimals is None else _HALF_A_STEP * 10.0**-self.decimals
         self.deviation = max(half_step, float(distances.max()))
-        self.is_rounded = half_step > 0
         self._at_edges: list[int] = []
 
     def _numbers_of(self, leaf: Column | Is) -> Numbers:
@@ -155,21 +154,6 @@ class Evidence:
     def is_exact(self) -> bool:
         """Whether the column is what the formula gives, but for float64's last places."""
         return self.deviation <= _CANCELLATION * float(np.abs(np.nan_to_num(self._given)).max())
-
-    def warn_of_refused_rows(self) -> None:
-        """A row's reader sees one cell, so it allows less rounding than a whole column can show."""
-        for place in () if self.is_exact else sorted(self._rows_to_compare()):
-            computed = derived_cell(self._formula, self.row(place))
-            try:
-                agreement_warnings(self._name, self._formula, self.given(place), computed)
-            except InputError:
-                warnings.warn(
-                    f"{quoted(self._name)} is rounded to so few figures that a row such as row "
-                    f"{place + 1} of the data is refused; leave that column out of the rows",
-                    ImportNotice,
-                    stacklevel=2,
-                )
-                return
 
     def require_same_terms(self, before: Model, after: Model, allowed: Fraction) -> None:
         """``after`` has its new joint terms last."""

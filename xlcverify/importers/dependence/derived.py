@@ -30,7 +30,7 @@ from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.curves.curve import QUANTUM
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, Binned, Interval, Numeric, number_of
-from xlcverify.model.reading_rules import Limits
+from xlcverify.model.reading_rules import DerivedRule, Edge, Limits
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
 
@@ -55,6 +55,7 @@ class _Derivation:
     terms: Sequence[Feature]
     stretches: Sequence[Sequence[Stretch]]
     known: Range
+    edges: tuple[Edge, ...]
 
 
 def _within_limits(model: Model, name: str, limits: Limits) -> Model:
@@ -194,6 +195,25 @@ def _as_numeric(term: Feature) -> Numeric:
     )
 
 
+def _edges(as_fitted: Sequence[Stretch], moved: Sequence[Stretch], term: Numeric) -> list[Edge]:
+    """A special code has an edge on each side."""
+    pairs = zip(as_fitted[1:], moved[1:], strict=True)
+    edges = [Edge(before.start, after.start) for before, after in pairs]
+    for code in map(float, term.special):
+        above = math.nextafter(code, math.inf)
+        edges += [Edge(code, code), Edge(above, above)]
+    return edges
+
+
+def _steepest(derivation: _Derivation) -> Fraction | None:
+    """Rounded up. None if the term is curved."""
+    weights = [stretch.weights for own in derivation.stretches for stretch in own]
+    if any(own.keys() - {X} for own in weights):
+        return None
+    slope = max(abs(own.get(X, ZERO)) for own in weights)
+    return Fraction(f"{1.01 * float(slope):.2e}")
+
+
 def _derivation(
     model: Model, name: str, formula: Formula, evidence: Evidence | None
 ) -> _Derivation:
@@ -201,22 +221,24 @@ def _derivation(
     numeric = [_as_numeric(term) for term in terms]
     seen = Call("float32", (formula,)) if numeric[0].grid.inputs == "float32" else formula
     stretches = []
+    edges: set[Edge] = set()
     for term in numeric:
-        ordinary = ordinary_stretches(term)
+        ordinary = as_fitted = ordinary_stretches(term)
         if evidence is not None:
-            if evidence.is_rounded and (len(ordinary) > 1 or term.special):
+            if evidence.decimals is not None and (len(ordinary) > 1 or term.special):
                 raise InputError(
                     "the data has it rounded, which moves the edges of its term; "
                     "compute it without rounding, and fit again"
                 )
             ordinary = evidence.with_edges_as_in_data(ordinary, seen)
         stretches.append(with_codes(ordinary, term))
+        edges.update(_edges(as_fitted, ordinary, term))
     least, greatest = model.reading.limits.get(name, (None, None))
     known = Range(
         -math.inf if least is None else float(least),
         math.inf if greatest is None else float(greatest),
     )
-    return _Derivation(name, formula, seen, terms, stretches, known)
+    return _Derivation(name, formula, seen, terms, stretches, known, tuple(sorted(edges)))
 
 
 def _always_has_a_term(model: Model, formula: Formula, term: Categorical) -> bool:
@@ -263,7 +285,9 @@ def _moved(model: Model, derivation: _Derivation) -> tuple[Model, Estimate]:
     return _with_joint_term(model, derivation, value.range), value
 
 
-def _as_derived(model: Model, name: str, formula: Formula, seen: Formula) -> Model:
+def _as_derived(
+    model: Model, name: str, formula: Formula, seen: Formula, rule: DerivedRule
+) -> Model:
     """Whatever read the column now reads its formula."""
     scores = (
         replace(
@@ -279,8 +303,9 @@ def _as_derived(model: Model, name: str, formula: Formula, seen: Formula) -> Mod
     derived = {own: substituted(f, name, formula) for own, f in model.dependence.derived.items()}
     rules = {
         key: {own: rule for own, rule in getattr(model.reading, key).items() if own != name}
-        for key in ("other_nulls", "margins", "limits", "types")
+        for key in ("other_nulls", "limits", "types")
     }
+    rules["derived"] = {**model.reading.derived, name: rule}
     return replace(
         model,
         scores=tuple(scores),
@@ -308,16 +333,18 @@ def with_derived(model: Model, name: str, formula: Formula, data: Data | None) -
     """The formula's columns are fit to be sources already; see ``sources.py``."""
     has_cells = data is not None and (name in data.getters or not is_ignored(model, name))
     evidence = Evidence(model, name, formula, data) if data is not None and has_cells else None
-    if evidence is not None:
-        evidence.warn_of_refused_rows()
-        is_in_a_joint = any(name in names_in(joint.formula) for joint in model.scores[0].joints)
-        if is_in_a_joint and not evidence.is_exact:
-            raise InputError(
-                "the data has it rounded, and the estimator combines it with other columns; "
-                "compute it in float64 without rounding, and fit again"
-            )
+    is_in_a_joint = any(name in names_in(joint.formula) for joint in model.scores[0].joints)
+    if evidence is not None and is_in_a_joint and not evidence.is_exact:
+        raise InputError(
+            "the data has it rounded, and the estimator combines it with other columns; "
+            "compute it in float64 without rounding, and fit again"
+        )
+    is_a_source = any(name in names_in(own) for own in model.dependence.derived.values())
+    acts_elsewhere = is_in_a_joint or is_a_source
+    decimals = None if evidence is None else evidence.decimals
     if is_ignored(model, name):
-        return _as_derived(model, name, formula, formula)
+        rule = DerivedRule(decimals, slope=None if acts_elsewhere else ZERO)
+        return _as_derived(model, name, formula, formula, rule)
     derivation = _derivation(model, name, formula, evidence)
     is_level = not any(stretch.weights for stretch in derivation.stretches[0])
     if model.has_estimator and not is_level:
@@ -332,4 +359,12 @@ def with_derived(model: Model, name: str, formula: Formula, data: Data | None) -
         if not added < 1:
             raise InputError(_NO_BOUND)
         moved = replace(moved, rounding_error=_rounding_error(model, name, value.range, added))
-    return _as_derived(moved, name, formula, derivation.seen)
+    is_covered = model.has_estimator and not is_in_a_joint and math.isfinite(value.error)
+    rule = DerivedRule(
+        decimals=decimals,
+        float32=derivation.seen != formula,
+        covered=Fraction(f"{value.error:.5e}") if is_covered else ZERO,
+        slope=None if acts_elsewhere else _steepest(derivation),
+        edges=derivation.edges,
+    )
+    return _as_derived(moved, name, formula, derivation.seen, rule)

@@ -48,6 +48,7 @@ class Cell:
     It ``keeps_type`` if it is an integer wherever its column is. ``wrapping`` are the sums and products
     of that kind that went into it, which wrap around when they pass the type's range.
     ``dtype`` is known only for a cell of a real frame that nothing was done to.
+    ``skipped`` are the parts that pandas leaves out where they are missing, which the node does not.
     """
 
     node: Node
@@ -59,6 +60,7 @@ class Cell:
     keeps_type: bool = False
     wrapping: frozenset[Node] = frozenset()
     dtype: object = None
+    skipped: frozenset[Node] = frozenset()
 
 
 def cell_of(value: object) -> Cell:
@@ -92,6 +94,7 @@ def combined(function: Callable[..., Node], *values: object, is_truth: bool = Fa
         is_truth,
         tuple(dict.fromkeys(text for own in texts for text in own)) if texts else None,
         wrapping=frozenset().union(*(cell.wrapping for cell in cells)),
+        skipped=frozenset().union(*(cell.skipped for cell in cells)),
     )
 
 
@@ -151,6 +154,12 @@ def skipping_gaps(value: object, neutral: float) -> Cell:
     if not _is_over_leaves(value):
         return cell_of(value)
     return replace(filled(value, neutral), keeps_type=cell_of(value).keeps_type)
+
+
+def skipped_if_missing(value: object) -> Cell:
+    """Marks an operand of pandas' mean, maximum or minimum of several columns."""
+    cell = cell_of(value)
+    return replace(cell, skipped=cell.skipped | {cell.node}) if _is_over_leaves(cell) else cell
 
 
 def applied(name: str, *values: object) -> Cell:

@@ -140,6 +140,8 @@ def reduced(name: str, ufunc: str, table: Any, axis: Any = None, keepdims: bool 
         columns = [column.astype(float) for column in columns]
     if isinstance(table, TracedFrame) and name in ("sum", "prod"):
         columns = [each(cells.skipping_gaps, column, int(name == "prod")) for column in columns]
+    if isinstance(table, TracedFrame) and name in ("mean", "max", "min", "amax", "amin"):
+        columns = [each(cells.skipped_if_missing, column) for column in columns]
     total = reduce(partial(each, partial(cells.applied, ufunc)), columns)
     if ufunc == "add" and len(columns) >= _ADDED_IN_PAIRS:
         total = each(cells.reordered, total)

@@ -126,6 +126,7 @@ class JointTerms:
         self._ranges = Ranges(FLOAT32 if self.is_narrow else FLOAT64)
         columns = Columns(terms, sample, split.inputs_of)
         self._translator = Translator(columns, box, self._ranges, unseen=unseen)
+        self._require_no_skipped_gaps(columns)
         pieces = [own for own in split.pieces if any(w.pieces[own].value for w in weights)]
         if len(pieces) > MAX_JOINTS:
             raise InputError(
@@ -140,6 +141,19 @@ class JointTerms:
             sample.names[source] for piece in pieces for source in sources_in(piece)
         } & box.keys()
         self._wide = self._widest(box)
+
+    def _require_no_skipped_gaps(self, columns: Columns) -> None:
+        for output in self._split.joined.values():
+            reads = ((source, part) for part in output.skipped for source in sources_in(part))
+            for source, part in sorted(reads, key=lambda pair: pair[0]):
+                name = self._sample.names[source]
+                has_gaps = name in self._translator.with_gaps
+                if has_gaps and math.isnan(columns.if_missing(part, source)):
+                    why = (
+                        f"{quoted(name)} has gaps, and pandas leaves those out of a row's mean, "
+                        "maximum or minimum, which the import cannot follow"
+                    )
+                    raise refused(output.graph, why, "fill the gaps first, and fit again")
 
     def _translated(self, piece: Node, probed: Collection[int]) -> Broken:
         if any(source in probed for source in sources_in(piece)):

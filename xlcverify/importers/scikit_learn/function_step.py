@@ -79,7 +79,8 @@ def _joining(
         if are_of_one_column(read):
             outputs.append(_output_of(own, inputs))
         else:
-            outputs.append(replace(joint_output(cell.node, read, cell.wrapping), is_users=True))
+            joint = joint_output(cell.node, read, cell.wrapping, cell.skipped)
+            outputs.append(replace(joint, is_users=True))
     return outputs
 
 

@@ -38,6 +38,7 @@ class Output:
     ``wrapping`` are the parts of it that are computed in the column's own type, if that is an integer's.
 
     A ``joint`` one reads several columns. It has no ``source``, and its graph is over ``Leaf``s.
+    Its graph holds only where none of the ``skipped`` parts is missing.
 
     One that ``is_users`` went through a user's own code.
     Nothing is known of a ``tabled`` one but its column, and ``untraced`` says why.
@@ -61,6 +62,7 @@ class Output:
     roundings: int = 0
     graph: Node = X
     wrapping: frozenset[Node] = frozenset()
+    skipped: frozenset[Node] = frozenset()
     is_partial: bool = False
     lists_data: bool = False
     untraced: str = ""
@@ -196,13 +198,21 @@ def are_of_one_column(outputs: Sequence[Output]) -> bool:
 
 
 def joint_output(
-    graph: Node, read: Sequence[Output], wrapping: frozenset[Node] = frozenset()
+    graph: Node,
+    read: Sequence[Output],
+    wrapping: frozenset[Node] = frozenset(),
+    skipped: frozenset[Node] = frozenset(),
 ) -> Output:
     """``read`` are the inputs that went into it."""
     earlier = (own.wrapping for own in read if own.form == "joint")
     is_users = any(own.is_users for own in read)
     return Output(
-        _NO_ONE_SOURCE, "joint", graph=graph, wrapping=wrapping.union(*earlier), is_users=is_users
+        _NO_ONE_SOURCE,
+        "joint",
+        graph=graph,
+        wrapping=wrapping.union(*earlier),
+        skipped=skipped.union(*(own.skipped for own in read)),
+        is_users=is_users,
     )
 
 

@@ -145,9 +145,9 @@ def test_a_derived_column_cannot_have_an_effect(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    "cell, code", [("0.02", 0), ("", 0), ("0.0200000001", 0), ("0.021", 3), ("0.0201", 3)]
+    "cell, code", [("0.02", 0), ("", 3), ("0.0200000001", 0), ("0.021", 3), ("0.0201", 3)]
 )
-def test_your_own_file_may_leave_a_derived_cell_out_but_not_contradict_it(tmp_path, cell, code):
+def test_your_own_file_may_leave_a_derived_column_out_but_not_contradict_it(tmp_path, cell, code):
     bundle = Bundle(tmp_path, loan_document(), ROWS)
     assert run(bundle.folder, "--rows", tmp_path / "own.csv") == 0
     own = write(

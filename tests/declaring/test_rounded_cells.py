@@ -117,7 +117,7 @@ def test_a_cell_across_an_edge_or_against_its_formula(debt, cell, message, tmp_p
     assert scores(model, row.assign(debt=108.0, extra=0.05)).size
     with pytest.raises(xv.InputError, match=message):
         scores(model, row.assign(extra=cell))
-    xv.certify(model, row, output=tmp_path / "bundle")
+    xv.certify(model, with_ratio(row), output=tmp_path / "bundle")
     row.assign(extra=cell).to_csv(tmp_path / "own.csv", index=False)
     assert all("unconfirmed: row 1:" in output for output in audits(tmp_path))
 
@@ -136,7 +136,9 @@ def test_a_float32_source_is_refused_only_at_an_edge_of_a_folded_term():
     model, _ = imported(pipeline, rows, derived={"extra": "debt / 12"})
     assert scores(model, ROWS[:9].astype({"debt": "float32"})).size
     with pytest.raises(xv.InputError, match="lies at an edge"):
-        scores(model, ROWS[:1].assign(debt=np.float32(1201.2)))
+        scores(
+            model, ROWS[:1].assign(debt=np.float32(1201.2), extra=float(np.float32(1201.2)) / 12)
+        )
 
 
 @pytest.mark.parametrize(

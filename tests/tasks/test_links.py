@@ -81,8 +81,8 @@ def test_a_new_combination_widens_the_link_for_its_row_alone(model):
         xv.certify(model, ROW | {"role": "Husband"}, strict_domain=True)
 
 
-@pytest.mark.parametrize("cell", ["0.02", "0.020000000000000004", "", None, 0.02, float("nan")])
-def test_a_derived_cell_that_agrees_or_is_empty_changes_nothing(model, cell):
+@pytest.mark.parametrize("cell", ["0.02", "0.020000000000000004", 0.02])
+def test_a_derived_cell_that_agrees_changes_nothing(model, cell):
     assert xv.certify(model, ROW | {"burden": cell}).to_dict() == xv.certify(model, ROW).to_dict()
 
 
@@ -92,7 +92,7 @@ def test_a_rounded_derived_cell_gives_a_warning(model, cell):
     assert f"is rounded; debt / low gives {11 / 650!r}, and that is used" in warning
 
 
-@pytest.mark.parametrize("cell", ["0.0201", "0.5", "0", "high"])
+@pytest.mark.parametrize("cell", ["0.0201", "0.5", "0", "high", "", None, float("nan")])
 def test_a_derived_cell_that_contradicts_its_formula_is_an_error(model, cell):
     with pytest.raises(xv.InputError, match="column 'burden'"):
         xv.certify(model, ROW | {"burden": cell})

@@ -57,7 +57,13 @@ CONTENTS = {
         "block_models",
         "block_reasons",
     ),
-    "Only for links and derived columns:": ("links", "derived", "views", "view_records"),
+    "Only for links and derived columns:": (
+        "links",
+        "derived_edges",
+        "derived",
+        "views",
+        "view_records",
+    ),
 }
 
 

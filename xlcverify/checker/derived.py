@@ -13,6 +13,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import exact
+from xlcverify.checker.derived_edges import span_with_margin
 from xlcverify.checker.features import CategoricalFeature, Cell, Feature, Value
 from xlcverify.checker.findings import MALFORMED, UNCONFIRMED, Finding, Json, Record, need
 from xlcverify.checker.joint_formulas import (
@@ -20,6 +21,7 @@ from xlcverify.checker.joint_formulas import (
     as_float32,
     columns_read_by,
     formula_value,
+    operand_of,
     stored_float,
 )
 
@@ -84,6 +86,16 @@ class DerivedColumn(Feature):
         except (NoValue, OverflowError):
             return None
         return None if found is None else Fraction(found)
+
+    def is_at_an_edge(self, cells: Mapping[str, Cell]) -> bool:
+        """For a row in which the formula has a value."""
+        if self.rule is None or not self.rule.edges:
+            return False
+        operands = {n: operand_of(source.value_of(cells[n])) for n, source in self.sources.items()}
+        span = span_with_margin(self.formula, operands)
+        if span is None:
+            return False
+        return any(span[0] < max(edge) and min(edge) <= span[1] for edge in self.rule.edges)
 
     def last_place(self, own: str) -> Fraction:
         """The coarsest unit to which a cell of your own file may have been rounded."""

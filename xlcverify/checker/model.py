@@ -55,7 +55,7 @@ class Model:
         """Whether a link does not list the cells' combination."""
         return False
 
-    def with_derived_cells(self, cells: Cells) -> Cells:
+    def with_derived_cells(self, cells: Cells, in_file: Collection[str]) -> Cells:
         """A row of your own file, with its formula's value in each derived column."""
         return cells
 

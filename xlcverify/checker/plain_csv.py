@@ -160,7 +160,8 @@ def plain_csv_rows(path: Path, model: Model, reading: Mapping[str, str]) -> Iter
                 cell_in_file(model, feature, record[places[name]]) if name in places else None
                 for name, feature in model.features.items()
             ]
-            cells = list(model.with_derived_cells(dict(zip(model.features, cells))).values())
+            by_name = dict(zip(model.features, cells))
+            cells = list(model.with_derived_cells(by_name, places).values())
         except Finding as finding:
             yield OwnRow(number, ids, problem=finding.reason)
         else:

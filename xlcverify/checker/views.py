@@ -161,12 +161,17 @@ class ColumnModel(Model):
         view, own = self.in_view(cells)
         return view.predict(own, among)
 
-    def with_derived_cells(self, cells: Cells) -> Cells:
+    def with_derived_cells(self, cells: Cells, in_file: Collection[str]) -> Cells:
         filled = dict(cells)
         shifts = []
         for name, column in self.derived.items():
             value, own = column.computed(cells), cells[name]
             filled[name] = None if value is None else repr(float(value))
+            if own is None and value is not None:
+                reason = f"{name}: it is empty, and its formula has a value"
+                need(name not in in_file, reason, UNCONFIRMED)
+                reason = f"{name}: it is left out, and its formula lies at an edge"
+                need(not column.is_at_an_edge(cells), reason, UNCONFIRMED)
             if own is not None and (shift := column.shift_by(own, value)) is not None:
                 shifts.append(shift)
         if shifts:

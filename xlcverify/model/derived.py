@@ -5,7 +5,7 @@ formula's value is read only if it is that value rounded, and the rounding canno
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from xlcverify.model.blocks.formulas import Formula, NoValueError, names_in, ran
 from xlcverify.model.blocks.joints import as_operand
 from xlcverify.model.blocks.wording import formula_text
 from xlcverify.model.classifier import Model, Value
+from xlcverify.model.derived_edges import is_at_an_edge
 from xlcverify.model.float_widths import lead_at, may_cross_a_joint_edge
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, number_of
@@ -79,9 +80,37 @@ def _last_place(cell: object, rule: DerivedRule | None) -> Fraction:
     return max(in_data, Fraction(10) ** exponent)
 
 
+def _number_in(cell: object) -> Fraction | None:
+    return number_of(None if type(cell).__name__ == "NAType" else cell, _FLOATS)
+
+
+def require_needed_cells(
+    model: Model, cells: Sequence[object], values: Sequence[Value], in_table: Collection[str]
+) -> None:
+    """Only a column that is not ``in_table`` is left out. An estimator imputes an empty cell."""
+    columns = dict(zip(model.feature_names, values, strict=True))
+    for name, cell in zip(model.feature_names, cells, strict=True):
+        if name not in model.dependence.derived or columns[name] is None:
+            continue
+        with located(f"column {quoted(name)}"):
+            if _number_in(cell) is not None:
+                continue
+            gives = f"{formula_text(model.dependence.derived[name])} gives {columns[name]}"
+            if name in in_table:
+                raise InputError(
+                    f"it is empty, but {gives}; fill it in, for the estimator too, "
+                    "or leave the whole column out"
+                )
+            if is_at_an_edge(model, name, columns):
+                raise InputError(
+                    f"{gives}, which is so near an edge of its term that the last digits decide; "
+                    "add the column, as the estimator gets it"
+                )
+
+
 def _difference(model: Model, name: str, cell: object, computed: Value) -> _Difference | None:
-    """Raises InputError if the cell contradicts the formula. An empty cell was left out."""
-    given = number_of(None if type(cell).__name__ == "NAType" else cell, _FLOATS)
+    """Raises InputError if the cell contradicts the formula."""
+    given = _number_in(cell)
     value = number_of(computed, _FLOATS)
     if given is None or given == value:
         return None

@@ -8,7 +8,7 @@ from xlcverify.model.blocks.wording import exclusion_text
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.derived import derived_cell, rounding_warnings
+from xlcverify.model.derived import derived_cell, require_needed_cells, rounding_warnings
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
@@ -22,6 +22,7 @@ class RawRow:
     """One cell per feature, in the model's order, or the reason that there are none.
 
     It is ``typed`` if its cells come from a frame, an array or a Parquet file.
+    ``derived_in_table`` are the derived columns that its table has. The others are left out.
     """
 
     number: int
@@ -31,6 +32,7 @@ class RawRow:
     error: str | None = None
     stated_class: str | None = None
     typed: bool = False
+    derived_in_table: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +136,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
             model = _without_exclusions_of(model, values, warnings, strict_domain=strict_domain)
     if derived:
         try:
+            require_needed_cells(model, raw.cells, values, raw.derived_in_table)
             warnings += rounding_warnings(model, raw.cells, values)
         except InputError as error:
             raise InputError(f"{raw.place}, {error}") from None

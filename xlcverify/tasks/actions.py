@@ -7,6 +7,7 @@ from typing import Any
 from xlcverify.claims.constraints import Constraints, constraints_for
 from xlcverify.claims.statements import Action, Kind
 from xlcverify.claims.steps import exact_steps
+from xlcverify.model.blocks.formulas import names_in
 from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
 from xlcverify.model.text.words import terms_among
@@ -17,9 +18,12 @@ from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import Budget, OutOfBudgetError
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
+from xlcverify.support.text import literal, some
 from xlcverify.tasks.case import Case
-from xlcverify.tasks.dependence import derived_after, moves_by_column
+from xlcverify.tasks.dependence import derived_after, derived_at_edges, moves_by_column
 from xlcverify.tasks.explain import Explain
+
+_COARSER = (2, 3, 7, 11, 13)  # An edge is seldom a multiple of all of these steps.
 
 
 def _action_with_blocks(case: Case, constraints: Constraints) -> Action:
@@ -32,23 +36,66 @@ def _action_with_blocks(case: Case, constraints: Constraints) -> Action:
         return Action(constraints, "undecided")
 
 
+def _least_action(case: Case, constraints: Constraints, budget: Budget) -> Action:
+    from xlcverify.engine.threshold.actions import find_action
+
+    if case.has_blocks:
+        return _action_with_blocks(case, constraints)
+    return find_action(case.row, case.reduction, constraints, budget)
+
+
+def _at_edges(case: Case, action: Action) -> list[str]:
+    changes = moves_by_column(case.row, action.changes).after
+    return derived_at_edges(case.subject.model, case.as_read, changes)
+
+
+def _clear_of_edges(case: Case, action: Action, budget: Budget) -> Action:
+    """The action, or one in coarser steps if it puts a derived column on an edge of its term.
+
+    The record states the steps, so the change is still the least in those that it states.
+    A step that the user chose stays.
+    """
+    if not (columns := _at_edges(case, action)):
+        return action
+    formulas = case.subject.model.dependence.derived
+    sources = {source for name in columns for source in names_in(formulas[name])}
+    sources -= action.constraints.steps.keys()
+    sizes = {case.names[index]: size for index, size in action.steps.items()}
+    sizes = {name: size for name, size in sizes.items() if name in sources}
+    doubt = f"{some(columns)} so near an edge of its term that the last digits decide"
+    for factor in _COARSER if sizes else ():
+        coarser = {name: size * factor for name, size in sizes.items()}
+        constraints = replace(action.constraints, steps={**action.constraints.steps, **coarser})
+        other = _least_action(case, constraints, budget)
+        if other.outcome != "change":
+            break
+        if not _at_edges(case, other):
+            steps = (f"{literal(name)} by {format_number(size)}" for name, size in coarser.items())
+            case.warnings.append(
+                f"the suggested change steps {' and '.join(steps)}, since a finer step puts {doubt}"
+            )
+            return replace(other, constraints=action.constraints)
+    case.ledger.leave_open(
+        "action-edge", f"the change puts {doubt}; try it on the estimator, or give another step"
+    )
+    return action
+
+
 def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = False) -> Change:
     """With ``may_stop``, the search ends with the budget, at a change that may not be the least.
 
     A bundle's checker would call such a change false, so a record for a bundle must not stop.
     """
-    from xlcverify.engine.threshold.actions import find_action
-
     row, names = case.row, case.names
     budget = case.budget if may_stop else Budget()
     if case.subject.model.has_text:
         from xlcverify.tasks.text_actions import text_action
 
         action = text_action(case, constraints, budget)
-    elif case.has_blocks:
-        action = _action_with_blocks(case, constraints)
     else:
-        action = find_action(row, case.reduction, constraints, budget)
+        action = _least_action(case, constraints, budget)
+    if action.changes and case.subject.model.reading.derived:
+        action = _clear_of_edges(case, action, budget)
     if action.changes and budget.remaining() <= 0:
         case.ledger.leave_open(
             "action-search", "the budget ran out, so a smaller change may be enough"

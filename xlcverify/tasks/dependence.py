@@ -6,6 +6,7 @@ from typing import NamedTuple
 from xlcverify.model.blocks.formulas import names_in
 from xlcverify.model.classifier import Model
 from xlcverify.model.derived import derived_cell
+from xlcverify.model.derived_edges import is_at_an_edge
 from xlcverify.model.links import Linked, value_in
 from xlcverify.model.rows import Row
 from xlcverify.model.view import places_of_columns
@@ -47,6 +48,17 @@ def derived_after(model: Model, row: Row, changes: Mapping[str, str]) -> dict[st
         if changed.keys() & names_in(formula)
     }
     return {name: cell for name, cell in cells.items() if cell != columns[name]}
+
+
+def derived_at_edges(model: Model, row: Row, changes: Mapping[str, str]) -> list[str]:
+    """The derived columns that the changes take to where the last digits decide their terms."""
+    columns = dict(zip(model.feature_names, row.values, strict=True))
+    columns |= {f.name: value_in(f, changes[f.name]) for f in model.features if f.name in changes}
+    return [
+        name
+        for name in model.dependence.derived
+        if is_at_an_edge(model, name, columns, moved=changes.keys())
+    ]
 
 
 def suspicion_warnings(model: Model, view: Model, moved: Sequence[int], what: str) -> Iterator[str]:

@@ -104,6 +104,11 @@ class Binding:
         ]:
             raise header.lacking(lacking)
         self.sources = sources
+        self.derived_in_table = tuple(
+            name
+            for name, source in zip(model.feature_names, sources, strict=True)
+            if source is not None and name in model.dependence.derived
+        )
         self.one_hot_places = [
             place for s in sources if isinstance(s, _OneHot) for place in s.places.values()
         ]

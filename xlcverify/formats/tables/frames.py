@@ -82,7 +82,8 @@ def bound_rows(
                 bound_to = row.names, len(row.cells)
             if binding.id_place is not None and not null_of(row.cells[binding.id_place]):
                 row_id = label_of(row.cells[binding.id_place])
-            yield RawRow(number, _cells(model, binding, row), place, row_id, typed=row.typed)
+            cells, derived = _cells(model, binding, row), binding.derived_in_table
+            yield RawRow(number, cells, place, row_id, typed=row.typed, derived_in_table=derived)
         except InputError as error:
             if binding is None and alike:
                 raise

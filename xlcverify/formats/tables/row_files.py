@@ -82,7 +82,14 @@ def _table_rows(
                     cells[place] = read(texts[place])
                 except InputError as error:
                     raise InputError(f"column {quoted(table.header[place])}: {error}") from None
-            row = RawRow(number, binding.cells(cells), where, row_id, typed=table.typed)
+            row = RawRow(
+                number,
+                binding.cells(cells),
+                where,
+                row_id,
+                typed=table.typed,
+                derived_in_table=binding.derived_in_table,
+            )
         except InputError as error:
             row = RawRow(number, (), where, row_id, error=str(error))
         yield row

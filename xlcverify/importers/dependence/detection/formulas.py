@@ -5,7 +5,7 @@ A few rows screen every candidate at once, by correlation. What passes is tried 
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -88,6 +88,8 @@ def _scalings(text: str, x: Column, y: Column, *, with_offset: bool) -> Iterator
         by_factor = text if factor == 1 else f"{factor:.15g} * {text}"
         by_divisor = f"{text} / {divisor:.15g}"
         options = [by_divisor, by_factor] if divisor > 1 and divisor % 1 == 0 else [by_factor]
+        if factor != 1 and " " in text:  # With two operations, their order shows in the last bit.
+            options.append(f"{text} * {factor:.15g}")
         yield from options
         sign = "+" if offset > 0 else "-"
         scaled += [f"{option} {sign} {abs(offset):.{figures}g}" for option in options]
@@ -95,15 +97,26 @@ def _scalings(text: str, x: Column, y: Column, *, with_offset: bool) -> Iterator
         yield from scaled
 
 
-def _fits(target: Surveyed, text: str, sources: Sequence[Surveyed]) -> bool:
+def _best_fitting(
+    target: Surveyed, texts: Iterable[str], sources: Sequence[Surveyed]
+) -> str | None:
+    """The first that gives the column to the bit, or else the first that agrees with it."""
     numbers = {source.name: _numbers(source) for source in sources}
-    try:
-        formula = read_formula(text, Names(numbers))
-    except InputError:
-        return False
     given = _numbers(target)
-    close, _ = agreeing(given, on_rows(formula, lambda leaf: numbers[leaf.name]))
-    return bool(close.all()) and int(np.isfinite(given).sum()) >= LEAST_ROWS
+    if np.isfinite(given).sum() < LEAST_ROWS:
+        return None
+    first = None
+    for text in texts:
+        try:
+            formula = read_formula(text, Names(numbers))
+        except InputError:
+            continue
+        computed = on_rows(formula, lambda leaf: numbers[leaf.name])
+        if np.array_equal(given, computed, equal_nan=True):
+            return text
+        if first is None and agreeing(given, computed)[0].all():
+            first = text
+    return first
 
 
 def _finding(target: Surveyed, text: str, sources: Sequence[Surveyed]) -> Finding:
@@ -155,8 +168,8 @@ def _functions(columns: Sequence[Surveyed]) -> Iterator[Finding]:
         pair = _likeliest_first([columns[place] for place in places])
         for target, source in (pair, pair[::-1]):
             if taken.isdisjoint(pair):
-                texts = (text for text in _of_one(target, source) if _fits(target, text, [source]))
-                if (text := next(texts, None)) is not None:
+                text = _best_fitting(target, _of_one(target, source), [source])
+                if text is not None:
                     taken.add(target)
                     yield _finding(target, text, [source])
 
@@ -197,7 +210,7 @@ def _products(columns: Sequence[Surveyed]) -> Iterator[Finding]:
             pattern, sources, computed = _of_two(target, one, other, whole)
             plain = pattern.format(*map(_written, sources))
             texts = _scalings(plain, computed, _numbers(target), with_offset=False)
-            if (text := next((t for t in texts if _fits(target, t, sources)), None)) is not None:
+            if (text := _best_fitting(target, texts, sources)) is not None:
                 taken.add(target)
                 yield _finding(target, text, sources)
 

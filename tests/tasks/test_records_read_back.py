@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 
+import linked_models
 import pytest
 from support import ROOT, case, document, real
 
@@ -121,9 +122,20 @@ def records_from(folder, files):
     return [*map(json.loads, subprocess.check_output(command, cwd=folder).splitlines())]
 
 
+def files_that_show(name, folder):
+    """For derived columns the corpus has only a seed, from which the fuzzer draws its own model."""
+    if plant.BUGS[name]["file"] != "tasks/dependence.py":
+        return [ROOT / "fuzz" / "corpus" / name / file for file in ("model.json", "rows.csv")]
+    (folder / "model.json").write_text(json.dumps(linked_models.loan_document()))
+    # Only the sources of the derived column can raise this score.
+    row = {"low": "600", "sex": "M", "high": "640", "role": "Husband", "debt": "20"}
+    (folder / "rows.csv").write_text(f"{','.join(row)}\n{','.join(row.values())}\n")
+    return [folder / "model.json", folder / "rows.csv"]
+
+
 @pytest.mark.parametrize("name", AFTER_THE_ORACLES)
-def test_a_fault_in_a_task_or_a_result_is_never_certified(name):
-    files = [ROOT / "fuzz" / "corpus" / name / file for file in ("model.json", "rows.csv")]
+def test_a_fault_in_a_task_or_a_result_is_never_certified(name, tmp_path):
+    files = files_that_show(name, tmp_path)
     with plant.planted(name) as folder:
         pairs = zip(records_from(folder, files), records_from(ROOT, files), strict=True)
         verdicts = [faulty["verdict"] for faulty, honest in pairs if faulty != honest]

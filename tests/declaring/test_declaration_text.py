@@ -50,7 +50,7 @@ def excluded(*texts):
         ),
         ("9 > years and kids >= 1", ["years <= 8 and kids in {1, 2}"]),
         ("years = -1", ["years = -1"]),
-        ("years in [2, 4]", ["years = 2", "years = 4"]),
+        ("years in {2, 4}", ["years = 2", "years = 4"]),
         ("years != 5", ["years <= 4", "years >= 6", "years in {-1, (missing)}"]),
         ("years is not missing and Sex is Male", ["years is not missing and Sex = Male"]),
         ("debt-rate >= 0.1 and years is a number", ["debt-rate >= 0.1 and years is a number"]),

@@ -87,8 +87,11 @@ def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> V
     return feature.read(None if type(cell).__name__ == "NAType" else cell)
 
 
-def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
-    """Read each cell as its feature does. Raises InputError if the model cannot score one."""
+def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False, what: str = "row") -> Row:
+    """Read each cell as its feature does. Raises InputError if the model cannot score one.
+
+    ``what`` is the word for these cells, if they break an exclusion.
+    """
     if raw.error is not None:
         raise InputError(f"{raw.place}: {raw.error}")
     values: list[Value] = []
@@ -133,7 +136,9 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
     if model.has_blocks:
         with located(raw.place):
             model.scores[0].joint_terms(values)
-            model = _without_exclusions_of(model, values, warnings, strict_domain=strict_domain)
+            model = _without_exclusions_of(
+                model, values, warnings, what, strict_domain=strict_domain
+            )
     if derived:
         try:
             require_needed_cells(model, raw.cells, values, raw.derived_in_table)
@@ -155,14 +160,14 @@ def _fill_in_derived(model: Model, values: list[Value]) -> None:
 
 
 def _without_exclusions_of(
-    model: Model, values: Sequence[Value], warnings: list[str], *, strict_domain: bool
+    model: Model, values: Sequence[Value], warnings: list[str], what: str, *, strict_domain: bool
 ) -> Model:
     """A row that is excluded shows that the exclusion does not hold of it."""
     met = model.excludes(values)
     for tests in met:
-        excluded = f"the model excludes {exclusion_text(tests)}, and the row is like that"
+        excluded = f"the model excludes {exclusion_text(tests)}, and the {what} is like that"
         if strict_domain:
-            raise InputError(f"{excluded}; correct the row or the exclusion")
+            raise InputError(f"{excluded}; correct the {what} or the exclusion")
         warnings.append(f"{excluded}; this row's claims hold without that exclusion")
     if not met:
         return model

@@ -38,6 +38,7 @@ _USUAL = {"==": "=", "is": "=", "<>": "!=", "≠": "!=", "is not": "!=", "≤": 
 _ORDER = r"(<=|>=|[<>≤≥])"
 _NUMBER_FIRST = re.compile(rf"([-+]?{NUMBER})\s*{_ORDER}(.+?)(?:{_ORDER}\s*([-+]?{NUMBER}))?")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_THOUSANDS = re.compile(r"(?<![\w.])[0-9]{1,3},[0-9]{3}(?![0-9])")
 _CODES_ASIDE = re.compile(r"\s+\(not [-+0-9.e, ]+\)$")
 
 Alternatives = list[Test]
@@ -134,6 +135,24 @@ def _ordered(feature: Feature, limits: Sequence[tuple[str, str]]) -> Alternative
     return [Test(feature.name, tuple(within))]
 
 
+def _members(listed: str) -> list[str]:
+    """Of a list in brackets. One of numbers is refused if it can be read in two ways."""
+    members = between_commas(listed[1:-1])
+    if not all(re.fullmatch(rf"[-+]?{NUMBER}", member) for member in members):
+        return members
+    if found := _THOUSANDS.search(listed):
+        raise InputError(
+            f"{quoted(found[0])} may be one number or two; drop the comma, or put a space after it"
+        )
+    if len(members) == 2 and not listed.startswith("{"):
+        low, high = members
+        raise InputError(
+            f"{quoted(listed)} may be an interval or two values; "
+            f"write {low} <= x <= {high}, or x in {{{low}, {high}}}"
+        )
+    return members
+
+
 def _compared(feature: Feature, spelling: str, value: str) -> Alternatives:
     operator = _usual(spelling)
     if spelling.lower().startswith("is"):
@@ -147,7 +166,7 @@ def _compared(feature: Feature, spelling: str, value: str) -> Alternatives:
         return _ordered(feature, [(operator, value)])
     if value[:1] + value[-1:] not in ("{}", "[]", "()"):
         raise InputError(f"{quoted(value)} is no list; write it as {{a, b}}")
-    return _among(feature, between_commas(value[1:-1]), operator == "not in")
+    return _among(feature, _members(value), operator == "not in")
 
 
 class _Reader:

@@ -17,10 +17,12 @@ from xlcverify.importers.dependence.features import (
     with_feature,
 )
 from xlcverify.importers.dependence.names import Names
+from xlcverify.importers.dependence.whole_numbers import with_whole_numbers
 from xlcverify.importers.sample import Column
 from xlcverify.model.blocks.exclusions import Exclusion, Test
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.numeric import Numeric
 from xlcverify.support.errors import ImportNotice, InputError
 from xlcverify.support.text import plural, quoted, some
 
@@ -73,15 +75,52 @@ def _rows_meeting(model: Model, tests: Exclusion, data: Data) -> Column:
     return meeting
 
 
+def _with_fit_feature(model: Model, name: str, data: Data | None) -> Model:
+    """An earlier exclusion has its numbers on the feature's grid, so then that stays."""
+    model = changed(with_feature(model, name, data), name, on_discrete_grid)
+    if any(test.name == name for tests in model.exclusions for test in tests):
+        return model
+    return with_whole_numbers(model, name, data)
+
+
+def _is_whole(model: Model, name: str) -> bool:
+    feature = feature_named(model, name) if name in model.feature_names else None
+    return isinstance(feature, Numeric) and feature.grid.integer
+
+
+def _notices_on_numbers(
+    before: Model, after: Model, text: str, tests: Sequence[Test]
+) -> Iterator[str]:
+    for name in dict.fromkeys(test.name for test in tests):
+        intervals = (test.interval for test in tests if test.name == name and test.interval)
+        has_a_point = any(own.lower is not None and own.lower == own.upper for own in intervals)
+        if _is_whole(after, name) and not _is_whole(before, name):
+            yield (
+                f"{quoted(name)} is in an exclusion and is whole in the data, so it now takes only "
+                "whole numbers; if it can have a fraction, import with a row that has one"
+            )
+        elif has_a_point and not _is_whole(after, name):
+            yield (
+                f"the exclusion {quoted(text)} rules out single values of {quoted(name)}, which takes "
+                "any number, so a change may stop just beside one; give an interval, or "
+                "declare it with data in which that column is whole"
+            )
+
+
 def with_exclusion(model: Model, text: str, names: Names, data: Data | None) -> Model:
+    before = model
+
     def as_it_will_be(name: str) -> Feature:
-        return on_discrete_grid(feature_named(with_feature(model, name, data), name))
+        return feature_named(_with_fit_feature(before, name, data), name)
 
     found = read_exclusions(text, names, as_it_will_be)
-    for name in dict.fromkeys(test.name for tests in found for test in tests):
-        model = changed(with_feature(model, name, data), name, on_discrete_grid)
+    every_test = [test for tests in found for test in tests]
+    for name in dict.fromkeys(test.name for test in every_test):
+        model = _with_fit_feature(model, name, data)
     model = replace(model, exclusions=tuple(dict.fromkeys((*model.exclusions, *found))))
     require_a_point(model)
+    for notice in _notices_on_numbers(before, model, text, every_test):
+        warnings.warn(notice, ImportNotice, stacklevel=2)
     if data is not None:
         meeting = np.any([_rows_meeting(model, tests, data) for tests in found], axis=0)
         if meeting.any():

@@ -59,7 +59,9 @@ def _flip(case: Case, cxp: int, witness: StatedWitness) -> Flip:
     cells = case.row.cells()
     for index in members(cxp):
         cells[index] = witness.changes.get(index, cells[index])
-    changed = read_row(case.row.model, RawRow(0, cells, "'changes'"), strict_domain=True)
+    changed = read_row(
+        case.row.model, RawRow(0, cells, "'changes'"), strict_domain=True, what="witness"
+    )
     return Flip(changed.cells(), witness.prediction)
 
 

@@ -9,10 +9,11 @@ import math
 import numbers
 import sys
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from xlcverify.model.blocks.formulas import Operand
+from xlcverify.model.blocks.comparisons import comparisons_in
+from xlcverify.model.blocks.formulas import Formula, Operand
 from xlcverify.model.blocks.joints import as_operand
 from xlcverify.model.blocks.narrow_floats import FLOAT16, FLOAT32, Floats, enclosure
 from xlcverify.model.blocks.wording import formula_text
@@ -134,10 +135,22 @@ def may_cross_a_joint_edge(model: Model, values: Sequence[Value], spacing: Fract
     return _joint_at_an_edge(model, values, floats) is not None
 
 
+def _is_at_a_comparison(formula: Formula, columns: Mapping[str, Operand], floats: Floats) -> bool:
+    """Floats of every width hold a small whole number, so they agree on a comparison with one."""
+    for column, _, number in comparisons_in(formula):
+        is_held = number.is_integer() and abs(number) * floats.spacing <= 1
+        reached = enclosure(column, columns, floats)
+        if not is_held and reached is not None and reached.low <= number <= reached.high:
+            return True
+    return False
+
+
 def _derived_at_an_edge(model: Model, values: Sequence[Value], floats: Floats) -> str | None:
     """The steps between a derived column and its bins round too, and its margin allows for that."""
     columns = _operands(model, values)
     for name, formula in model.dependence.derived.items():
+        if _is_at_a_comparison(formula, columns, floats):
+            return quoted(name)
         rule = model.reading.derived.get(name)
         if rule is None or not rule.edges:
             continue

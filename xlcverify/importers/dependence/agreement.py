@@ -113,12 +113,24 @@ class Evidence:
             return "missing" if is_absent else f"{float(value or 0):.12g}"
 
         cells = ", ".join(f"{literal(n)} = {shown(v)}" for n, v in self.row(place).items())
+        mend = self._mend_at(place)
         return InputError(
             f"it differs from its formula in {count:,} of the data's {len(self._given):,} rows: row "
             f"{place + 1} has {cells} and {literal(self._name)} = {shown(self.given(place))}, where "
-            f"{formula_text(self._formula)} gives {shown(float(self._computed[place]))}; "
-            "correct the formula"
+            f"{formula_text(self._formula)} gives {shown(float(self._computed[place]))}; {mend}"
         )
+
+    def _mend_at(self, place: int) -> str:
+        try:
+            is_missing = value_at(self._formula, self.row(place)) is None
+        except NoValueError:
+            return (
+                "a formula needs a finite value in every row, so compute the column with one such as "
+                "a / max(b, 1) or (b > 0) * a / max(b, 1), and fit again"
+            )
+        if is_missing:
+            return f"if gaps were filled, write fillna({formula_text(self._formula)}, NUMBER)"
+        return "correct the formula"
 
     def _distinct(self, places: Numbers) -> list[int]:
         codes = np.column_stack([column.codes[places] for column in self._cells.values()])

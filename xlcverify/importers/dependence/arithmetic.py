@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlcverify.importers.sample import Column as Numbers
+from xlcverify.model.blocks.comparisons import as_comparison
 from xlcverify.model.blocks.formulas import Call, Column, Formula, Is, Operand, Range, range_of
 
 FLOAT64_UNIT, FLOAT32_UNIT = 2.0**-53, 2.0**-24
@@ -142,10 +143,15 @@ def estimate(
         formula = float(columns[formula.name] == formula.label)
     if not isinstance(formula, Call):
         return Estimate(Range(formula, formula))
+    if as_comparison(formula) is not None:
+        return Estimate(Range(0.0, 1.0))
     operands = [
         estimate(own, columns, unit, shares_floats=shares_floats) for own in formula.operands
     ]
     left, right = operands[0], operands[-1]
+    if formula.operator == "fill":
+        either = Range(min(left.range.low, right.range.low), max(left.range.high, right.range.high))
+        return Estimate(either, max(left.error, right.error))
     ranges: dict[str, Operand] = {"left": left.range, "right": right.range}
     values = range_of(Call(formula.operator, (Column("left"), Column("right"))), ranges)
     assert values is not None

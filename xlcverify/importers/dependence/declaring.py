@@ -44,7 +44,7 @@ def _with_derived_columns(
             name = names.require(spelling)
             if name in formulas:
                 raise InputError("it has two formulas; keep one")
-            formulas[name] = read_formula(text, names)
+            formulas[name] = read_formula(text, names, name)
     for name in in_order(formulas):
         with located(f"the derived column {quoted(name)}"):
             model, formula = bound(model, name, formulas[name], data)

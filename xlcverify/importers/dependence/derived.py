@@ -22,7 +22,8 @@ from xlcverify.importers.dependence.features import (
 from xlcverify.importers.dependence.folding import Cutter, NotFoldableError, folded, sections_of
 from xlcverify.importers.dependence.stretches import Stretch, X, ordinary_stretches, with_codes
 from xlcverify.importers.terms import unused
-from xlcverify.model.blocks.formulas import Call, Formula, NoValueError, Range, names_in
+from xlcverify.model.blocks.comparisons import as_comparison
+from xlcverify.model.blocks.formulas import Call, Formula, Is, NoValueError, Range, names_in
 from xlcverify.model.blocks.joints import Joint
 from xlcverify.model.blocks.partition import MAX_CASES
 from xlcverify.model.categorical import Categorical
@@ -241,9 +242,22 @@ def _derivation(
     return _Derivation(name, formula, seen, terms, stretches, known, tuple(sorted(edges)))
 
 
+def _is_a_flag(formula: Formula) -> bool:
+    if as_comparison(formula) is not None:
+        return True
+    match formula:
+        case Call("min" | "max" | "*", operands):
+            return all(map(_is_a_flag, operands))
+        case Call("-", (1.0, operand)):
+            return _is_a_flag(operand)
+    return isinstance(formula, Is)
+
+
 def _always_has_a_term(model: Model, formula: Formula, term: Categorical) -> bool:
     """Whether every value that the formula can give is one of the term's categories."""
     if term.other is not None:
+        return True
+    if _is_a_flag(formula) and all(term.read(flag) in term.weights for flag in (0.0, 1.0)):
         return True
     domains: dict[str, list[Value]] = {}
     for name in names_in(formula):

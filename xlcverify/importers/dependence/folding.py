@@ -1,7 +1,7 @@
 """Folding the term of a column that is derived from one number into that number's own term.
 
-The source's range is cut into runs on which the formula takes one side of every ``min``, ``max`` and
-``abs``, and its value stays in one stretch of the derived term. Each run is shown to be so by
+The source's range is cut into runs on which the formula takes one side of every comparison, ``min``, ``max``
+and ``abs``, and its value stays in one stretch of the derived term. Each run is shown to be so by
 interval arithmetic, and the cuts are found by bisection over the floats.
 """
 
@@ -16,6 +16,7 @@ from typing import NamedTuple
 from xlcverify.importers.dependence.arithmetic import calls_of, substituted
 from xlcverify.importers.dependence.features import segments_of, shared_fields
 from xlcverify.importers.dependence.stretches import Stretch, X, expression_of, place_among
+from xlcverify.model.blocks.comparisons import as_comparison
 from xlcverify.model.blocks.formulas import Call, Formula, NoValueError, Range, names_in, range_of
 from xlcverify.model.curves.expressions import text_of
 from xlcverify.model.curves.feature import Curved, Section
@@ -80,6 +81,13 @@ def _has_a_value_throughout(formula: Formula, over: Range) -> bool:
 def _smooth(formula: Formula, over: Range) -> Formula:
     if not isinstance(formula, Call):
         return formula
+    if as_comparison(formula) is not None:
+        flags = _range(formula, over)
+        if flags.low != flags.high:
+            raise _UndecidedError
+        return flags.low
+    if formula.operator == "fill":  # No number of a run is missing.
+        return _smooth(formula.operands[0], over)
     operands = tuple(_smooth(operand, over) for operand in formula.operands)
     if formula.operator not in ("min", "max", "abs"):
         return Call(formula.operator, operands)

@@ -1,6 +1,7 @@
 """Reading a derived column's formula. It is parsed by recursive descent, and never run.
 
 A name may be any text, so at each operand the longest name of a column that stands there wins.
+A comparison is left as a call of its sign, for ``sources.py`` to bind to its column.
 """
 
 import math
@@ -15,10 +16,19 @@ from xlcverify.support.text import quoted, suggestion
 MAX_DEPTH = 30
 _MAX_POWER = 1000
 _OF_ONE = ("log", "log1p", "log2", "log10", "exp", "sqrt", "square", "abs")
-_FUNCTIONS = (*_OF_ONE, "min", "max", "clip", "power")
-_OTHER_NAMES = {"ln": "log", "minimum": "min", "maximum": "max", "absolute": "abs", "pow": "power"}
+_FUNCTIONS = (*_OF_ONE, "min", "max", "clip", "power", "fillna")
+_OTHER_NAMES = {
+    "ln": "log",
+    "minimum": "min",
+    "maximum": "max",
+    "absolute": "abs",
+    "pow": "power",
+    "fill": "fillna",
+}
 _CALL = r"(?:(?:np|numpy|math)\.)?([A-Za-z_]\w*)\s*\("
-_AFTER_A_NAME = re.compile(r"\s*(?:$|[-+*/^),=])")
+_AFTER_A_NAME = re.compile(r"\s*(?:$|[-+*/^),=<>&|]|!=|\.fillna\b)")
+_ORDER = r"<=|>=|<|>"
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _constant(formula: Formula) -> float | None:
@@ -59,15 +69,28 @@ def _function(name: str, operands: list[Formula]) -> Formula:
             return reduce(lambda left, right: _operation(name, left, right), operands)
         case "clip", [operand, lower, upper]:
             return _operation("min", _operation("max", operand, lower), upper)
+        case "fillna", [operand, filler]:
+            return _operation("fill", operand, filler)
         case "power", [base, exponent]:
             return _power(base, exponent)
     wanted = "one operand" if name in _OF_ONE else "two operands"
     raise InputError(f"give {name} {'a value and two limits' if name == 'clip' else wanted}")
 
 
+def _comparison(left: Formula, order: str, right: Formula) -> Formula:
+    if isinstance(left, float):
+        left, order, right = right, _MIRRORED[order], left
+    if not isinstance(left, Column) or not isinstance(right, float):
+        raise InputError(
+            "only one column can be compared, and only with a number, as in (age > 60); for more, "
+            "derive the value that is compared, and put the comparison in the pipeline, as a Binarizer"
+        )
+    return Call(order, (left, right))
+
+
 class _Parser:
-    def __init__(self, text: str, names: Names) -> None:
-        self._rest, self._names = text.strip(), names
+    def __init__(self, text: str, names: Names, target: str | None) -> None:
+        self._rest, self._names, self._target = text.strip(), names, target
         self._depth = 0
 
     def _take(self, pattern: str) -> re.Match[str] | None:
@@ -84,9 +107,29 @@ class _Parser:
             raise self._expected("a closing bracket")
 
     def whole(self) -> Formula:
-        formula = self._sum()
+        formula = self._either()
         if self._rest:
             raise self._expected("an operator")
+        return formula
+
+    def _either(self) -> Formula:
+        formula = self._both()
+        while self._take(r"\||or\b"):
+            formula = _operation("max", formula, self._both())
+        return formula
+
+    def _both(self) -> Formula:
+        formula = self._compared()
+        while self._take(r"&|and\b"):
+            formula = _operation("min", formula, self._compared())
+        return formula
+
+    def _compared(self) -> Formula:
+        formula = self._sum()
+        if order := self._take(_ORDER):
+            formula = _comparison(formula, order[0], self._sum())
+        if re.match(_ORDER, self._rest):
+            raise InputError("it chains comparisons; write them as (18 <= age) & (age < 30)")
         return formula
 
     def _sum(self) -> Formula:
@@ -110,26 +153,32 @@ class _Parser:
             formula = _operation("*", -1.0, operand) if sign[0] == "-" else operand
         else:
             formula = self._operand()
+            if self._take(r"\.fillna\s*\("):
+                formula = _operation("fill", formula, self._sum())
+                self._close()
             if self._take(r"\*\*|\^"):
                 formula = _power(formula, self._signed())
         self._depth -= 1
         return formula
 
     def _bare_name(self) -> str | None:
-        """A name that is only a numeral needs quotes."""
+        """A name that is only a numeral needs quotes. A column may be named after its own formula."""
         ends = {found.start() for found in _AFTER_A_NAME.finditer(self._rest)}
         for end in sorted(ends, reverse=True):
             text = self._rest[:end]
             name = None if re.fullmatch(NUMBER, text) else self._names.find(text)
-            if name is not None:
+            is_own_formula = name == self._target and re.search(r"[-+*/^()<>=]", text)
+            if name is not None and not is_own_formula:
                 self._rest = self._rest[end:].lstrip()
                 return name
         return None
 
     def _column(self, name: str) -> Formula:
-        if label := self._take(rf"==?\s*({QUOTED}|[^)]+)"):
-            return Is(name, unquoted(label[1]))
-        return Column(name)
+        label = self._take(rf"(==?|!=)\s*({QUOTED}|[^)]+)")
+        if label is None:
+            return Column(name)
+        flag = Is(name, unquoted(label[2]))
+        return Call("-", (1.0, flag)) if label[1] == "!=" else flag
 
     def _call(self, spelling: str) -> Formula:
         name = _OTHER_NAMES.get(spelling.lower(), spelling.lower())
@@ -156,7 +205,7 @@ class _Parser:
         if call := self._take(_CALL):
             return self._call(call[1])
         if self._take(r"\("):
-            formula = self._sum()
+            formula = self._either()
             self._close()
             return formula
         if word := self._take(r"\w+"):
@@ -168,6 +217,7 @@ class _Parser:
         raise self._expected("a number or a column")
 
 
-def read_formula(text: str, names: Names) -> Formula:
+def read_formula(text: str, names: Names, target: str | None = None) -> Formula:
+    """``target`` is the column whose formula it is."""
     require_short(text)
-    return _Parser(text, names).whole()
+    return _Parser(text, names, target).whole()

@@ -143,12 +143,15 @@ class JointTerms:
         self._wide = self._widest(box)
 
     def _require_no_skipped_gaps(self, columns: Columns) -> None:
+        """A column that has no gap in the data gets none in its domain."""
         for output in self._split.joined.values():
             reads = ((source, part) for part in output.skipped for source in sources_in(part))
             for source, part in sorted(reads, key=lambda pair: pair[0]):
                 name = self._sample.names[source]
-                has_gaps = name in self._translator.with_gaps
-                if has_gaps and math.isnan(columns.if_missing(part, source)):
+                if not math.isnan(columns.if_missing(part, source)):
+                    continue
+                self._translator.never_missing.add(name)
+                if name in self._translator.with_gaps:
                     why = (
                         f"{quoted(name)} has gaps, and pandas leaves those out of a row's mean, "
                         "maximum or minimum, which the import cannot follow"

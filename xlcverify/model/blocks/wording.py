@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from xlcverify.model.blocks.comparisons import as_comparison
 from xlcverify.model.blocks.exclusions import Exclusion, Test
 from xlcverify.model.blocks.formulas import Call, Column, Formula, Is
 from xlcverify.support.numbers import format_number
@@ -28,6 +29,8 @@ def _operand(formula: Formula, least_binding: int) -> str:
 
 
 def formula_text(formula: Formula) -> str:
+    if (flag := as_comparison(formula)) is not None:
+        return f"({_name(flag.column.name)} {flag.order} {_number(flag.number)})"
     match formula:
         case Column(name):
             return _name(name)

@@ -82,6 +82,23 @@ def test_a_row_at_an_edge_needs_its_own_cell(tmp_path):
         assert code == 3 and "unconfirmed: row 1:" in output and "row 2:" not in output
 
 
+@pytest.mark.long
+def test_the_pipeline_may_combine_the_column_before_it_bins_it(tmp_path):
+    rows = percent(ROWS).assign(kids=borrowers()[0].kids)
+    step = FunctionTransformer(lambda own: (own.extra + own.kids > 29).to_frame() * 1.0)
+    labels = np.where(rows.extra + rows.kids > 29, "high", "low")
+    pipeline = fitted(rows, labels, (step, ["extra", "kids"]))
+    model, _ = imported(pipeline, rows, derived={"extra": "100 * debt / pay"})
+    found = xv.explain(model, ROW | {"kids": 1}, immutable=["pay", "kids"])
+    assert found.certified and found.action.changes == {"debt": "1398"}
+
+    own = pd.DataFrame({"debt": [1400, 1399], "pay": 5000, "kids": 1})
+    assert xv.certify(model, own.assign(extra=[28, 27.98]), output=tmp_path / "bundle").certified
+    own.to_csv(tmp_path / "own.csv", index=False)
+    for code, output in audits(tmp_path):
+        assert code == 3 and "unconfirmed: row 1:" in output and "row 2:" not in output
+
+
 def test_whole_numbers_may_lie_on_an_edge():
     model, _ = binned(ROWS.assign(extra=ROWS.pay - ROWS.debt), "pay - debt", 2000)
     assert xv.explain(model, {"debt": 3000, "pay": 5000}).prediction == "low"

@@ -7,21 +7,21 @@ may be rounded, and the estimator gets it so. Its `CellRule` bounds what that ca
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import exact
-from xlcverify.checker.derived_edges import span_with_margin
+from xlcverify.checker.derived_edges import has_part, may_cross
 from xlcverify.checker.features import CategoricalFeature, Cell, Feature, Value
 from xlcverify.checker.findings import MALFORMED, UNCONFIRMED, Finding, Json, Record, need
 from xlcverify.checker.joint_formulas import (
     NoValue,
+    Operand,
     as_float32,
     columns_read_by,
     formula_value,
-    operand_of,
     stored_float,
 )
 
@@ -87,15 +87,16 @@ class DerivedColumn(Feature):
             return None
         return None if found is None else Fraction(found)
 
-    def is_at_an_edge(self, cells: Mapping[str, Cell]) -> bool:
-        """For a row in which the formula has a value."""
-        if self.rule is None or not self.rule.edges:
+    def is_at_an_edge(self, joints: Sequence[Record], columns: Mapping[str, Operand]) -> bool:
+        """Of its own term, or of a joint term that the estimator computes from it."""
+        if self.rule is None:
             return False
-        operands = {n: operand_of(source.value_of(cells[n])) for n, source in self.sources.items()}
-        span = span_with_margin(self.formula, operands)
-        if span is None:
-            return False
-        return any(span[0] < max(edge) and min(edge) <= span[1] for edge in self.rule.edges)
+        terms = [(self.formula, self.rule.edges)]
+        if self.rule.slope is None:
+            for joint in joints:
+                if has_part(joint["formula"], self.formula):
+                    terms.append((joint["formula"], [[edge] for edge in joint["edges"]]))
+        return any(may_cross(formula, edges, columns) for formula, edges in terms)
 
     def last_place(self, own: str) -> Fraction:
         """The coarsest unit to which a cell of your own file may have been rounded."""

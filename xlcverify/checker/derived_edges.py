@@ -6,10 +6,11 @@ those values, only the row's own cell can tell on which side the estimator has i
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 from xlcverify.checker.findings import Json
-from xlcverify.checker.joint_formulas import Operand, Span, formula_span
+from xlcverify.checker.joint_formulas import NoValue, Operand, Span, formula_span
 
 MARGIN = 2.0**-20  # Relative to the result, or to the operands of a sum.
 WHOLE_IN_FLOAT32 = 2.0**24
@@ -46,3 +47,20 @@ def span_with_margin(formula: Json, columns: Mapping[str, Operand]) -> Span | No
     sizes = (*left, *right) if operator in ("+", "-") else result
     margin = MARGIN * max(map(abs, sizes))
     return result[0] - margin, result[1] + margin
+
+
+def may_cross(
+    formula: Json, edges: Sequence[Sequence[Fraction]], columns: Mapping[str, Operand]
+) -> bool:
+    """An edge has one number, or two if the cell's and the formula's differ."""
+    try:
+        span = span_with_margin(formula, columns)
+    except NoValue:
+        return False
+    return span is not None and any(span[0] < max(edge) and min(edge) <= span[1] for edge in edges)
+
+
+def has_part(formula: Json, part: Json) -> bool:
+    if formula == part:
+        return True
+    return isinstance(formula, list) and any(has_part(own, part) for own in formula[1:])

@@ -25,7 +25,7 @@ from xlcverify.checker.findings import (
     typed_or_null,
     without_repeats,
 )
-from xlcverify.checker.joint_formulas import formula_form
+from xlcverify.checker.joint_formulas import formula_form, operand_of
 from xlcverify.checker.links import NO_OTHER_SPELLINGS, LinkedFeature, link_of
 from xlcverify.checker.model import Cells, Model, Outcomes, Row
 from xlcverify.checker.trees import goes_to_yes
@@ -164,6 +164,12 @@ class ColumnModel(Model):
     def with_derived_cells(self, cells: Cells, in_file: Collection[str]) -> Cells:
         filled = dict(cells)
         shifts = []
+        joints = self.form.get("joint", [])
+        operands = {
+            name: operand_of(column.value_of(cells[name]))
+            for name, column in self.features.items()
+            if self.derived and name not in self.derived
+        }
         for name, column in self.derived.items():
             value, own = column.computed(cells), cells[name]
             filled[name] = None if value is None else repr(float(value))
@@ -171,7 +177,7 @@ class ColumnModel(Model):
                 reason = f"{name}: it is empty, and its formula has a value"
                 need(name not in in_file, reason, UNCONFIRMED)
                 reason = f"{name}: it is left out, and its formula lies at an edge"
-                need(not column.is_at_an_edge(cells), reason, UNCONFIRMED)
+                need(not column.is_at_an_edge(joints, operands), reason, UNCONFIRMED)
             if own is not None and (shift := column.shift_by(own, value)) is not None:
                 shifts.append(shift)
         if shifts:

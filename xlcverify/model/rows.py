@@ -8,7 +8,7 @@ from xlcverify.model.blocks.wording import exclusion_text
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
-from xlcverify.model.derived import agreement_warnings, derived_cell
+from xlcverify.model.derived import derived_cell, require_needed_cells, rounding_warnings
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
@@ -22,6 +22,7 @@ class RawRow:
     """One cell per feature, in the model's order, or the reason that there are none.
 
     It is ``typed`` if its cells come from a frame, an array or a Parquet file.
+    ``derived_in_table`` are the derived columns that its table has. The others are left out.
     """
 
     number: int
@@ -31,6 +32,7 @@ class RawRow:
     error: str | None = None
     stated_class: str | None = None
     typed: bool = False
+    derived_in_table: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +87,11 @@ def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> V
     return feature.read(None if type(cell).__name__ == "NAType" else cell)
 
 
-def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
-    """Read each cell as its feature does. Raises InputError if the model cannot score one."""
+def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False, what: str = "row") -> Row:
+    """Read each cell as its feature does. Raises InputError if the model cannot score one.
+
+    ``what`` is the word for these cells, if they break an exclusion.
+    """
     if raw.error is not None:
         raise InputError(f"{raw.place}: {raw.error}")
     values: list[Value] = []
@@ -124,41 +129,45 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False) -> Row:
             raise InputError(f"{raw.place}, column {quoted(feature.name)}: {error}") from None
         values.append(value)
     if derived:
-        warnings += _fill_in_derived(model, raw, values)
+        _fill_in_derived(model, values)
     if widened:
         scores = [replace(s, features=covering(s.features, values)) for s in model.scores]
         model = with_scores(model, tuple(scores))
     if model.has_blocks:
         with located(raw.place):
             model.scores[0].joint_terms(values)
-            model = _without_exclusions_of(model, values, warnings, strict_domain=strict_domain)
+            model = _without_exclusions_of(
+                model, values, warnings, what, strict_domain=strict_domain
+            )
+    if derived:
+        try:
+            require_needed_cells(model, raw.cells, values, raw.derived_in_table)
+            warnings += rounding_warnings(model, raw.cells, values)
+        except InputError as error:
+            raise InputError(f"{raw.place}, {error}") from None
     if model.has_estimator:
         with located(raw.place):
             require_width_not_to_matter(model, raw.cells, values, typed=raw.typed)
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
 
 
-def _fill_in_derived(model: Model, raw: RawRow, values: list[Value]) -> list[str]:
-    """Gives each derived column the value of its formula, and returns warnings about the row's cells."""
+def _fill_in_derived(model: Model, values: list[Value]) -> None:
+    """Gives each derived column the value of its formula."""
     columns = dict(zip(model.feature_names, values, strict=True))
-    warnings = []
     for index, name in enumerate(model.feature_names):
         if (formula := model.dependence.derived.get(name)) is not None:
-            values[index] = computed = derived_cell(formula, columns)
-            with located(f"{raw.place}, column {quoted(name)}"):
-                warnings += agreement_warnings(name, formula, raw.cells[index], computed)
-    return warnings
+            values[index] = derived_cell(formula, columns)
 
 
 def _without_exclusions_of(
-    model: Model, values: Sequence[Value], warnings: list[str], *, strict_domain: bool
+    model: Model, values: Sequence[Value], warnings: list[str], what: str, *, strict_domain: bool
 ) -> Model:
     """A row that is excluded shows that the exclusion does not hold of it."""
     met = model.excludes(values)
     for tests in met:
-        excluded = f"the model excludes {exclusion_text(tests)}, and the row is like that"
+        excluded = f"the model excludes {exclusion_text(tests)}, and the {what} is like that"
         if strict_domain:
-            raise InputError(f"{excluded}; correct the row or the exclusion")
+            raise InputError(f"{excluded}; correct the {what} or the exclusion")
         warnings.append(f"{excluded}; this row's claims hold without that exclusion")
     if not met:
         return model

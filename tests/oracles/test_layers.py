@@ -63,6 +63,17 @@ def test_it_agrees_with_the_engine_beyond_enumeration(kind, width):
     assert choice.census_of(given.gaps, given.need, Budget()).shares() == counted
 
 
+@pytest.mark.parametrize("heavy", [10**4, 10**6, 10**7 + 1])
+@pytest.mark.parametrize("knocked_out", range(1, 6))
+def test_light_gaps_beside_heavy_ones_are_folded_and_not_streamed(monkeypatch, heavy, knocked_out):
+    light = list(range(97, 13, -3))
+    gaps = [heavy] * 6 + light
+    given = Threshold(gaps, list(range(34)), knocked_out * heavy + sum(light) // 2, 34)
+    monkeypatch.setattr(arrays, "_MOST_OUTER", 2000)
+    found = choice.census_of(gaps, given.need, Budget()).shares()
+    assert found == Plan(given).count(Budget()).shares()
+
+
 def test_a_smaller_memory_changes_nothing(monkeypatch):
     given = problem(random.Random(0), "unrelated", 26)
     roomy = choice.census_of(given.gaps, given.need, Budget()).shares()

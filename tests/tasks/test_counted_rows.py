@@ -131,4 +131,4 @@ def test_a_feature_outside_the_one_stored_axp_still_breaches(counted, tmp_path):
     name = next(n for n, share in result.ffa.items() if share and n not in result.axps[0])
     (record,) = records("certify", *on_disk(tmp_path, model, [cells]), "--forbid", name, code=1)
     holding = int(result.ffa_exact[name] * result.count)
-    assert f"is in {holding:,} of the" in record["policies"][0]["detail"]
+    assert f"is in {holding:,} AXps by a confirmed count" in record["policies"][0]["detail"]

@@ -56,10 +56,8 @@ class Gate:
         # A term that the row's document lacks is no feature of that row.
         if is_counted and (share := Fraction(record["ffa_exact"].get(name, 0))):
             count = int(record["count"])
-            return (
-                "breached",
-                f"{literal(name)} is in {int(share * count):,} of the {plural(count, 'AXp')}",
-            )
+            holders = plural(int(share * count), "AXp")
+            return "breached", f"{literal(name)} is in {holders} by a confirmed count"
         if holding is None and (is_counted or _confirmed(record, "complete")):
             return "kept", f"{literal(name)} is in no AXp"
         return "undecided", f"not every AXp was confirmed, so {literal(name)} may be in one"

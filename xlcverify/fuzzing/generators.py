@@ -246,15 +246,17 @@ class _BlockBuilder(_Builder):
         """With biases that make classes tie, or nearly, where some features do their most or their least."""
         draw, truth = self.draw, truth_of(specimen.document, specimen.rows[0])
         assert isinstance(truth, BlockTruth)
-        moved = draw.choice([0, 0.5, 0.8, 1])
+        moved = draw.choice([0, 0.6, 0.8, 1, 1])
         points = list(
             product(*(own if draw.random() < moved else own[:1] for own in truth.options))
         )
-        tried = draw.sample(points, min(len(points), draw.choice([1, 150, 150])))
+        tried = draw.sample(points, min(len(points), draw.choice([1, 300, 300, 300])))
         if not (found := [truth.scores(point) for point in tried if truth.is_possible(point)]):
             return specimen
-        scores = draw.choice([min(found), max(found)])
-        nudges = (self.draw.choice([0, 0, 1]) * Fraction(self.number()) for _ in scores)
+        # Mostly the tie goes against all the other points, so that a search must find that very one.
+        is_highest = (specimen.document.get("tie") == "positive") == (draw.random() < 0.8)
+        scores = max(found) if is_highest else min(found)
+        nudges = (draw.choice([0, 0, 0, 0, 1]) * Fraction(self.number()) for _ in scores)
         biases = [format_number(nudge - score) for nudge, score in zip(nudges, scores, strict=True)]
         return specimen.having(bias=biases if len(biases) > 1 else biases[0])
 

@@ -48,16 +48,17 @@ class _Subset(NamedTuple):
 def _open_subsets(gaps: Sequence[int], need: int) -> list[float]:
     """About how many subsets of the first k gaps still need something that the rest can give, for each k.
 
-    This only chooses where the graph begins.
+    This only chooses where the graph begins. It counts what each subset leaves out in cells, and errs on the
+    high side by a ``margin`` for their rounding, since light gaps may be far smaller than a cell.
     """
-    allowed = sum(gaps) - need + 1
-    by_loss, estimates, before = np.zeros(_CELLS + 1), [1.0], 0
+    allowed, margin = sum(gaps) - need + 1, len(gaps) // 2 + 1
+    by_loss, estimates, before = np.zeros(_CELLS + margin), [1.0], 0
     by_loss[0] = 1
     for gap in gaps:
         before += gap
-        if (step := (2 * _CELLS * gap // allowed + 1) // 2) <= _CELLS:
+        if (step := (2 * _CELLS * gap // allowed + 1) // 2) < len(by_loss):
             by_loss[step:] += by_loss[: len(by_loss) - step].copy()
-        by_loss[: max(0, (before - need) * _CELLS // allowed)] = 0
+        by_loss[: max(0, (before - need) * _CELLS // allowed - margin)] = 0
         np.minimum(by_loss, 1e100, out=by_loss)
         estimates.append(float(by_loss.sum()))
     return estimates

@@ -110,10 +110,11 @@ def test_formulas_and_links_on_german(data, tmp_path, link):
 
 @pytest.mark.parametrize("term", ["C(np.minimum(k, 3))", "C(k // 2)"])
 def test_a_count_that_is_coded_after_a_function(term):
+    import statsmodels.formula.api as smf
+
     draw = np.random.default_rng(0)
     rows = pd.DataFrame({"k": draw.integers(0, 6, 300)})
-    fit = sm.formula.logit(f"y ~ {term}", rows.assign(y=(draw.random(300) < rows.k / 5) * 1)).fit(
-        disp=0
-    )
+    table = rows.assign(y=(draw.random(300) < rows.k / 5) * 1)
+    fit = smf.logit(f"y ~ {term}", table).fit(disp=0)
     results = xv.explain(xv.from_statsmodels(fit), rows[:30])
     assert [int(result.prediction) for result in results] == list(fit.predict(rows[:30]) > 0.5)

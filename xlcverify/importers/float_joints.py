@@ -9,7 +9,7 @@ from xlcverify.importers.sample import Column as Cells
 from xlcverify.model.blocks.formulas import Call, Column, Formula, Is
 from xlcverify.model.blocks.joints import Joint
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+IN_NUMPY: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -37,7 +37,7 @@ def formula_values(formula: Formula, columns: Mapping[str, Cells]) -> Any:
         case Call(operator, operands):
             values = [formula_values(operand, columns) for operand in operands]
             with np.errstate(all="ignore"):
-                return _OPERATIONS[operator](*values)
+                return IN_NUMPY[operator](*values)
     return formula
 
 

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.sample import Column, Sample, is_absent
+from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import Head, logit
+from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
-from xlcverify.importers.scikit_learn.steps import Output, refusal
 from xlcverify.importers.scikit_learn.wrappers import Parts, Threshold, parts_of
 from xlcverify.importers.surveys import Bounds
 from xlcverify.model.classifier import Model

@@ -11,7 +11,7 @@ import numpy as np
 
 from xlcverify.importers.fidelity import Original
 from xlcverify.importers.sample import Sample, sample_of
-from xlcverify.importers.scikit_learn.steps import refusal
+from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.terms import categorical, unused
 from xlcverify.importers.third_party.binning_process import special_codes
 from xlcverify.model.categorical import label_of

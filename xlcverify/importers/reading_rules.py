@@ -11,7 +11,7 @@ from xlcverify.formats.tables.sparse_rows import zero_is_missing
 from xlcverify.importers import fidelity
 from xlcverify.importers.probes import probes
 from xlcverify.importers.sample import Sample
-from xlcverify.importers.scikit_learn.steps import Output
+from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Binned, Numeric

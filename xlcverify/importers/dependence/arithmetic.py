@@ -6,34 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlcverify.importers.float_joints import IN_NUMPY
 from xlcverify.importers.sample import Column as Numbers
 from xlcverify.model.blocks.comparisons import as_comparison
 from xlcverify.model.blocks.formulas import Call, Column, Formula, Is, Operand, Range, range_of
 
 FLOAT64_UNIT, FLOAT32_UNIT = 2.0**-53, 2.0**-24
 _UNITS_OF_A_FUNCTION = 8  # NumPy's logs and powers are within four units in the last place.
-
-
-def _filled(numbers: Numbers, filler: Numbers) -> Numbers:
-    return np.where(np.isnan(numbers), filler, numbers)
-
-
-_NUMPY: dict[str, Callable[..., Numbers]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "**": np.power,
-    "min": np.minimum,
-    "max": np.maximum,
-    "log": np.log,
-    "log1p": np.log1p,
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-    "float32": lambda numbers: numbers.astype(np.float32).astype(float),
-    "fill": _filled,
-}
 
 
 def rewritten(formula: Formula, leaf_for: Callable[[Column | Is], Formula]) -> Formula:
@@ -67,7 +46,7 @@ def on_rows(formula: Formula, numbers_of: Callable[[Column | Is], Numbers]) -> N
     if isinstance(formula, Call):
         operands = [on_rows(operand, numbers_of) for operand in formula.operands]
         with np.errstate(all="ignore"):
-            return _NUMPY[formula.operator](*operands)
+            return IN_NUMPY[formula.operator](*operands)
     return numbers_of(formula) if isinstance(formula, Column | Is) else np.array(formula)
 
 

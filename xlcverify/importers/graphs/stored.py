@@ -19,7 +19,7 @@ from xlcverify.importers.graphs.nodes import Graph, Input
 from xlcverify.importers.graphs.rounding import RoundingBound
 from xlcverify.importers.graphs.sums import Share, sum_of
 from xlcverify.importers.sample import Column, Sample, is_absent, sample_of
-from xlcverify.importers.scikit_learn.steps import Output
+from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.importers.terms import unused
 from xlcverify.model.classifier import Feature, Model, Score, require_within_limits
 from xlcverify.model.reading_rules import ReadingRules

@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 
+from xlcverify.importers.scikit_learn.fitted import refusal, require_fitted
 from xlcverify.importers.scikit_learn.probing import halfway
-from xlcverify.importers.scikit_learn.steps import refusal, require_fitted
 from xlcverify.model.classifier import Model
 from xlcverify.model.grid import Grid
 

@@ -23,8 +23,6 @@ from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.importers.scikit_learn.unsupported_steps import unsupported
 from xlcverify.importers.third_party.known import known_outputs
 
-__all__ = ["Output", "is_passthrough", "kind_of", "refusal", "require_fitted", "trace"]
-
 
 def _numbers(step: Any, values: Any, default: int, width: int) -> list[Fraction]:
     if values is None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from xlcverify.importers.formulas.refusals import untraceable
 from xlcverify.importers.scikit_learn.calibration import Calibration, base_model
-from xlcverify.importers.scikit_learn.steps import is_passthrough, kind_of, refusal, require_fitted
+from xlcverify.importers.scikit_learn.fitted import is_passthrough, kind_of, refusal, require_fitted
 from xlcverify.importers.third_party.known import is_binning_process
 from xlcverify.model.classifier import Model
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xlcverify.importers.scikit_learn.steps import is_passthrough, kind_of, refusal
+from xlcverify.importers.scikit_learn.fitted import is_passthrough, kind_of, refusal
 from xlcverify.importers.scikit_learn.wrappers import parts_of
 from xlcverify.importers.text.vectorisers import VECTORISERS, Vectorised, after_step, vectorised_by
 

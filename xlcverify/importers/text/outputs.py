@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers.sample import Column
-from xlcverify.importers.scikit_learn.steps import Output, kind_of, refusal, trace
+from xlcverify.importers.scikit_learn.fitted import kind_of, refusal
+from xlcverify.importers.scikit_learn.outputs import Output
+from xlcverify.importers.scikit_learn.steps import trace
 from xlcverify.importers.text.layout import Branch, Layout, flattened
 
 OTHER = -1

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from xlcverify.importers import fidelity
+from xlcverify.importers.scikit_learn.fitted import kind_of, refusal
 from xlcverify.importers.scikit_learn.heads import Head, has_float32_weights, heads_of
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
-from xlcverify.importers.scikit_learn.steps import kind_of, refusal
 from xlcverify.importers.scikit_learn.wrappers import parts_of
 from xlcverify.importers.text.layout import layout_of
 from xlcverify.importers.text.outputs import OTHER, outputs_of

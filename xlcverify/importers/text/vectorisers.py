@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xlcverify.importers.scikit_learn.steps import kind_of, refusal, require_fitted
+from xlcverify.importers.scikit_learn.fitted import kind_of, refusal, require_fitted
 from xlcverify.model.text.feature import Counting
 from xlcverify.model.text.tokenising import Tokenising
 from xlcverify.support.errors import InputError

@@ -46,7 +46,7 @@ def on_rows(formula: Formula, numbers_of: Callable[[Column | Is], Numbers]) -> N
     if isinstance(formula, Call):
         operands = [on_rows(operand, numbers_of) for operand in formula.operands]
         with np.errstate(all="ignore"):
-            return IN_NUMPY[formula.operator](*operands)
+            return np.asarray(IN_NUMPY[formula.operator](*operands))
     return numbers_of(formula) if isinstance(formula, Column | Is) else np.array(formula)
 
 

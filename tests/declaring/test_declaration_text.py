@@ -9,7 +9,7 @@ import xlcverify as xv
 from xlcverify.importers.dependence.declarations import Declarations
 from xlcverify.importers.dependence.declaring import declared
 from xlcverify.importers.dependence.formula_text import read_formula
-from xlcverify.importers.dependence.names import Names
+from xlcverify.formats.conditions.names import Names
 from xlcverify.model.blocks.wording import exclusion_text, formula_text
 
 

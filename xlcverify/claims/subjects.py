@@ -18,3 +18,14 @@ class RowSubject(Subject):
 
     values: tuple[Value, ...]
     versus: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class WholeSubject(Subject):
+    """The whole model, and the ``other`` that it is compared with, if there is one."""
+
+    other: Model | None = None
+
+    @property
+    def models(self) -> list[Model]:
+        return [self.model] if self.other is None else [self.model, self.other]

@@ -27,7 +27,7 @@ from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
 from xlcverify.importers.dependence.declarations import Declarations
-from xlcverify.importers.dependence.names import QUOTED, between_commas, unquoted
+from xlcverify.formats.conditions.names import QUOTED, between_commas, unquoted
 from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.mlflow import files_of, flavour_of
 from xlcverify.importers.optbinning import is_card

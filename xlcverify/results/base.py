@@ -20,6 +20,7 @@ _ORACLE_NAMES = {
     "counting": "counting",
     "enclosure": "enclosure",
     "intervals": "interval arithmetic",
+    "splits": "a replay of case splits",
 }
 
 
@@ -94,6 +95,21 @@ class Judged(Printable):
     def certified(self) -> bool:
         return self.verdict == "certified"
 
+    @property
+    def _standing(self) -> Verdict:
+        """What it counts as in the exit code."""
+        return self.verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that ``--json`` writes."""
+        raise NotImplementedError
+
+    def _obligation_entries(self) -> list[dict[str, Any]]:
+        return [
+            {key: value for key, value in vars(obligation).items() if value is not None}
+            for obligation in self.obligations
+        ]
+
     def _with_objection(self, objection: Obligation) -> Self:
         return replace(self, obligations=(*self.obligations, objection))
 
@@ -163,10 +179,7 @@ class Result(Judged):
         record["warnings"] = list(self.warnings)
         if self.bounds:
             record["bounds"] = {name: list(ends) for name, ends in self.bounds.items()}
-        record["obligations"] = [
-            {key: value for key, value in vars(obligation).items() if value is not None}
-            for obligation in self.obligations
-        ]
+        record["obligations"] = self._obligation_entries()
         if self.policies:
             record["policies"] = [dict(ruling) for ruling in self.policies]
         return record
@@ -223,3 +236,4 @@ class RowError(Printable):
 
 
 R = TypeVar("R", bound=Result)
+J = TypeVar("J", bound=Judged)

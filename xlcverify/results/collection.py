@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, overload
 
 from xlcverify.claims.verdicts import Verdict, exit_code
-from xlcverify.results.base import Printable, R, Result, RowError
+from xlcverify.results.base import J, Judged, Printable, Result, RowError
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import plural
 
@@ -20,16 +20,16 @@ class Tally:
     standings: set[Verdict] = field(default_factory=set)
 
     @classmethod
-    def of(cls, results: Iterable[Result | RowError]) -> "Tally":
+    def of(cls, results: Iterable[Judged | RowError]) -> "Tally":
         tally = cls()
         for result in results:
             tally.add(result)
         return tally
 
-    def add(self, result: Result | RowError) -> None:
+    def add(self, result: Judged | RowError) -> None:
         self.verdicts[result.verdict] += 1
         self.standings.add(result._standing)
-        if result.policies:
+        if isinstance(result, Result) and result.policies:
             self.policies.update({ruling["status"] for ruling in result.policies})
 
     def totals(self, noun: str) -> str:
@@ -46,19 +46,19 @@ class Tally:
         return f"Policies: {', '.join(self.policy_failures()) or 'kept on every row that was read'}"
 
 
-class Results(Printable, Sequence[R | RowError], Generic[R]):
-    """One result per row of a table, in its order."""
+class Results(Printable, Sequence[J | RowError], Generic[J]):
+    """One result per row of a table, or per property of a model, in their order."""
 
     _noun = "row"
 
-    def __init__(self, results: Iterable[R | RowError]) -> None:
+    def __init__(self, results: Iterable[J | RowError]) -> None:
         self._results = tuple(results)
 
     @overload
-    def __getitem__(self, index: int) -> R | RowError: ...
+    def __getitem__(self, index: int) -> J | RowError: ...
     @overload
-    def __getitem__(self, index: slice) -> "Results[R]": ...
-    def __getitem__(self, index: int | slice) -> "R | RowError | Results[R]":
+    def __getitem__(self, index: slice) -> "Results[J]": ...
+    def __getitem__(self, index: int | slice) -> "J | RowError | Results[J]":
         return Results(self._results[index]) if isinstance(index, slice) else self._results[index]
 
     def __len__(self) -> int:
@@ -83,7 +83,8 @@ class Results(Printable, Sequence[R | RowError], Generic[R]):
         """For each predicted class, each feature's mean FFA (or WFFA) over the rows that have one."""
         means = MeanFfa(weighted=weighted)
         for result in self._results:
-            means.add(result)
+            if isinstance(result, Result | RowError):
+                means.add(result)
         return means.by_class()
 
     def to_dicts(self) -> list[dict[str, Any]]:

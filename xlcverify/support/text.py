@@ -60,7 +60,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 def plural(count: int, noun: str) -> str:
     """``1 AXp``, ``1,200 AXps``, and ``3.1e+90 AXps`` once the digits say nothing."""
-    return f"{magnitude(count)} {noun}{'' if count == 1 else 's'}"
+    nouns = "properties" if noun == "property" else f"{noun}{'es' if noun == 'box' else 's'}"
+    return f"{magnitude(count)} {noun if count == 1 else nouns}"
 
 
 def magnitude(count: int) -> str:

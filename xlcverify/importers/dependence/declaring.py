@@ -10,7 +10,7 @@ from xlcverify.importers.dependence.exclusions import with_exclusion
 from xlcverify.importers.dependence.features import with_new_feature
 from xlcverify.importers.dependence.formula_text import read_formula
 from xlcverify.importers.dependence.links import link_of, with_link
-from xlcverify.importers.dependence.names import Names
+from xlcverify.formats.conditions.names import Names
 from xlcverify.importers.dependence.sources import bound, in_order
 from xlcverify.importers.terms import unused
 from xlcverify.model.categorical import Categorical

@@ -9,14 +9,14 @@ from itertools import product
 import numpy as np
 
 from xlcverify.importers.dependence.data import Data
-from xlcverify.importers.dependence.exclusion_text import read_exclusions
+from xlcverify.formats.conditions.reading import read_exclusions
 from xlcverify.importers.dependence.features import (
     changed,
     feature_named,
     on_discrete_grid,
     with_feature,
 )
-from xlcverify.importers.dependence.names import Names
+from xlcverify.formats.conditions.names import Names
 from xlcverify.importers.dependence.whole_numbers import with_whole_numbers
 from xlcverify.importers.sample import Column
 from xlcverify.model.blocks.exclusions import Exclusion, Test

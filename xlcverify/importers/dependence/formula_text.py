@@ -8,7 +8,7 @@ import math
 import re
 from functools import reduce
 
-from xlcverify.importers.dependence.names import NUMBER, QUOTED, Names, require_short, unquoted
+from xlcverify.formats.conditions.names import NUMBER, QUOTED, Names, require_short, unquoted
 from xlcverify.model.blocks.formulas import Call, Column, Formula, Is, NoValueError, range_of
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted, suggestion

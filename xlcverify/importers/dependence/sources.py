@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from xlcverify.importers.dependence.arithmetic import calls_of, rewritten
 from xlcverify.importers.dependence.data import Data
-from xlcverify.importers.dependence.exclusion_text import label_named
+from xlcverify.formats.conditions.reading import label_named
 from xlcverify.importers.dependence.features import (
     changed,
     feature_named,

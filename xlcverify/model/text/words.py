@@ -24,6 +24,9 @@ StatedDomain = Literal["deletions", "lower counts", "any counts"]
 ROUNDING_TERMS = 100
 """A model's rounding error is for a row of this many terms, and grows as their number squared."""
 
+MOST_TIMES = 1000
+MOST_TIMES_WITH_LOGS = 20  # Each count is then a piece of its own.
+
 _NO_WORDS = Real(name="(no known words)", grid=WHOLE_NUMBERS, weight=ZERO, lower=ZERO, upper=ZERO)
 
 
@@ -38,6 +41,7 @@ class Counted(NamedTuple):
 
 
 _named_terms: WeakKeyDictionary[Model, dict[str, Counted]] = WeakKeyDictionary()
+_all_words: WeakKeyDictionary[Model, Model] = WeakKeyDictionary()
 
 
 def text_columns(model: Model) -> dict[int, Text]:
@@ -130,7 +134,7 @@ def in_words(row: Row) -> Row:
     return Row(model, tuple(values), tuple(own_terms), warnings, widened)
 
 
-def _terms_by_name(model: Model) -> dict[str, Counted]:
+def terms_by_name(model: Model) -> dict[str, Counted]:
     if model not in _named_terms:
         terms = (
             Counted(place, term, name_of(model, column, term), 0, 1)
@@ -139,6 +143,26 @@ def _terms_by_name(model: Model) -> dict[str, Counted]:
         )
         _named_terms[model] = {counted.name: counted for counted in terms}
     return _named_terms[model]
+
+
+def in_all_words(model: Model) -> Model:
+    """For a question about the whole model: every term is a feature, with any count up to a limit."""
+    if not model.has_text:
+        return model
+    if model not in _all_words:
+        columns = text_columns(model)
+        terms = [
+            counted._replace(upper=most_times(columns[counted.place], counted.term))
+            for counted in terms_by_name(model).values()
+        ]
+        _all_words[model] = _model_over(model, terms)
+    return _all_words[model]
+
+
+def most_times(column: Text, term: str) -> int:
+    if column.most is not None:
+        return column.most[term]
+    return MOST_TIMES_WITH_LOGS if column.counting == "log" else MOST_TIMES
 
 
 def naming(model: Model, names: Iterable[object]) -> Model:
@@ -152,7 +176,7 @@ def naming(model: Model, names: Iterable[object]) -> Model:
     wanted = {names} if isinstance(names, str) else set(map(str, names))
     if not wanted:
         return _model_over(model, [])
-    terms = _terms_by_name(model)
+    terms = terms_by_name(model)
     chosen = {name for name in wanted if name in terms}
     if unknown := wanted - chosen - set(other_columns(model)):
         beginnings = tuple(name[:-2] or name for name in unknown)

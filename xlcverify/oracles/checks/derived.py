@@ -18,7 +18,7 @@ from xlcverify.support.numbers import parse_number
 from xlcverify.support.text import literal, plural
 
 
-def _value_at(formula: Node, columns: Mapping[str, Value]) -> float | None:
+def value_at(formula: Node, columns: Mapping[str, Value]) -> float | None:
     """None if a column that it needs is missing, or if it has no finite value."""
     try:
         known = {leaf.column: known_of(columns[leaf.column]) for leaf in formula.leaves()}
@@ -28,7 +28,7 @@ def _value_at(formula: Node, columns: Mapping[str, Value]) -> float | None:
     return None if span is None else span[0]
 
 
-def _stands_for(cell: Cell, value: float | None) -> bool:
+def stands_for(cell: Cell, value: float | None) -> bool:
     try:
         number: Fraction | None = None if cell is None else parse_number(cell)
         return value == (None if number is None else float(number))
@@ -55,12 +55,12 @@ def _are_fresh(subject: RowSubject, claim: Action, stated: Mapping[str, Cell]) -
     moved = {}
     for name, stored in subject.model.dependence.derived.items():
         formula = formula_of(stored)
-        if (value := _value_at(formula, after)) != _value_at(formula, before):
+        if (value := value_at(formula, after)) != value_at(formula, before):
             moved[name] = value
     for name in sorted(moved.keys() | stated.keys()):
         if name not in moved:
             raise RefutedError(f"{literal(name)} is not a derived column that the changes move")
-        if name not in stated or not _stands_for(stated[name], moved[name]):
+        if name not in stated or not stands_for(stated[name], moved[name]):
             cell = None if moved[name] is None else repr(moved[name])
             raise RefutedError(f"after the changes, {equality(name, cell)}")
     return f"the changes move {plural(len(moved), 'derived column')}, as printed"

@@ -40,7 +40,7 @@ class TextModel(NamedTuple):
             return "lower counts"
         return "deletions"
 
-    def _error_for(self, row: Mapping[str, Value]) -> Fraction:
+    def error_for(self, row: Mapping[str, Value]) -> Fraction:
         terms = 0
         for name, column in self.columns.items():
             terms += column.splitting.terms(str(row[name])).total() + sum(column.most.values())
@@ -49,15 +49,27 @@ class TextModel(NamedTuple):
 
     def in_words(self, row: Mapping[str, Value]) -> InWords:
         """``row`` has each column's value, by name."""
+        terms = {name: own.known_terms(str(row[name])) for name, own in self.columns.items()}
+        counts = {
+            self.columns[name].name(term): count
+            for name, found in terms.items()
+            for term, count in found.items()
+        }
+        values = [row[feature.name] for feature in self.others[0].features]
+        values += map(Fraction, counts.values())
+        return InWords(self._over(terms, self.error_for(row)), values or [Fraction(0)], counts)
+
+    def in_all_words(self) -> Model:
+        terms = {name: column.every_term() for name, column in self.columns.items()}
+        return self._over(terms, self.rounding_error)
+
+    def _over(self, terms: Mapping[str, Mapping[str, int]], rounding_error: Fraction) -> Model:
+        """By column, ``terms`` has those that are features, each with a count that it must reach."""
         per_score = [list(score.features) for score in self.others]
-        values = [row[feature.name] for feature in per_score[0]]
-        counts = {}
         for name, column in self.columns.items():
-            for term, count in column.known_terms(str(row[name])).items():
+            for term, count in terms[name].items():
                 for features, feature in zip(per_score, column.features(term, count), strict=True):
                     features.append(feature)
-                values.append(Fraction(count))
-                counts[column.name(term)] = count
         scores = [
             Score(score.bias, features or [NO_WORDS], ())
             for score, features in zip(self.others, per_score, strict=True)
@@ -66,5 +78,4 @@ class TextModel(NamedTuple):
         def read(index: int, cell: Cell) -> Value:
             return scores[0].features[index].read(cell)
 
-        model = Model(self.classes, scores, self.tie_winner, self._error_for(row), read)
-        return InWords(model, values or [Fraction(0)], counts)
+        return Model(self.classes, scores, self.tie_winner, rounding_error, read)

@@ -36,6 +36,7 @@ from xlcverify.oracles.meaning.text import Column, Splitting
 from xlcverify.oracles.meaning.trees import Split, Tree, binned_by, require_no_term
 from xlcverify.oracles.meaning.values import Cell, Value
 from xlcverify.oracles.meaning.view import Link, View
+from xlcverify.oracles.meaning.whole import Whole
 
 _ZERO = Fraction(0)
 
@@ -245,6 +246,17 @@ def _model_of_columns(stored: stored_classifier.Model) -> Model:
             exclusions=[[*map(_test, tests)] for tests in stored.exclusions],
         )
     return model
+
+
+def whole_of(stored: stored_classifier.Model) -> Whole:
+    text = text_model_of(Subject(stored)) if has_text(Subject(stored)) else None
+    return Whole(
+        model=_model_of_columns(stored) if text is None else text.in_all_words(),
+        text=text,
+        links=[Link(link.columns, link.combinations) for link in stored.dependence.links],
+        derived={name: formula_of(own) for name, own in stored.dependence.derived.items()},
+        limits={name: Interval(*ends) for name, ends in stored.reading.limits.items()},
+    )
 
 
 def row_of(subject: RowSubject) -> Row:

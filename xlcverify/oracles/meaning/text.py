@@ -107,6 +107,11 @@ class Column:
         terms = self.most.keys() | (found.keys() & self._weights[0].keys())
         return {term: found[term] for term in sorted(terms)}
 
+    def every_term(self) -> dict[str, int]:
+        """Each with its greatest count in a question about the whole model."""
+        usual = 20 if self._counting == "log" else 1000
+        return {term: self.most.get(term, usual) for term in self._weights[0]}
+
     def _pieces(self, weight: Fraction, upper: int) -> list[Piece]:
         if self._counting == "count" or upper == 1:
             return [Piece(_ZERO, Fraction(upper), Line(weight, _ZERO))]

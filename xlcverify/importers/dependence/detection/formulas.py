@@ -15,7 +15,7 @@ from xlcverify.importers.dependence.arithmetic import on_rows
 from xlcverify.importers.dependence.declarations import Declarations
 from xlcverify.importers.dependence.detection.survey import LEAST_ROWS, Finding, Surveyed
 from xlcverify.importers.dependence.formula_text import read_formula
-from xlcverify.importers.dependence.names import Names
+from xlcverify.formats.conditions.names import Names
 from xlcverify.importers.sample import Column
 from xlcverify.model.blocks import formulas
 from xlcverify.model.blocks.wording import formula_text

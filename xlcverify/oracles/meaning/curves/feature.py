@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -62,6 +63,11 @@ class Curved(Numeric):
     @property
     def intervals(self) -> Sequence[Interval]:
         return self.prove_shape(Budget())
+
+    @cached_property
+    def stretches(self) -> Sequence[Interval]:
+        """One for each section."""
+        return [Interval(section.lower, section.upper) for section in self.sections]
 
     def parts_under(self, rule: Rule) -> Iterator[Interval]:
         """What the rule allows of each interval, from the first such value to the last."""

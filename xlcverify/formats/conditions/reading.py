@@ -1,4 +1,4 @@
-"""Reading an exclusion: conditions joined by "and". It is parsed, and never run.
+"""Reading conditions joined by "and". They are parsed, and never run.
 
 Names and labels may hold operators and the word "and". So every way of cutting the text is tried,
 and the model's own names and categories settle which is meant.
@@ -9,10 +9,10 @@ import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 from xlcverify.claims.condition_text import MISSING, UNLISTED
-from xlcverify.importers.dependence.names import (
+from xlcverify.formats.conditions.names import (
     NUMBER,
     Names,
     between_commas,
@@ -90,9 +90,8 @@ def _among_numbers(feature: Numeric, members: Sequence[str], negated: bool) -> A
         return [Test(feature.name, codes, negated)]
     intervals = [Interval(number, number) for number in numbers]
     if negated:
-        lowers = [None, *(grid.beside(number, 1, strictly=True) for number in numbers)]
-        uppers = [*(grid.beside(number, -1, strictly=True) for number in numbers), None]
-        intervals = [Interval(*ends) for ends in zip(lowers, uppers, strict=True)]
+        gaps = (Interval(*ends, True, True) for ends in pairwise([None, *numbers, None]))
+        intervals = [_closed(gap, grid) for gap in gaps]
         empty = () if feature.missing is None else (None,)
         codes = tuple(code for code in (*feature.special, *empty) if code not in codes)
     tests = [Test(feature.name, interval=own) for own in intervals if not _is_empty(own)]
@@ -107,19 +106,33 @@ def _among(feature: Feature, members: Sequence[str], negated: bool) -> Alternati
 
 def _is_empty(interval: Interval) -> bool:
     lower, upper = interval.lower, interval.upper
-    return lower is not None and upper is not None and lower > upper
+    if lower is None or upper is None:
+        return False
+    return lower > upper or (lower == upper and lower not in interval)
+
+
+def _closed(interval: Interval, grid: Grid) -> Interval:
+    """Between its first and last values. Among all rationals, an open end has no such value."""
+    if not grid.discrete:
+        return interval
+    lower, upper = interval.lower, interval.upper
+    return Interval(
+        None if lower is None else grid.beside(lower, 1, strictly=interval.lower_open),
+        None if upper is None else grid.beside(upper, -1, strictly=interval.upper_open),
+    )
 
 
 def _ordered(feature: Feature, limits: Sequence[tuple[str, str]]) -> Alternatives:
     """Each limit is an operator and a number. Categories that are numerals have their order."""
     grid = feature.grid if isinstance(feature, Numeric) else Grid("float64")
     ends: dict[int, Fraction] = {}
+    is_open = {1: False, -1: False}
     for operator, text in limits:
         side = 1 if operator.startswith(">") else -1
         if side in ends:
             raise InputError("its two signs point different ways; write it as 1 <= x < 5")
-        ends[side] = grid.beside(_number(text, grid), side, strictly="=" not in operator)
-    interval = Interval(ends.get(1), ends.get(-1))
+        ends[side], is_open[side] = _number(text, grid), "=" not in operator
+    interval = _closed(Interval(ends.get(1), ends.get(-1), is_open[1], is_open[-1]), grid)
     if _is_empty(interval):
         raise InputError(f"no value of {quoted(feature.name)} is between these; swap them")
     if isinstance(feature, Numeric):
@@ -225,12 +238,18 @@ class _Reader:
         return conditions
 
 
+def read_conditions(
+    text: str, names: Names, feature_named: Callable[[str], Feature]
+) -> list[Alternatives]:
+    require_short(text)
+    return _Reader(names, feature_named).conditions(text)
+
+
 def read_exclusions(
     text: str, names: Names, feature_named: Callable[[str], Feature]
 ) -> list[Exclusion]:
     """There are several if a condition on a number is no one interval, as with ``!=``."""
-    require_short(text)
-    conditions = _Reader(names, feature_named).conditions(text)
+    conditions = read_conditions(text, names, feature_named)
     if math.prod(map(len, conditions)) > MAX_ALTERNATIVES:
         raise InputError(f"it stands for over {MAX_ALTERNATIVES} cases; give intervals, not lists")
     return list(product(*conditions))

@@ -1,0 +1,1 @@
+"""Conditions as people type them, in exclusions and in properties."""

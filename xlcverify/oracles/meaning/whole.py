@@ -1,0 +1,23 @@
+"""All that a question about a whole model needs of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from xlcverify.oracles.meaning.classifier import Model
+from xlcverify.oracles.meaning.documents import TextModel
+from xlcverify.oracles.meaning.intervals import Interval
+from xlcverify.oracles.meaning.joints import Node
+from xlcverify.oracles.meaning.view import Link
+
+
+class Whole(NamedTuple):
+    """``model`` is over the columns, where each term of any ``text`` is a column of counts.
+
+    A number outside its column's ``limits`` is not in the domain.
+    """
+
+    model: Model
+    text: TextModel | None
+    links: Sequence[Link]
+    derived: Mapping[str, Node]
+    limits: Mapping[str, Interval]

@@ -1,0 +1,135 @@
+"""The domain of a question, in words."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby
+
+from xlcverify.claims.properties import Among, Between, Condition, Independent, Monotone
+from xlcverify.claims.property_text import condition_text
+from xlcverify.engine.properties.cells import Cell, Column
+from xlcverify.engine.properties.space import Space
+from xlcverify.model.categorical import Categorical
+from xlcverify.model.numeric import Numeric
+from xlcverify.model.text.words import most_times, terms_by_name, text_columns
+from xlcverify.results.base import shortened
+from xlcverify.support.text import literal
+
+_MOST_NAMED = 12
+_MOST_LINES = 40
+
+
+def _end_text(column: Column, cell: Cell, *, is_lower: bool) -> tuple[str | None, bool]:
+    """As the model or the user wrote it, where that is shorter."""
+    cut, value = (cell.start, cell.low) if is_lower else (cell.stop, cell.high)
+    assert column.grid is not None
+    if cut is None:
+        return None, False
+    is_open = cut.after == is_lower
+    if not column.grid.discrete:
+        return column.grid.text(cut.number), is_open
+    closed = str(column.write(value))
+    if is_open and column.grid.holds(cut.number) and not column.grid.integer:
+        if len(own := column.grid.text(cut.number)) < len(closed):
+            return own, True
+    return closed, False
+
+
+def condition_for(column: Column, first: Cell, last: Cell) -> Condition:
+    """From one cell to another, where they are numbers, or else just the one."""
+    if not isinstance(first.low, Fraction):
+        return Condition(column.name, (Among((first.low,)),))
+    lower, lower_open = _end_text(column, first, is_lower=True)
+    upper, upper_open = _end_text(column, last, is_lower=False)
+    return Condition(column.name, (Between(lower, upper, lower_open, upper_open),))
+
+
+def _disputed_text(column: Column) -> str:
+    parts = []
+    for is_numbers, group in groupby(column.disputed, lambda own: isinstance(own.low, Fraction)):
+        cells = list(group)
+        if not is_numbers:
+            parts += [
+                f"an unlisted {literal(column.name)}"
+                if cell.low is not None and cell.low == column.unlisted
+                else condition_text(condition_for(column, cell, cell))
+                for cell in cells
+            ]
+            continue
+        first = cells[0]
+        for cell, following in zip(cells, [*cells[1:], None], strict=True):
+            if following is None or _is_a_gap(column, cell, following):
+                parts.append(condition_text(condition_for(column, first, cell)))
+                first = following or cell
+    return shortened(parts, "; ", _MOST_NAMED)
+
+
+def _is_a_gap(column: Column, cell: Cell, following: Cell) -> bool:
+    grid = column.grid
+    if grid is None or not grid.discrete:
+        return cell.stop != following.start
+    return grid.beside(cell.ends[1], 1, strictly=True) != following.low
+
+
+def _names(names: Sequence[str]) -> str:
+    return shortened([literal(name) for name in names], ", ", _MOST_NAMED)
+
+
+def _comparison(space: Space) -> Iterator[str]:
+    yield "every row that both models take, with columns matched by name"
+    first, second = (side.features for side in space.sides)
+    for word, own, other in (("this", first, second), ("the other", second, first)):
+        if alone := [name for name in own if name not in other]:
+            yield f"only {word} model uses {_names(alone)}"
+    lines = []
+    for name, column in space.columns.items():
+        if column.grid is None and column.unlisted is None:
+            lines.append(f"{literal(name)} has just the categories that one model lists")
+        elif column.grid is not None and column.grid.integer:
+            features = (own[name] for own in (first, second) if name in own)
+            if any(isinstance(own, Numeric) and not own.grid.integer for own in features):
+                lines.append(f"{literal(name)} has just whole numbers, as in one model")
+        if column.disputed:
+            lines.append(f"left out, as only one model takes it: {_disputed_text(column)}")
+    yield from lines[:_MOST_LINES]
+    if len(lines) > _MOST_LINES:
+        yield f"{len(lines) - _MOST_LINES:,} more columns are narrowed to what both models take"
+
+
+def _constraints(space: Space) -> Iterator[str]:
+    claim, side = space.claim, space.sides[0]
+    if isinstance(claim, Independent) and side.model.is_constrained:
+        yield "links and exclusions are set aside, since they could hide a column behind another"
+        return
+    if isinstance(claim, Monotone) and claim.column in side.model.dependence.linked_columns:
+        yield f"the link of {literal(claim.column)} is set aside, so that it can rise alone"
+    if space.links or any(own.exclusions for own in space.sides):
+        yield "only rows that the declared links and exclusions allow"
+
+
+def _aside(space: Space, claim: Monotone) -> Iterator[str]:
+    feature, name = space.sides[0].features[claim.column], literal(claim.column)
+    if isinstance(feature, Categorical):
+        listed = len(claim.order or feature.weights)
+        if listed < len(feature.weights) or {feature.other, feature.missing} != {None}:
+            yield f"values of {name} that are not in its order are left out"
+    elif feature.special or feature.missing is not None:
+        yield f"missing values and special codes of {name} are left out"
+
+
+def domain_lines(space: Space) -> Iterator[str]:
+    if len(space.sides) > 1:
+        yield from _comparison(space)
+    else:
+        yield "every combination of the model's categories, and of numbers within its bounds"
+    yield from _constraints(space)
+    if isinstance(space.claim, Monotone):
+        yield from _aside(space, space.claim)
+    limits = {
+        most_times(columns[counted.place], counted.term)
+        for side in space.sides
+        if (columns := text_columns(side.stored))
+        for counted in terms_by_name(side.stored).values()
+    }
+    if limits:
+        often = f"{limits.pop():,} times" if len(limits) == 1 else "as often as the model allows"
+        yield f"each term of a document occurs up to {often}"

@@ -168,7 +168,7 @@ def test_a_summary_counts_what_it_cannot_list():
     model, row = crowded(36)
     expected = Plan(reduce(row_of(model, row)).cxp).count(Budget()).sizes()
     result = xv.explain(model, row, kind="cxp", summary=True)
-    assert (result.count, result.complete, result.verdict) == (expected.count, True, "inconclusive")
+    assert (result.count, result.complete, result.verdict) == (expected.count, True, "certified")
 
 
 def test_means_by_class():

@@ -15,6 +15,7 @@ from xlcverify.claims.statements import Explanations, Listing
 from xlcverify.engine.threshold import enumeration
 from xlcverify.engine.threshold.reduction import reduce
 from xlcverify.oracles.solvers import marco
+from xlcverify.oracles.solvers.layers import arrays
 from xlcverify.oracles.solvers.z3_runner import first_satisfiable
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
@@ -90,7 +91,8 @@ def test_ctrl_c_exits_130_and_keeps_finished_rows(tmp_path, jobs):
     assert out.startswith('{"row": 1,')
 
 
-def test_a_row_too_large_says_what_was_confirmed(tmp_path):
+def test_a_row_too_large_says_what_was_confirmed(tmp_path, monkeypatch):
+    monkeypatch.setattr(arrays, "_SECONDS_PER_SUBSET", 1)  # So it is too large to recount, too.
     model, row = crowded(26)
     (record,) = records("certify", *on_disk(tmp_path, model, [row]), "--timeout", 10, code=3)
     statuses = {o["claim"]: o["status"] for o in record["obligations"]}

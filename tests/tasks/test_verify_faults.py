@@ -10,6 +10,7 @@ from xlcverify.fuzzing import own
 from xlcverify.fuzzing.false_records import verification
 from xlcverify.fuzzing.generators import generate
 from xlcverify.fuzzing.traits import TRAITS
+from xlcverify.oracles.solvers.layers import arrays
 
 MIXED = case("mixed")
 MODEL = xv.load_model(MIXED[0])
@@ -152,11 +153,14 @@ def test_a_summary_that_was_cut_short(count, smallest, largest, verdict):
     assert judged(sizes | {"kind": "cxp", "complete": False}).verdict == verdict
 
 
-def test_a_short_summary_of_a_crowded_row_is_certified_and_its_roles_are_not():
+def test_a_short_summary_of_a_crowded_row_is_certified_and_its_roles_need_a_count(monkeypatch):
     model, row = crowded(30)
     summary = xv.explain(model, row, summary=True, limit=5)
     assert xv.verify(model, row, summary).certified
-    assert xv.verify(model, row, {"row": 1, "necessary": []}, timeout=1).exit_code == 3
+    roles = {"row": 1, "necessary": []}
+    assert xv.verify(model, row, roles).certified
+    monkeypatch.setattr(arrays, "_SECONDS_PER_SUBSET", 1)
+    assert xv.verify(model, row, roles, timeout=1).exit_code == 3
 
 
 def test_an_id_is_checked_against_its_column(tmp_path):

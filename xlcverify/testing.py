@@ -35,11 +35,13 @@ def assert_certified(
     *,
     forbid: Sequence[str] = (),
     max_size: int | None = None,
+    no_flip: Sequence[str] = (),
     **options: Any,
 ) -> Any:
     """Every row is certified and keeps the policies. Takes the options of ``certify``, and returns its result."""
     __tracebackhide__ = True
-    results = collected(plan_certify(model, rows, forbid=forbid, max_size=max_size, **options))
+    plan = plan_certify(model, rows, forbid=forbid, max_size=max_size, no_flip=no_flip, **options)
+    results = collected(plan)
     _fail(_failures(results if isinstance(results, Results) else [results]))
     return results
 

@@ -18,6 +18,7 @@ from xlcverify.running.sources import marginals_of, require_file_for_options, se
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.settings import JUnitKeywords, Settings
 from xlcverify.tasks.verify import DEFAULT_TOLERANCE, paired, verify_job
+from xlcverify.tasks.verify.no_flip import require_known_columns
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ def plan_verify(
     else:
         stated = read_claims(claims, model)
     pairs, unclaimed = paired(stated, raws, selected=settings.selection is not None)
+    require_known_columns(model, pairs)
     inputs = paths_among(rows, claims, distribution)
     run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)
     return VerifyPlan(run, unclaimed)

@@ -47,6 +47,7 @@ CONTENTS = {
         "command",
     ),
     "Only for counted rows:": ("counted_rows", "layers", "path_counts", "layer_costs"),
+    "Only for the policy no-flip:": ("no_flip",),
     "Only for a precision or a PAXp, and for reasons:": (
         "spreads",
         "marginals",

@@ -18,6 +18,7 @@ from xlcverify.model.view import places_of_columns, view_of
 from xlcverify.results.action import Change
 from xlcverify.results.base import Head, RowError
 from xlcverify.results.certificate import Certificate
+from xlcverify.results.no_flip import NoFlipFinding
 from xlcverify.results.precision import Paxp
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.results.rules import witnesses_of
@@ -151,6 +152,7 @@ def _certificate(record: Record, model: Model) -> Certificate:
         changes=record["changes"],
         paxp=_paxp(record) if "explanation" in record else None,
         witnesses=witnesses_of(witnesses),
+        no_flip=NoFlipFinding._from_dict(record["no_flip"]) if "no_flip" in record else None,
         _smallest="axp-smallest" in claims,
         _other=_other_class(record, model),
         _names=model.feature_names,

@@ -4,7 +4,8 @@
 same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
 beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2. For a model with text,
 the script in ``report-text.html`` follows the page's own, and for one whose columns depend on each
-other, that in ``report-dependence.html``. A bundle with a counted row has ``report-counted.html`` too.
+other, that in ``report-dependence.html``. A bundle with a counted row has ``report-counted.html`` too,
+and one with the policy no-flip, or a policy on an unused column, has ``report-policies.html``.
 """
 
 import hashlib
@@ -49,6 +50,15 @@ def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
 def _settings(name: str, cells: Mapping[str, str | None]) -> list[list[str | None]]:
     """A link has one for each of its columns. A feature with no cell has just its name."""
     return [[column, cell] for column, cell in cells_of(name, cells).items()] or [[name]]
+
+
+def _flip(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
+    """The change that breaches no-flip, which is the last policy, if that is the ruling."""
+    if not gate.no_flip or gate.rulings(record)[-1]["status"] != "breached":
+        return {}
+    found = record["no_flip"]
+    cells = {key: [*found.get(key, {}).items()] for key in ("changes", "derived")}
+    return {"flip": {**cells, "prediction": found["prediction"]}}
 
 
 def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
@@ -98,6 +108,7 @@ def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
             [r["policy"], r["status"]] for r in gate.rulings(record) if r["status"] != "kept"
         ],
         "open": unsettled,
+        **_flip(record, gate),
     }
 
 
@@ -128,7 +139,7 @@ def pieces(
     has_counted_row = False
     before, after = page.split(b"/*DATA*/")
     yield before + b'{"rows":['
-    gate = Gate(tuple(manifest["options"]["forbid"]), manifest["options"]["max_size"])
+    gate = Gate.from_options(manifest["options"])
     means: dict[str, list[Any]] = {}
     limits: dict[
         tuple[str, str], None
@@ -184,4 +195,6 @@ def pieces(
         after = after.replace(b"</body>", _page("report-text.html") + b"</body>")
     if has_counted_row:
         after = after.replace(b"</body>", _page("report-counted.html") + b"</body>")
+    if gate.no_flip or gate.unused:
+        after = after.replace(b"</body>", _page("report-policies.html") + b"</body>")
     yield b'],\n"summary":' + _script(summary) + b"}" + after

@@ -36,6 +36,7 @@ from xlcverify.bundle.kept_results import result_from
 from xlcverify.bundle.lines import Lines, Storable, proofs_of, stored_lines
 from xlcverify.bundle.resume import keep_finished_rows
 from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
+from xlcverify.checker.options import FIRST_VERSION_WITH_LATER_POLICIES, has_later_policies
 from xlcverify.claims.policies import Gate
 from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
 from xlcverify.formats.models.writer import file_version, model_text
@@ -103,6 +104,8 @@ class Bundle:
         version = 1 if is_plain and isinstance(self._task, Certify) else 2
         if self._has_counted_row:
             version = FIRST_VERSION_WITH_COUNTS
+        if has_later_policies(self._options):
+            version = max(version, FIRST_VERSION_WITH_LATER_POLICIES)
         return max(version, file_version(model))
 
     @contextmanager

@@ -31,7 +31,7 @@ from xlcverify.checker.log import Log
 from xlcverify.checker.marginals import read_marginals
 from xlcverify.checker.model import Model
 from xlcverify.checker.model_file import LATEST_VERSION, ModelFile, read_model_file
-from xlcverify.checker.options import Options, has_policies, read_options
+from xlcverify.checker.options import Options, has_later_policies, has_policies, read_options
 from xlcverify.checker.own_rows import Comparison, OwnRow
 from xlcverify.checker.policies import Policies
 from xlcverify.checker.records import Entry
@@ -86,7 +86,7 @@ def check_contents(folder: Path, yours: Yours, log: Log) -> None:
 
     checker = RowChecker(stored.model, tables, options, version)
     count = check_rows(read_entries(folder, log), checker, Policies(options), comparison, log)
-    if version == 3 and stored.version < 3:
+    if version == 3 and stored.version < 3 and not has_later_policies(options.stated):
         has_counts = any("counted" in entry.result for entry in read_entries(folder, log))
         log.place = "model.json"
         need(has_counts, "not a model of this version, and no row is counted", MALFORMED)
@@ -198,14 +198,16 @@ def check_rows(
             with log.catching():
                 comparison.compare(entry.row)
         is_accepted = False
+        flips: list[bool] = []
         with log.catching():
             digest.update(fingerprint_line(checker, entry.row))
-            checker.confirm(entry)
+            checker.confirm(entry, flips.append)
             is_accepted = True
         if is_accepted:
             policies.rule_on(number, entry.result)
         else:
             policies.undecided.add(number)
+        policies.rule_on_no_flip(number, flips[0] if flips else None)
 
     log.note(f"rows fingerprint: {digest.hexdigest()}")
     log.note(f"rows checked: {count}")

@@ -86,12 +86,20 @@ def read_model_file(
         model = with_blocks(model, form, exclusions)
     model.limits = form.get("limits", {})
     model.suspected = [suspicion["columns"] for suspicion in form.get("suspected", [])]
+    model.column_names = column_names_in(spec)
     need(
         spec["version"] == "3" or not isinstance(model, TextModel),
         "not a model of this version",
         MALFORMED,
     )
     return ModelFile(model, int(spec["version"]), fingerprint)
+
+
+def column_names_in(spec: Record) -> list[str]:
+    names = [*spec.get("columns", [])]
+    for feature in spec["features"]:
+        names += [feature["name"], *feature.get("columns", {}).values()]
+    return names
 
 
 def with_blocks(plain: Model, form: Record, exclusions: Sequence[Exclusion]) -> Model:

@@ -23,14 +23,18 @@ from xlcverify.checker.findings import (
     typed_list,
     typed_or_null,
 )
+from xlcverify.checker.labels import spelling_key
 from xlcverify.checker.marginals import Marginals
 from xlcverify.checker.model import Model, Row
 from xlcverify.checker.reasons import possible_reasons, shortfalls
+from xlcverify.checker.records import WORK_UNDONE
 from xlcverify.checker.selection import Selection
 
 READING_OPTIONS = ("id_column", "decimal", "encoding", "sheet", "missing_text")
 COMMON_OPTIONS = {"forbid", "max_size", "timeout", "strict_domain", "selection", *READING_OPTIONS}
 DISTRIBUTION_OPTIONS = {"distribution", "distribution_sha256"}
+LATER_POLICY_OPTIONS = {"no_flip", "unused"}
+FIRST_VERSION_WITH_LATER_POLICIES = 3
 
 
 class Options:
@@ -47,8 +51,9 @@ class Options:
             self.selection = Selection(typed(stated["selection"], str))
 
         self.forbid = typed_list(stated["forbid"], str)
-        for name in self.forbid:
-            need(model.has_feature(name), f"options: forbid names {name!r}, which is no feature")
+        self.no_flip = typed_list(stated.get("no_flip", []), str)
+        self.unused = typed_list(stated.get("unused", []), str)
+        self.check_names_in_policies(model, version)
         self.max_size = typed_or_null(stated["max_size"], int)
         need(self.max_size is None or self.max_size >= 0, "options: max_size is below 0")
 
@@ -60,6 +65,32 @@ class Options:
             self.versus = typed(stated["versus"], str)
             self.known.add("versus")
 
+    def check_names_in_policies(self, model: Model, version: int) -> None:
+        """Each is a feature, or is said to be `unused` and is no column of the model in any spelling."""
+        for key in sorted(LATER_POLICY_OPTIONS & self.stated.keys()):
+            is_known = version >= FIRST_VERSION_WITH_LATER_POLICIES
+            need(is_known, f"options: version {version} has no {key}", MALFORMED)
+            need(self.stated[key], f"options: {key} is empty", MALFORMED)
+            self.known.add(key)
+        for key, names in (("forbid", self.forbid), ("no_flip", self.no_flip)):
+            for name in names:
+                is_found = model.has_feature(name) or name in self.unused
+                need(is_found, f"options: {key} names {name!r}, which is no feature")
+        for name in self.unused:
+            is_a_column = spelling_key(name) in map(spelling_key, model.column_names)
+            is_used = is_a_column or model.has_feature(name)
+            need(not is_used, f"options: {name!r} is said to be unused, and the model has it")
+            is_named = name in self.forbid or name in self.no_flip
+            need(is_named, f"options: {name!r} is said to be unused, and no policy names it")
+
+    def check_question(self, result: Record) -> None:
+        need(result.get("versus") == self.versus, "options: versus is not the record's")
+        if "no_flip" in result:
+            is_as_asked = self.no_flip and result["no_flip"]["features"] == self.no_flip
+            need(is_as_asked, "options: no_flip is not the record's")
+        else:
+            need(not self.no_flip or result["verdict"] != "certified", WORK_UNDONE)
+
     def check_record(self, row: Row, result: Record) -> None:
         is_selected = self.selection is None or result["row"] in self.selection
         need(is_selected, "options: the selection leaves this row out")
@@ -67,7 +98,7 @@ class Options:
             self.strict_domain and (row.widened_domains() or row.model.is_excluded(row.cells))
         )
         need(is_within, "options: strict_domain, and the row is beyond the bounds")
-        need(result.get("versus") == self.versus, "options: versus is not the record's")
+        self.check_question(result)
 
     def check_distribution(self, table: Marginals | None) -> None:
         """A table is never called uniform, and the other way round."""
@@ -133,7 +164,7 @@ class ReasonsOptions(Options):
         self, stated: Record, model: Model, version: int, tables: Mapping[str, Marginals]
     ) -> None:
         super().__init__(stated, model, version)
-        need(not self.forbid and self.max_size is None, "options: reasons have no policies")
+        need(not has_policies(stated), "options: reasons have no policies")
         self.top = typed(stated["top"], int)
         self.rank = stated["rank"]
         self.only_class = typed_or_null(stated["class"], str)
@@ -196,7 +227,12 @@ def read_step_options(stated: object, model: Model) -> dict[str, Fraction]:
 
 def has_policies(stated: object) -> bool:
     options = typed(stated, dict)
-    return bool(options.get("forbid")) or options.get("max_size") is not None
+    has_names = bool(options.get("forbid") or options.get("no_flip"))
+    return has_names or options.get("max_size") is not None
+
+
+def has_later_policies(options: Record) -> bool:
+    return not LATER_POLICY_OPTIONS.isdisjoint(options)
 
 
 def read_options(

@@ -1,8 +1,10 @@
 """Whether the policies in the options are kept, from the records that were confirmed here.
 
 An accepted row, listed or counted, names exactly the features that are in no AXp, and its first AXp
-is a smallest. So it decides both policies, and any other row leaves them undecided. A breach is a
-true finding about the model, and no fault of the bundle, so it does not change the exit code.
+is a smallest. So it decides forbid and max-size, and any other row leaves them undecided. But a
+column that the model never uses is in no AXp of any row, and no-flip has a check of its own, which
+needs no list. A breach is a true finding about the model, and no fault of the bundle, so it does not
+change the exit code.
 """
 
 from __future__ import annotations
@@ -14,12 +16,22 @@ from xlcverify.checker.options import Options
 from xlcverify.checker.selection import RowNumbers
 
 
+def ruling_on(breached: RowNumbers, undecided: RowNumbers) -> str:
+    if breached.count:
+        return f"breached on {breached}"
+    return f"undecided on {undecided}" if undecided.count else "kept"
+
+
 class Policies:
     def __init__(self, options: Options) -> None:
         self.max_size = options.max_size
+        self.no_flip = options.no_flip
+        self.unused = options.unused
         self.using = {name: RowNumbers() for name in options.forbid}
         self.too_large = RowNumbers()
         self.undecided = RowNumbers()
+        self.flipping = RowNumbers()
+        self.may_flip = RowNumbers()
 
     def rule_on(self, number: int, result: Record) -> None:
         for name, rows in self.using.items():
@@ -29,14 +41,21 @@ class Policies:
         if self.max_size is not None and len(result["axps"][0]) > self.max_size:
             self.too_large.add(number)
 
+    def rule_on_no_flip(self, number: int, flips: bool | None) -> None:
+        """`flips` is None unless it was confirmed here."""
+        if flips is None:
+            self.may_flip.add(number)
+        elif flips:
+            self.flipping.add(number)
+
     def outcomes(self) -> Iterator[str]:
-        breaches = {f"forbid {name}": rows for name, rows in self.using.items()}
+        for name in self.unused:
+            yield f"the model never uses the column {name}"
+        for name, rows in self.using.items():
+            ruling = "kept" if name in self.unused else ruling_on(rows, self.undecided)
+            yield f"policy forbid {name}: {ruling}"
         if self.max_size is not None:
-            breaches[f"max-size {self.max_size}"] = self.too_large
-        for policy, rows in breaches.items():
-            if rows.count:
-                yield f"policy {policy}: breached on {rows}"
-            elif self.undecided.count:
-                yield f"policy {policy}: undecided on {self.undecided}"
-            else:
-                yield f"policy {policy}: kept"
+            yield f"policy max-size {self.max_size}: {ruling_on(self.too_large, self.undecided)}"
+        if self.no_flip:
+            names = ",".join(self.no_flip)
+            yield f"policy no-flip {names}: {ruling_on(self.flipping, self.may_flip)}"

@@ -56,6 +56,8 @@ def check_warnings(row: Row, result: Record) -> None:
 def check_nothing_suspected_moves(model: Model, result: Record) -> None:
     """Of a record that has no warning, and whose changes are by feature."""
     moved = set(result["action"]["changes"]) if "action" in result else set().union(*result["cxps"])
+    if "no_flip" in result:
+        moved.update(result["no_flip"].get("changes", ()))
     for columns in model.suspected:
         features = set(map(model.feature_with, columns)) - {None}
         is_in_doubt = len(features) > 1 and not features.isdisjoint(moved)

@@ -6,7 +6,7 @@ checked in any order and in any process. Nothing here opens a file or prints.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from xlcverify.checker.binary import BinaryModel, BinaryRow
@@ -27,6 +27,7 @@ from xlcverify.checker.findings import (
 from xlcverify.checker.marginals import Marginals, read_marginals
 from xlcverify.checker.model import Cells, Model, Row
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
+from xlcverify.checker.no_flip import check_no_flip
 from xlcverify.checker.options import Options, has_policies, read_options
 from xlcverify.checker.reasons import CheckAction, Tables, check_plain_action, check_reasons_record
 from xlcverify.checker.records import (
@@ -94,7 +95,8 @@ class RowChecker:
         need(len(cells) == len(self.model.features), "cells: not one a feature", MALFORMED)
         return dict(zip(self.model.features, cells))
 
-    def confirm(self, entry: Entry) -> None:
+    def confirm(self, entry: Entry, note_flip: Callable[[bool], None] = lambda _: None) -> None:
+        """`note_flip` learns whether the row breaches no-flip, even if its lists then stay unconfirmed."""
         check_lines_agree(entry)
         model, cells = self.model, self.cells_of(entry.row)
         is_new = model.has_new_combination(cells)
@@ -116,11 +118,29 @@ class RowChecker:
             row = against_one_class(row, entry.result["versus"])
             known_keys.add("versus")
 
-        known_keys |= check_both(
+        check_others = partial(
+            check_both,
             partial(self.check_task, model, row, entry, check_change),
             partial(self.check_context, row, entry.result, is_new),
         )
+        if "no_flip" in entry.result:
+            known_keys.add("no_flip")
+            check_both(
+                partial(self.check_flip, row, entry.result, note_flip),
+                lambda: known_keys.update(check_others()),
+            )
+        else:
+            known_keys |= check_others()
         check_nothing_is_left(entry, known_keys)
+
+    def check_flip(
+        self, row: BinaryRow | RowWithRivals, result: Record, note_flip: Callable[[bool], None]
+    ) -> None:
+        if (
+            self.options is not None
+        ):  # A ruling needs the features and the rival that were asked for.
+            self.options.check_question(result)
+        note_flip(check_no_flip(row, result))
 
     def check_task(
         self, model: Model, row: BinaryRow | RowWithRivals, entry: Entry, check_change: CheckAction

@@ -60,6 +60,14 @@ class RowByColumn:
         self.check_derived_after(changes, typed(action.pop("derived", {}), dict))
         return action
 
+    def no_flip_in_view(self, stated: object) -> Record:
+        found = dict(typed(stated, dict))
+        if "changes" in found:
+            changes = typed(found["changes"], dict)
+            found["changes"] = self.by_feature("no_flip", changes)
+            self.check_derived_after(changes, typed(found.pop("derived", {}), dict))
+        return found
+
     def record_in_view(self, result: Record) -> Record:
         found = dict(result)
         if "changes" in result:
@@ -69,6 +77,8 @@ class RowByColumn:
                 {**witness, "changes": self.by_feature("witnesses", witness["changes"])}
                 for witness in typed_list(result["witnesses"], dict)
             ]
+        if "no_flip" in result:
+            found["no_flip"] = self.no_flip_in_view(result["no_flip"])
         if "action" in result:
             found["action"] = self.action_in_view(result["action"])
         return found

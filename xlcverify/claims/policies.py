@@ -3,16 +3,15 @@
 A policy is kept or breached only on confirmed evidence. Anything less leaves it undecided.
 """
 
+import csv
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
+from xlcverify.claims.condition_text import equality
 from xlcverify.claims.verdicts import Verdict
-from xlcverify.model.classifier import Model
-from xlcverify.model.text.words import naming
-from xlcverify.model.view import require_not_derived
-from xlcverify.support.errors import whole_number
 from xlcverify.support.text import escaped, literal, plural
 
 Record = Mapping[str, Any]
@@ -23,17 +22,41 @@ WITHOUT_CONSTRAINTS = (
 )
 
 
+def unused_note(name: str) -> str:
+    return f"the model never uses the column {literal(name)}"
+
+
+def _no_flip_policy(names: Sequence[str]) -> str:
+    """The names are a line of CSV, so that one with a comma can be read back."""
+    line = io.StringIO()
+    csv.writer(line).writerow(names)
+    return "no-flip " + line.getvalue().removesuffix("\r\n")
+
+
 @dataclass(frozen=True)
 class Gate:
+    """``unused`` are the names in ``forbid`` and ``no_flip`` of columns that the model never uses."""
+
     forbid: tuple[str, ...] = ()
     max_size: int | None = None
+    no_flip: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+
+    @classmethod
+    def from_options(cls, options: Record) -> Self:
+        no_flip, unused = (tuple(options.get(key, ())) for key in ("no_flip", "unused"))
+        return cls(tuple(options["forbid"]), options["max_size"], no_flip, unused)
 
     def options(self) -> dict[str, Any]:
-        return {"forbid": list(self.forbid), "max_size": self.max_size}
+        """Older checkers do not know the last two, so they are there only if they are needed."""
+        options: dict[str, Any] = {"forbid": list(self.forbid), "max_size": self.max_size}
+        later = {"no_flip": self.no_flip, "unused": self.unused}
+        return options | {key: list(names) for key, names in later.items() if names}
 
     def names(self) -> list[str]:
         sizes = [] if self.max_size is None else [f"max-size {self.max_size}"]
-        return [*(f"forbid {name}" for name in self.forbid), *sizes]
+        no_flip = [_no_flip_policy(self.no_flip)] if self.no_flip else []
+        return [*(f"forbid {name}" for name in self.forbid), *sizes, *no_flip]
 
     def rulings(self, record: Record) -> list[dict[str, str]]:
         """Each has a ``policy``, a ``status`` (kept, breached or undecided) and a ``detail``."""
@@ -42,13 +65,16 @@ class Gate:
         found = [self._forbidden(record, name) for name in self.forbid]
         if self.max_size is not None:
             found.append(self._small_enough(record, self.max_size))
+        if self.no_flip:
+            found.append(self._never_flips(record))
         return [
             {"policy": policy, "status": status, "detail": detail}
             for policy, (status, detail) in zip(self.names(), found, strict=True)
         ]
 
-    @staticmethod
-    def _forbidden(record: Record, name: str) -> tuple[str, str]:
+    def _forbidden(self, record: Record, name: str) -> tuple[str, str]:
+        if name in self.unused:
+            return "kept", unused_note(name)
         holding = next((axp for axp in record["axps"] if name in axp), None)
         if holding is not None and _confirmed(record, "axp-sufficient", "axp-minimal"):
             return "breached", f"{literal(name)} is in the AXp {_rule(record, holding)}"
@@ -78,14 +104,32 @@ class Gate:
             )
         return "undecided", "the smallest AXp was not confirmed"
 
+    def _never_flips(self, record: Record) -> tuple[str, str]:
+        names = ", ".join(map(literal, self.no_flip))
+        is_disowned = any(o["claim"] == "record" for o in record["obligations"])
+        if is_disowned or "no_flip" not in record or not _confirmed(record, "no-flip"):
+            return "undecided", f"it was not confirmed what changing only {names} can do"
+        if record["no_flip"]["flips"]:
+            return "breached", _change(record)
+        effect = "alters the decision"
+        if "versus" in record:
+            effect = f"puts {literal(record['versus'])} ahead of {literal(record['prediction'])}"
+        notes = [unused_note(name) for name in self.no_flip if name in self.unused]
+        return "kept", "; ".join([f"changing only {names} never {effect}", *notes])
 
-def gate_for(model: Model, forbid: Sequence[str], max_size: int | None) -> Gate:
-    forbid = [forbid] if isinstance(forbid, str) else list(forbid)
-    require_not_derived(model, forbid)
-    naming(model, forbid).set_of(forbid)
-    return Gate(
-        tuple(forbid), None if max_size is None else whole_number("the largest size", max_size, 0)
-    )
+
+def _settings(cells: Mapping[str, str | None]) -> str:
+    return " and ".join(equality(name, cell) for name, cell in cells.items())
+
+
+def _change(record: Record) -> str:
+    found = record["no_flip"]
+    change = _settings(found["changes"])
+    if "derived" in found:
+        change += f", and so {_settings(found['derived'])},"
+    relation = "ahead of" if "versus" in record else "in place of"
+    classes = f"{literal(found['prediction'])} {relation} {literal(record['prediction'])}"
+    return f"changing to {change} gives {classes}"
 
 
 def _confirmed(record: Record, *claims: str) -> bool:

@@ -73,6 +73,27 @@ class Flips(Claim):
 
 
 @dataclass(frozen=True)
+class NoFlip(Claim):
+    """Changing only the named features never alters the decision, unless ``flipping`` is given.
+
+    Then changing those does, and they are among the named ones. A name that is no feature of the
+    row, such as a column that the model never uses, changes nothing.
+    """
+
+    names: tuple[str, ...]
+    flipping: int | None
+
+
+@dataclass(frozen=True)
+class Breach:
+    """The oracles' witness for a ``NoFlip`` that flips: cells, their class, and the derived cells that follow."""
+
+    changes: Mapping[str, str | None]
+    label: str
+    derived: Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
 class Sizes:
     """How many explanations there are, and their extreme sizes (None if there are none)."""
 

@@ -7,7 +7,7 @@ from xlcverify.cli.options import load_given_model
 from xlcverify.cli.output import Printer
 from xlcverify.support.errors import InputError
 
-_FEATURE_LISTS = ("immutable", "rise_only", "fall_only", "forbid")
+_FEATURE_LISTS = ("immutable", "rise_only", "fall_only", "forbid", "no_flip")
 
 
 class RowArguments:

@@ -21,6 +21,12 @@ from xlcverify.cli.arguments import RowArguments
 @click.option(
     "--max-size", type=int, metavar="N", help="Fail if a row has no AXp of at most N features."
 )
+@click.option(
+    "--no-flip",
+    multiple=True,
+    metavar="A,B",
+    help="Fail if changing only these features can alter a row's decision.",
+)
 @options.junit
 @options.row_arguments
 def command(**typed: Any) -> int:

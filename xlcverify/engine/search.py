@@ -22,6 +22,9 @@ class Search(Protocol):
         """The explanation that is cheapest to find; if there is none, a complete, empty list."""
 
     def smallest(self, kind: Kind, budget: Budget) -> Listing: ...
+    def cxp_within(self, released: int, budget: Budget) -> int | None:
+        """A CXp among these features, or None if all the others are a sufficient set."""
+
     def every(self, kind: Kind) -> Iterator[int]: ...
     def listing(self, kind: Kind, limit: int, budget: Budget) -> Listing: ...
     def tally(self, kind: Kind, limit: int | None, budget: Budget) -> tuple[Tally, bool]:
@@ -52,6 +55,18 @@ class ThresholdSearch:
         )
 
     smallest = one
+
+    def cxp_within(self, released: int, budget: Budget) -> int | None:
+        """The largest gaps come first, so it is a smallest one."""
+        problem = self.reduction.cxp
+        chosen, lacking = 0, problem.need
+        for feature, gap in zip(problem.features, problem.gaps, strict=True):
+            if released >> feature & 1:
+                chosen |= 1 << feature
+                lacking -= gap
+                if lacking <= 0:
+                    return chosen
+        return None
 
     def every(self, kind: Kind) -> Iterator[int]:
         return enumeration.minimal_sets(self.reduction.problem(kind))

@@ -14,6 +14,7 @@ from xlcverify.fuzzing import (
     false_records,
     links,
     metamorphic,
+    no_flip,
     recounts,
     skeptics,
 )
@@ -46,6 +47,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         skeptics.refutation,
         skeptics.starvation,
         skeptics.checker,
+        no_flip.no_flip,
         containers.containers,
         false_records.verification,
         documents.documents,

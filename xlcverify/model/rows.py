@@ -23,6 +23,7 @@ class RawRow:
 
     It is ``typed`` if its cells come from a frame, an array or a Parquet file.
     ``derived_in_table`` are the derived columns that its table has. The others are left out.
+    ``other_columns`` names the columns of its table from which the model takes no cell.
     """
 
     number: int
@@ -33,6 +34,7 @@ class RawRow:
     stated_class: str | None = None
     typed: bool = False
     derived_in_table: tuple[str, ...] = ()
+    other_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

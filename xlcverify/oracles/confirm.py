@@ -11,6 +11,7 @@ from xlcverify.claims.statements import (
     Explanations,
     Flips,
     InflatedRules,
+    NoFlip,
     Prediction,
     Probable,
     Ranking,
@@ -33,6 +34,7 @@ from xlcverify.oracles.checks.documents import misreading
 from xlcverify.oracles.checks.explanations import check_explanations
 from xlcverify.oracles.checks.inflation import check_inflated
 from xlcverify.oracles.checks.inquiry import Inquiry
+from xlcverify.oracles.checks.no_flip import check_no_flip
 from xlcverify.oracles.checks.precision import check_probable
 from xlcverify.oracles.checks.prediction import check_flips, check_prediction
 from xlcverify.oracles.checks.reasons import check_ranking
@@ -47,6 +49,7 @@ CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
     Prediction: check_prediction,
     Explanations: check_explanations,
     Flips: check_flips,
+    NoFlip: check_no_flip,
     Count: check_count,
     Shares: check_shares,
     UnlistedCount: check_unlisted_count,

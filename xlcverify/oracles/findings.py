@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xlcverify.claims.statements import Claim
+from xlcverify.claims.statements import Breach, Claim
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.support.budget import OutOfBudgetError
 
@@ -22,13 +22,15 @@ class Findings:
     """``upheld`` are the claims whose every obligation was confirmed.
 
     ``changes`` is the witness's cell for each feature of a confirmed CXp. Where one cell does not
-    serve every CXp, ``witnesses`` has each one's cells and their class.
+    serve every CXp, ``witnesses`` has each one's cells and their class. ``breach`` is the witness
+    for a ``NoFlip`` that flips.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
     upheld: list[Claim] = field(default_factory=list)
     changes: Mapping[str, str | None] = field(default_factory=dict)
     witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
+    breach: Breach | None = None
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

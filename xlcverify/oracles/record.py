@@ -19,6 +19,7 @@ from xlcverify.claims.statements import (
     InflatedRules,
     Kind,
     Listing,
+    NoFlip,
     Prediction,
     Probable,
     Ranking,
@@ -72,10 +73,13 @@ class _Upheld:
             raise _NotUpheldError
         return listing
 
+    def findings_on(self, kind: type[Claim]) -> Findings:
+        claim = self.claim(kind)
+        return next(found for found in self._findings if any(c is claim for c in found.upheld))
+
     def of_the_cxps(self) -> Findings:
         """The findings that hold the witnesses of the listed CXps."""
-        lists = self.claim(Explanations)
-        return next(found for found in self._findings if any(c is lists for c in found.upheld))
+        return self.findings_on(Explanations)
 
     def conditions(self) -> set[tuple[str, str]]:
         with_rules = (c for c in self._claims if isinstance(c, Explanations | Probable | Ranking))
@@ -162,6 +166,15 @@ def _changes(upheld: _Upheld, changes: Mapping[str, str | None]) -> bool:
 def _witnesses(upheld: _Upheld) -> list[Record]:
     found = upheld.of_the_cxps().witnesses
     return [{"changes": changes, "prediction": label} for changes, label in found]
+
+
+def _no_flip(upheld: _Upheld) -> Record:
+    claim, breach = upheld.claim(NoFlip), upheld.findings_on(NoFlip).breach
+    found: dict[str, object] = {"features": list(claim.names), "flips": claim.flipping is not None}
+    if breach is not None:
+        found |= {"changes": breach.changes, "prediction": breach.label}
+        found |= {"derived": breach.derived} if breach.derived else {}
+    return found
 
 
 def _numbers(texts: Mapping[str, str]) -> dict[str, Fraction]:
@@ -262,6 +275,7 @@ _VALUES: dict[str, Callable[[_Upheld], object]] = {
     "smallest": lambda u: _count_claim(u).sizes.smallest,
     "largest": lambda u: _count_claim(u).sizes.largest,
     "witnesses": _witnesses,
+    "no_flip": _no_flip,
     "counted": lambda u: u.has(UnlistedShares) or None,
     "exact": lambda u: u.claim(Shares) is not None,
     "ffa": lambda u: u.for_each_feature(map(float, u.claim(Shares).ffa)),

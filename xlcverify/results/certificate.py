@@ -8,6 +8,7 @@ from typing import Any, Self
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.explanation import Named, named
+from xlcverify.results.no_flip import NoFlipFinding
 from xlcverify.results.precision import Paxp
 from xlcverify.results.rules import Witness, change_lines, rule_lines, witness_at, witness_fields
 from xlcverify.support.bit_sets import select
@@ -29,7 +30,7 @@ class Certificate(Attribution):
     """An attribution with the AXps and CXps behind it, smallest first.
 
     If the row has too many to confirm one by one, ``complete`` is false and the lists hold one of each.
-    ``paxp`` is there if a delta was given.
+    ``paxp`` is there if a delta was given, and ``no_flip`` if that policy was given and settled.
     """
 
     complete: bool
@@ -37,6 +38,7 @@ class Certificate(Attribution):
     changes: Mapping[str, str | None]
     paxp: Paxp | None
     witnesses: tuple[Witness, ...]
+    no_flip: NoFlipFinding | None = None
     _smallest: bool
     _other: str
     _names: Sequence[str]
@@ -68,6 +70,7 @@ class Certificate(Attribution):
                 "conditions": dict(self.conditions) | probable.get("conditions", {}),
                 "changes": dict(self.changes),
                 **witness_fields(self.witnesses),
+                **({"no_flip": self.no_flip.to_dict()} if self.no_flip else {}),
             }
         )
 

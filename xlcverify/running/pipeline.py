@@ -162,6 +162,7 @@ def run_on_rows(
     job: Job[R],
     rows: Any,
     *,
+    raws: Iterator[RawRow] | None = None,
     tables: Sequence[object] = (),
     keeping: Callable[[Iterator[RawRow]], Iterator[RawRow]] = iter,
     gate: Gate = NO_POLICIES,
@@ -172,6 +173,7 @@ def run_on_rows(
     """A job on each of the rows that ``keeping`` lets through. It has also read ``tables``.
 
     ``stored`` is the model that a bundle holds, where the job's has had its constraints set aside.
+    ``raws`` are the selected rows, if the caller has begun to read them.
     """
     model, settings = job.model, job.settings
     require_file_for_options(settings, rows, *tables)
@@ -185,7 +187,7 @@ def run_on_rows(
         model=model,
         settings=settings,
         work=job.strictly if is_one else job,
-        items=keeping(selected_rows(rows, model, settings)),
+        items=keeping(raws or selected_rows(rows, model, settings)),
         inputs=paths_among(rows, *tables),
         is_one_row=is_one,
         gate=gate,

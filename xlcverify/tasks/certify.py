@@ -17,6 +17,7 @@ from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.ffa import Ffa
+from xlcverify.tasks.no_flip import settle_no_flip
 from xlcverify.tasks.precision import FindPaxp
 
 _FFA = Ffa()
@@ -35,6 +36,7 @@ class Certify:
     for_bundle: bool = False
     export_proofs: bool = False
     drops_constraints: bool = False
+    no_flip: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.export_proofs and not self.for_bundle:
@@ -69,6 +71,8 @@ class Certify:
         return evidence_for(case, lists, proofs)
 
     def __call__(self, case: Case) -> Certificate:
+        # This comes first, so that lists which use up the budget do not leave it undecided.
+        no_flip = settle_no_flip(case, self.no_flip) if self.no_flip else None
         attributed = _FFA.attribute(case, rules=True)
         lists, fields = attributed.lists, _FFA.fields(case, attributed)
         case.warn_of_suspicions("a CXp's change", lists.listings["cxp"].sets)
@@ -84,6 +88,7 @@ class Certify:
             changes=dict(attributed.findings.changes),
             witnesses=witnesses_of(attributed.findings.witnesses),
             paxp=paxp,
+            no_flip=no_flip,
             _smallest=lists.listings["axp"].smallest,
             _other=case.other,
             _names=case.names,

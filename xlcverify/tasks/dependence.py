@@ -50,7 +50,7 @@ def derived_after(model: Model, row: Row, changes: Mapping[str, str]) -> dict[st
     return {name: cell for name, cell in cells.items() if cell != columns[name]}
 
 
-def derived_at_edges(model: Model, row: Row, changes: Mapping[str, str]) -> list[str]:
+def derived_at_edges(model: Model, row: Row, changes: Mapping[str, str | None]) -> list[str]:
     """The derived columns that the changes take to where the last digits decide their terms."""
     columns = dict(zip(model.feature_names, row.values, strict=True))
     columns |= {f.name: value_in(f, changes[f.name]) for f in model.features if f.name in changes}

@@ -24,6 +24,17 @@ FREE_ON_RESUME = frozenset(
 )
 
 
+def _names(policy: str, given: object) -> tuple[str, ...]:
+    """One name may stand alone."""
+    if given is None:
+        return ()
+    names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(f"{policy} has {name!r}; give each name as a string, in one flat list")
+    return tuple(map(str, names))
+
+
 @dataclass(frozen=True)
 class Settings:
     # How a row is judged.
@@ -33,6 +44,7 @@ class Settings:
     versus: str | None = None
     forbid: tuple[str, ...] = ()
     max_size: int | None = None
+    no_flip: tuple[str, ...] = ()
 
     # Which rows are read, and how.
     selection: str | None = None
@@ -87,9 +99,8 @@ class Settings:
             values["timeout"] = math.inf
         if "versus" in values:
             values["versus"] = label_of(values["versus"])
-        if "forbid" in values:
-            names = () if values["forbid"] is None else values["forbid"]
-            values["forbid"] = (names,) if isinstance(names, str) else tuple(names)
+        for policy in values.keys() & {"forbid", "no_flip"}:
+            values[policy] = _names(policy, values[policy])
         return cls(**values)
 
 
@@ -130,6 +141,7 @@ class BundleKeywords(JUnitKeywords, total=False):
 class CertifyKeywords(BundleKeywords, total=False):
     forbid: Iterable[str]
     max_size: int | None
+    no_flip: Iterable[str]
 
 
 class ReasonsKeywords(BundleKeywords, CheckKeywords, total=False):

@@ -112,6 +112,11 @@ class GeneralSearch:
                 return Listing([mask if smaller is None else smaller], smallest=True)
         return listing
 
+    def cxp_within(self, released: int, budget: Budget) -> int | None:
+        if not self._test.flips(released, budget):
+            return None
+        return self._test.shrunk("cxp", released, budget)
+
     def every(self, kind: Kind) -> Iterator[int]:
         while not self._exhausted:
             self._advance(Budget())

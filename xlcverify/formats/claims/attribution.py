@@ -1,16 +1,20 @@
 """The keys that speak of all of a row's AXps: attributions, roles and policies."""
 
+import csv
 import re
+from dataclasses import replace
 from functools import partial
 
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.features import by_feature, feature_set, first_name, index_of
 from xlcverify.formats.claims.keys import Keys
-from xlcverify.formats.claims.stated import Forbid, MaxSize, StatedRoles, StatedShares
+from xlcverify.formats.claims.no_flip import about_columns
+from xlcverify.formats.claims.stated import Forbid, MaxSize, StatedNoFlip, StatedRoles, StatedShares
 from xlcverify.model.classifier import Model
-from xlcverify.model.text.words import naming
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
+
+Policy = Forbid | MaxSize | StatedNoFlip
 
 _MAX_SIZE = re.compile(r"max-size ([0-9]{1,18})")
 
@@ -59,31 +63,37 @@ def read_roles(model: Model, keys: Keys) -> StatedRoles | None:
     return StatedRoles(necessary, irrelevant, undecided)
 
 
-def _policy(model: Model, name: str, *, kept: bool) -> Forbid | MaxSize:
-    if name.startswith("forbid "):
-        return Forbid(index_of(model, name.removeprefix("forbid ")), kept)
-    if match := _MAX_SIZE.fullmatch(name):
+def _names_in(line: str) -> list[str]:
+    try:
+        return next(csv.reader([line], strict=True), [])
+    except csv.Error:
+        raise InputError(f"cannot read the names {quoted(line)}; write them as CSV") from None
+
+
+def _policy(model: Model, whole: Model, policy: str, *, kept: bool) -> Policy:
+    kind, _, rest = policy.partition(" ")
+    if kind == "no-flip":
+        return about_columns(whole, _names_in(rest), flips=not kept)
+    if kind == "forbid" and rest in model.feature_names:
+        return Forbid(index_of(model, rest), kept)
+    if kind == "forbid":  # What is no feature of the row is in no AXp, and changes no decision.
+        return about_columns(whole, [rest], flips=not kept)
+    if match := _MAX_SIZE.fullmatch(policy):
         return MaxSize(int(match[1]), kept)
-    raise InputError(f"unknown policy {quoted(name)}; write 'forbid NAME' or 'max-size N'")
+    raise InputError(
+        f"unknown policy {quoted(policy)}; write 'forbid NAME', 'max-size N' or 'no-flip A,B'"
+    )
 
 
-def _forbids_an_absent_term(model: Model, whole: Model, policy: str) -> bool:
-    name = policy.removeprefix("forbid ")
-    if not whole.has_text or name == policy or name in model.feature_names:
-        return False
-    return name in naming(whole, name).feature_names
-
-
-def decided_policies(model: Model, whole: Model, values: object) -> list[Forbid | MaxSize]:
-    """With text, ``model`` is that of the row's own terms. No AXp has a term that the row lacks."""
+def decided_policies(model: Model, whole: Model, values: object) -> list[Policy]:
+    """With text, ``model`` is that of the row's own terms, and ``whole`` the one with the documents."""
     policies = []
     for value in js.sequence(values):
         ruling = js.record(value, ["policy", "status"], ["detail"])
         status = js.choice(ruling["status"], ["kept", "breached", "undecided"])
-        name = js.text(ruling["policy"])
-        if status != "breached" and _forbids_an_absent_term(model, whole, name):
-            continue
-        policy = _policy(model, name, kept=status == "kept")
+        policy = _policy(model, whole, js.text(ruling["policy"]), kept=status == "kept")
         if status != "undecided":
             policies.append(policy)
+        elif isinstance(policy, StatedNoFlip):
+            policies.append(replace(policy, flips=None))
     return policies

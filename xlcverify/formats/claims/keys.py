@@ -38,6 +38,7 @@ CLAIM_NOTHING = frozenset(
 _GROUPS = {
     ("row", "id", "error", "bounds", "prediction", "versus", "conditions", "changes"): "",
     ("witnesses", "inflated", "action", "explanations", "explanation", "policies"): "",
+    ("no_flip",): "",
     ("text_domain",): "is not this model's domain; correct it, or import the model with that one",
     ("ffa", "wffa", "ffa_exact", "wffa_exact", "exact", "necessary", "irrelevant"): "",
     ("axps", "cxps", "count", "smallest", "largest"): (

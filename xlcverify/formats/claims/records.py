@@ -12,8 +12,9 @@ from xlcverify.formats.claims.columns import record_in_view
 from xlcverify.formats.claims.features import by_feature, cell
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
+from xlcverify.formats.claims.no_flip import read_no_flip
 from xlcverify.formats.claims.precision import read_precision
-from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
+from xlcverify.formats.claims.stated import Ends, Stated, StatedLists, StatedNoFlip
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import Row
 from xlcverify.model.text.words import stated_domain
@@ -65,6 +66,9 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         lists = read_lists(model, keys)
         attribution = shares is not None or keys.says("exact", js.flag, True)
         sizes = read_sizes(keys, of_attribution=attribution)
+    policies = keys.take("policies", partial(decided_policies, model, whole)) or []
+    if no_flip := keys.take("no_flip", partial(read_no_flip, model, whole)):
+        policies.append(no_flip)
     claim = Stated(
         number=number,
         place=place,
@@ -80,11 +84,13 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         sizes=sizes,
         shares=shares,
         roles=read_roles(model, keys),
-        policies=keys.take("policies", partial(decided_policies, model, whole)) or (),
+        policies=[policy for policy in policies if not isinstance(policy, StatedNoFlip)],
+        no_flips=[policy for policy in policies if isinstance(policy, StatedNoFlip)],
         precision=read_precision(model, keys),
     )
 
-    about_axps = any((shares, claim.roles, claim.inflated, claim.policies))
+    rules_on_flips = any(said.flips is not None for said in claim.no_flips)
+    about_axps = any((shares, claim.roles, claim.inflated, claim.policies, rules_on_flips))
     if about_axps:
         keys.says("kind", kind_named, "axp")
     keys.says("complete", js.flag, False)  # It says only that no list is known to be whole.
@@ -100,7 +106,9 @@ def from_record(
     model: Model, in_row: InRow, number: int, place: str, record: Mapping[str, Any]
 ) -> Stated:
     """A record with policies is about the model without its links and exclusions."""
-    is_unconstrained = model.is_constrained and bool(record.get("policies"))
+    is_unconstrained = model.is_constrained and bool(
+        record.get("policies") or record.get("no_flip")
+    )
     if is_unconstrained:
         model = without_constraints(model)
     elif model.dependence.links and record.get("row") is not None:

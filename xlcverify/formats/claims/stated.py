@@ -78,6 +78,21 @@ class MaxSize:
 
 
 @dataclass(frozen=True)
+class StatedNoFlip:
+    """Whether changing only the named columns ``flips`` the decision, perhaps with a change that does.
+
+    The model lacks those that are ``unused``. ``flips`` is None for an undecided policy, of which
+    only the names are looked up, and ``derived`` is None if it is not stated.
+    """
+
+    names: tuple[str, ...]
+    unused: tuple[str, ...]
+    flips: bool | None
+    witness: StatedWitness | None = None
+    derived: Mapping[str, str | None] | None = None
+
+
+@dataclass(frozen=True)
 class StatedPrecision:
     """``distribution`` and ``fingerprint`` are None where the record leaves them to the user."""
 
@@ -116,6 +131,7 @@ class Stated:
     shares: StatedShares | None = None
     roles: StatedRoles | None = None
     policies: Sequence[Forbid | MaxSize] = ()
+    no_flips: Sequence[StatedNoFlip] = ()
     precision: StatedPrecision | None = None
     notes: tuple[str, ...] = ()
     is_unconstrained: bool = False

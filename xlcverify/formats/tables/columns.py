@@ -48,6 +48,10 @@ class Header:
             )
         return places[0] if places else None
 
+    def left_over(self) -> tuple[str, ...]:
+        """The columns that nothing has been found in."""
+        return tuple(name for place, name in enumerate(self.names) if place not in self._taken)
+
     def lacking(self, names: Sequence[str]) -> InputError:
         hint = suggestion(names[0], (name for name in self.names if name not in self._wanted))
         return InputError(
@@ -104,6 +108,7 @@ class Binding:
         ]:
             raise header.lacking(lacking)
         self.sources = sources
+        self.other_columns = header.left_over()
         self.derived_in_table = tuple(
             name
             for name, source in zip(model.feature_names, sources, strict=True)

@@ -82,12 +82,20 @@ def bound_rows(
                 bound_to = row.names, len(row.cells)
             if binding.id_place is not None and not null_of(row.cells[binding.id_place]):
                 row_id = label_of(row.cells[binding.id_place])
-            cells, derived = _cells(model, binding, row), binding.derived_in_table
-            yield RawRow(number, cells, place, row_id, typed=row.typed, derived_in_table=derived)
+            yield RawRow(
+                number,
+                _cells(model, binding, row),
+                place,
+                row_id,
+                typed=row.typed,
+                derived_in_table=binding.derived_in_table,
+                other_columns=binding.other_columns,
+            )
         except InputError as error:
             if binding is None and alike:
                 raise
-            yield RawRow(number, (), place, row_id, error=str(error))
+            others = binding.other_columns if binding else tuple(map(str, row.names or ()))
+            yield RawRow(number, (), place, row_id, error=str(error), other_columns=others)
 
 
 def distribution_of(

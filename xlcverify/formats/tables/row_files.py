@@ -66,6 +66,7 @@ def _table_rows(
     with located(table.name):
         binding = Binding(model, table.header, options.id_column)
     readers = _column_readers(table, model, binding, options)
+    others = binding.other_columns
     number = 0
     for line, texts in table.records:
         if not (keep_empty or table.typed or any(map(str.strip, texts))):
@@ -89,9 +90,10 @@ def _table_rows(
                 row_id,
                 typed=table.typed,
                 derived_in_table=binding.derived_in_table,
+                other_columns=others,
             )
         except InputError as error:
-            row = RawRow(number, (), where, row_id, error=str(error))
+            row = RawRow(number, (), where, row_id, error=str(error), other_columns=others)
         yield row
 
 

@@ -36,10 +36,10 @@ def _stands_for(cell: Cell, value: float | None) -> bool:
         return False
 
 
-def _columns_after(subject: RowSubject, claim: Action) -> dict[str, Value]:
+def _columns_after(subject: RowSubject, changes: Mapping[str, Cell]) -> dict[str, Value]:
     model = view_of(subject).columns
     columns = columns_of(subject)
-    for name, cell in action_cells(subject, claim, claim.changes).items():
+    for name, cell in changes.items():
         place = model.names.index(name)
         try:
             value = model.features[place].read(cell)
@@ -50,20 +50,39 @@ def _columns_after(subject: RowSubject, claim: Action) -> dict[str, Value]:
     return columns
 
 
-def _are_fresh(subject: RowSubject, claim: Action, stated: Mapping[str, Cell]) -> str:
-    before, after = columns_of(subject), _columns_after(subject, claim)
+def _moved_values(subject: RowSubject, changes: Mapping[str, Cell]) -> dict[str, float | None]:
+    if not subject.model.dependence.derived:
+        return {}
+    before, after = columns_of(subject), _columns_after(subject, changes)
     moved = {}
     for name, stored in subject.model.dependence.derived.items():
         formula = formula_of(stored)
         if (value := _value_at(formula, after)) != _value_at(formula, before):
             moved[name] = value
+    return moved
+
+
+def _cell_of(value: float | None) -> Cell:
+    return None if value is None else repr(value)
+
+
+def moved_by(subject: RowSubject, changes: Mapping[str, Cell]) -> dict[str, Cell]:
+    """The new cell of each derived column that these cells, which are by column, move."""
+    return {name: _cell_of(value) for name, value in _moved_values(subject, changes).items()}
+
+
+def are_fresh(subject: RowSubject, changes: Mapping[str, Cell], stated: Mapping[str, Cell]) -> str:
+    moved = _moved_values(subject, changes)
     for name in sorted(moved.keys() | stated.keys()):
         if name not in moved:
             raise RefutedError(f"{literal(name)} is not a derived column that the changes move")
         if name not in stated or not _stands_for(stated[name], moved[name]):
-            cell = None if moved[name] is None else repr(moved[name])
-            raise RefutedError(f"after the changes, {equality(name, cell)}")
+            raise RefutedError(f"after the changes, {equality(name, _cell_of(moved[name]))}")
     return f"the changes move {plural(len(moved), 'derived column')}, as printed"
+
+
+def _fresh_after(subject: RowSubject, claim: Action, stated: Mapping[str, Cell]) -> str:
+    return are_fresh(subject, action_cells(subject, claim, claim.changes), stated)
 
 
 def check_derived(inquiry: Inquiry, claim: Action) -> None:
@@ -71,5 +90,5 @@ def check_derived(inquiry: Inquiry, claim: Action) -> None:
     may_move = bool(claim.changes and subject.model.dependence.derived)
     if claim.derived is not None and (claim.derived or may_move):
         needs = ("action-flips",) if claim.changes else ()
-        check = partial(_are_fresh, subject, claim, claim.derived)
+        check = partial(_fresh_after, subject, claim, claim.derived)
         inquiry.findings.settle("action-derived", "witness", check, needs)

@@ -54,7 +54,7 @@ def stated_prediction(case: Case, claim: Stated) -> Prediction:
     return own if claim.prediction is None else replace(own, label=claim.prediction)
 
 
-def _flip(case: Case, cxp: int, witness: StatedWitness) -> Flip:
+def flip_of(case: Case, cxp: int, witness: StatedWitness) -> Flip:
     """The row with the witness's cells, which must be in its domain."""
     cells = case.row.cells()
     for index in members(cxp):
@@ -70,7 +70,7 @@ def _check_flips(case: Case, lists: StatedLists) -> None:
     shared = [(cxp, StatedWitness(lists.changes, None)) for cxp in cxps if lists.changes]
     own = zip(cxps, lists.witnesses, strict=True) if lists.witnesses else ()
     try:
-        flips = [_flip(case, *pair) for pair in polled(chain(shared, own), case.budget)]
+        flips = [flip_of(case, *pair) for pair in polled(chain(shared, own), case.budget)]
     except OutOfBudgetError as error:
         case.ledger.leave_open("changes", str(error))
     else:

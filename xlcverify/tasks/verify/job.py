@@ -20,6 +20,7 @@ from xlcverify.tasks.case import Case
 from xlcverify.tasks.job import Job
 from xlcverify.tasks.settings import Settings
 from xlcverify.tasks.verify.explanations import check_explanations
+from xlcverify.tasks.verify.no_flip import check_no_flips
 from xlcverify.tasks.verify.precision import check_precision, distribution_for
 from xlcverify.tasks.verify.rows import check_bounds, require_same_id, require_same_values
 from xlcverify.tasks.verify.truth import Truth
@@ -82,6 +83,7 @@ class Verify:
         truth = Truth(case)
         check_explanations(case, claim, truth)
         check_bounds(case, claim)
+        check_no_flips(case, claim)
         check_values(case, claim, truth, self.tolerance)
         check_precision(case, claim, distribution, self.tolerance)
         return notes

@@ -63,6 +63,18 @@ def test_a_breached_policy_stands_beside_the_verdicts(page, tmp_path):
     assert page.locator("article").count() == 2
 
 
+def test_a_breach_of_no_flip_shows_its_change(page, tmp_path):
+    model = xv.load_model(loan_document(bias="-13.5"))
+    with pytest.warns(UserWarning, match="breached"):
+        xv.certify(model, ROW | {HOSTILE: 1}, no_flip=["debt"], forbid=[HOSTILE], output=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("#totals .badge").last.text_content() == "no-flip debt: breached on 1 row"
+    assert page.inner_text(".flip").endswith("debt = 0, and so burden = 0.0, gives approved.")
+    assert "Changing only debt never alters the decision, unless" in page.inner_text("#proved")
+    assert "links and exclusions are set aside" in page.inner_text("#assumed")
+    assert f"The model never uses {HOSTILE}" in page.inner_text("#assumed")
+
+
 def test_a_counted_row_says_that_its_list_is_not_stored(page, tmp_path):
     shutil.unpack_archive(ROOT / "tests" / "stored" / "bundle-v3-counted.zip", tmp_path)
     page.goto((tmp_path / "report.html").as_uri())

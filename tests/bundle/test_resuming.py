@@ -42,6 +42,13 @@ def some_row(model):
         (xv.certify, MODEL, MIXED[1], {"delta": 0.8, "distribution": MIXED[1]}),
         (xv.certify, MODEL, [[1, 7, "None"], ["?", 0, "None"]], {}),
         (xv.certify, CLASSES, [some_row(CLASSES)], {}),
+        pytest.param(
+            xv.certify,
+            MODEL,
+            MIXED[1],
+            {"no_flip": ["arrears"]},
+            marks=pytest.mark.filterwarnings("ignore:a policy is"),
+        ),
         (xv.certify, TREES, [some_row(TREES)], {}),
         (xv.certify, LARGE, [LARGE_ROW], {"timeout": 9}),
         (xv.reasons, MODEL, MIXED[1], {"reference": MIXED[1], "id_column": "income"}),

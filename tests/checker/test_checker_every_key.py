@@ -29,6 +29,7 @@ KINDS = {
     "plain": (STORED, LOANS, "certify"),
     "paxp": (STORED, LOANS, "certify --delta 0.7 --distribution own.csv --export-proofs"),
     "policies": (STORED, LOANS, "certify --forbid debt,cards --max-size 2 --delta 0.9"),
+    "no flip": (STORED, LOANS, "certify --no-flip debt,cards,id --forbid id"),
     "ids": (
         STORED,
         LOANS,
@@ -209,7 +210,7 @@ def entry_for(path, edit, allowed):
     return None
 
 
-@pytest.mark.parametrize("kind", ["policies", "gap", "versus"])
+@pytest.mark.parametrize("kind", ["policies", "no flip", "gap", "versus"])
 def test_an_edit_to_each_key_is_rejected_or_documented(tmp_path, kind):
     accepted, allowed = accepted_edits(tmp_path, kind, every_place=False), documented()
     assert sorted(edit for edit in accepted if not entry_for(*edit, allowed)) == []

@@ -115,6 +115,8 @@ class Gate:
         if "versus" in record:
             effect = f"puts {literal(record['versus'])} ahead of {literal(record['prediction'])}"
         notes = [unused_note(name) for name in self.no_flip if name in self.unused]
+        if record.get("text_domain") in ("deletions", "lower counts"):
+            notes.append("in this model's domain no word is added")
         return "kept", "; ".join([f"changing only {names} never {effect}", *notes])
 
 

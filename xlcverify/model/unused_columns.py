@@ -77,5 +77,5 @@ def require_unused(model: Model, names: Iterable[str], other_columns: Sequence[s
         require_not_used(model, name)
         if spelling_key(name) not in in_rows:
             features = naming(model, name).feature_names
-            hint = suggestion(name, [*other_columns, *features])
+            hint = suggestion(name, [*map(str.strip, other_columns), *features])
             raise InputError(f"unknown feature {quoted(name)}{hint}; use one of {some(features)}")

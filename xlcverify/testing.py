@@ -5,20 +5,22 @@ from typing import Any
 
 from xlcverify.api.certification import plan_certify
 from xlcverify.api.functions import collected
+from xlcverify.api.proving import plan_prove
 from xlcverify.api.verification import plan_verify
 from xlcverify.formats.tables.selection import as_ranges
 from xlcverify.model.classifier import Model
-from xlcverify.results.base import Result, RowError
+from xlcverify.results.base import Judged, RowError
 from xlcverify.results.collection import Results
+from xlcverify.results.proof import Proofs
 from xlcverify.results.verification import Verifications
 from xlcverify.support.text import plural
 
-__all__ = ["assert_certified", "assert_verified"]
+__all__ = ["assert_certified", "assert_proved", "assert_verified"]
 
 _SHOWN = 10
 
 
-def _failures(results: Iterable[Result | RowError]) -> list[str]:
+def _failures(results: Iterable[Judged | RowError]) -> list[str]:
     return [str(result) for result in results if result._standing != "certified"]
 
 
@@ -35,12 +37,22 @@ def assert_certified(
     *,
     forbid: Sequence[str] = (),
     max_size: int | None = None,
+    no_flip: Sequence[str] = (),
     **options: Any,
 ) -> Any:
     """Every row is certified and keeps the policies. Takes the options of ``certify``, and returns its result."""
     __tracebackhide__ = True
-    results = collected(plan_certify(model, rows, forbid=forbid, max_size=max_size, **options))
+    plan = plan_certify(model, rows, forbid=forbid, max_size=max_size, no_flip=no_flip, **options)
+    results = collected(plan)
     _fail(_failures(results if isinstance(results, Results) else [results]))
+    return results
+
+
+def assert_proved(model: Model, **properties: Any) -> Proofs:
+    """Every property is certified. Takes the arguments of ``prove``, and returns its result."""
+    __tracebackhide__ = True
+    results = plan_prove(model, **properties).table()
+    _fail(_failures(results))
     return results
 
 

@@ -6,10 +6,10 @@ import pytest
 from support import cli, document, real, refusal
 
 import xlcverify as xv
+from xlcverify.formats.conditions.names import Names
 from xlcverify.importers.dependence.declarations import Declarations
 from xlcverify.importers.dependence.declaring import declared
 from xlcverify.importers.dependence.formula_text import read_formula
-from xlcverify.formats.conditions.names import Names
 from xlcverify.model.blocks.wording import exclusion_text, formula_text
 
 

@@ -89,6 +89,12 @@ def public_function(
             _warn_of_policies(outcome)
         return outcome
 
+    named_like(function, plan, returns)
+    return cast("RowFunction[P, One, Many]", function)
+
+
+def named_like(function: Callable[..., Any], plan: Callable[..., Any], returns: object) -> None:
+    """Gives it the plan's name, text and arguments, as ``help`` shows them."""
     signature = _by_name(inspect.signature(plan)).replace(return_annotation=returns)
     function.__signature__ = signature  # type: ignore[attr-defined]
     function.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
@@ -96,7 +102,6 @@ def public_function(
     function.__name__ = function.__qualname__ = plan.__name__.removeprefix("plan_")
     function.__module__ = plan.__module__
     function.__doc__ = plan.__doc__
-    return cast("RowFunction[P, One, Many]", function)
 
 
 def _by_name(signature: inspect.Signature) -> inspect.Signature:

@@ -12,6 +12,7 @@ from xlcverify.api.importing import from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.model_files import from_file
 from xlcverify.api.plotting import plot
 from xlcverify.api.precision import paxp, precision
+from xlcverify.api.proving import prove
 from xlcverify.api.reasons import reasons
 from xlcverify.api.scorecards import from_scorecard
 from xlcverify.api.verification import verify
@@ -28,6 +29,7 @@ from xlcverify.results.collection import Results
 from xlcverify.results.comparison import Comparison
 from xlcverify.results.explanation import Explanation, InflatedRule
 from xlcverify.results.precision import Paxp, Precision
+from xlcverify.results.proof import Proof
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.results.rules import Witness
 from xlcverify.results.verification import Verification, Verifications
@@ -47,6 +49,7 @@ __all__ = [
     "Obligation",
     "Paxp",
     "Precision",
+    "Proof",
     "Reason",
     "Reasons",
     "Recheck",
@@ -72,6 +75,7 @@ __all__ = [
     "paxp",
     "plot",
     "precision",
+    "prove",
     "reasons",
     "recheck",
     "save_model",

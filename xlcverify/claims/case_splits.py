@@ -1,4 +1,4 @@
-"""The evidence that a property holds: for each way of failing, a division of the domain into boxes that rule it out.
+"""The evidence that a property holds: for each way of failing, boxes that cover the domain and rule it out.
 
 ``encodings/properties.md`` specifies it. Nothing in it is trusted.
 """

@@ -59,7 +59,9 @@ def _all_of(conditions: Iterable[Condition]) -> str:
 def statement(claim: Property) -> str:
     match claim:
         case Independent():
-            text = f"changing only {', '.join(map(literal, claim.columns))} never changes the decision"
+            text = (
+                f"changing only {', '.join(map(literal, claim.columns))} never changes the decision"
+            )
         case Monotone():
             moves = "falls" if claim.rising else "rises"
             text = f"the score for {literal(claim.label)} never {moves} as {literal(claim.column)} rises"

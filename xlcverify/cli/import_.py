@@ -18,6 +18,7 @@ from xlcverify.api.model_files import Rule, about, import_stored, read_stored
 from xlcverify.api.scorecards import scorecard_with
 from xlcverify.cli import options, paths
 from xlcverify.cli.streams import complain, say
+from xlcverify.formats.conditions.names import QUOTED, between_commas, unquoted
 from xlcverify.formats.files import STDIN, file_errors, open_binary
 from xlcverify.formats.models.estimators import load_estimator
 from xlcverify.formats.models.kinds import StoredKind, stored_kind
@@ -27,7 +28,6 @@ from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
 from xlcverify.importers.dependence.declarations import Declarations
-from xlcverify.formats.conditions.names import QUOTED, between_commas, unquoted
 from xlcverify.importers.interpret import pipeline_of
 from xlcverify.importers.mlflow import files_of, flavour_of
 from xlcverify.importers.optbinning import is_card

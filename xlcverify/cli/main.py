@@ -24,6 +24,7 @@ _COMMANDS = (
     "precision",
     "reasons",
     "certify",
+    "prove",
     "recheck",
     "verify",
     "compare",

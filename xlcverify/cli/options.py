@@ -71,17 +71,22 @@ constraints = together(
         help="Print new values and bounds as multiples of this. Repeatable.",
     ),
 )
+output = click.option(
+    "-o",
+    "--output",
+    type=paths.BUNDLE,
+    metavar="BUNDLE",
+    help="Write an audit bundle, with a report, to this folder.",
+)
+overwrite = flag("--overwrite", help="Replace the bundle that is there.")
+no_recheck = without(
+    "recheck", help="Do not put the bundle to the standalone checker as it is written."
+)
 bundle = together(
-    click.option(
-        "-o",
-        "--output",
-        type=paths.BUNDLE,
-        metavar="BUNDLE",
-        help="Write an audit bundle, with a report, to this folder.",
-    ),
-    flag("--overwrite", help="Replace the bundle that is there."),
+    output,
+    overwrite,
     flag("--resume", help="Complete a bundle whose run was cut short."),
-    without("recheck", help="Do not put the bundle to the standalone checker as it is written."),
+    no_recheck,
 )
 table_options = together(
     click.option("--sheet", metavar="NAME", help="The workbook's sheet, if several fit."),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from xlcverify.claims.policies import problems
 from xlcverify.claims.verdicts import exit_code
 from xlcverify.cli.streams import complain, progress, say
-from xlcverify.results.base import Result, RowError
+from xlcverify.results.base import Judged, Result, RowError
 from xlcverify.results.collection import Tally
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import escaped
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _COLOURS = {"certified": 32, "unchecked": 36, "inconclusive": 33, "refuted": 31}
 
 
-def _text(result: Result) -> str:
+def coloured(result: Judged) -> str:
     title, *body = str(result).split("\n")
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         mark = f"[{result.verdict}]"
@@ -77,7 +77,7 @@ class Printer:
             if lines := problems(result.to_dict()):
                 say("\n  ".join([f"Row {result.row}  [{result.verdict}]", *lines]) + "\n")
         elif not self.quiet or result.warnings or exit_code([result._standing]):
-            say(_text(result))
+            say(coloured(result))
 
     def _show_means(self, means: MeanFfa) -> None:
         for line in map(json.dumps, means.records()) if self.as_json else means.lines():

@@ -48,7 +48,9 @@ def separating(
     numbers = [cell for cell in cells if isinstance(cell.low, Fraction)]
     if not numbers:
         # No list can name the unlisted labels, so they go to the second part.
-        unlisted = [cell for cell in cells if cell.low is not None and cell.low not in column.listed]
+        unlisted = [
+            cell for cell in cells if cell.low is not None and cell.low not in column.listed
+        ]
         kept = not (unlisted and is_first(unlisted[0]))
         labels = (column.write(cell.low) for cell in cells if is_first(cell) == kept)
         return Division(variable, among=tuple(labels))

@@ -114,7 +114,9 @@ def simplified(found: Found, model_row: Mapping[Variable, Cell], budget: Budget)
 
     for variable in polled(sorted(start, key=lambda own: own.point), budget, 16):
         own = walker.point[variable]
-        wanted = walker.point[Variable(variable.column)] if variable.point else model_row.get(variable)
+        wanted = (
+            walker.point[Variable(variable.column)] if variable.point else model_row.get(variable)
+        )
         if wanted is not None and wanted.low == own.low:
             continue
         options = filter(None, [wanted, *_rounder(space.columns[variable.column], own)])

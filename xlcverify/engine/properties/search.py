@@ -76,7 +76,12 @@ def moves_for(box: Box) -> int:
 
 
 def search(
-    system: System, box: Box, budget: Budget, most_divisions: float = math.inf, *, walks: bool = True
+    system: System,
+    box: Box,
+    budget: Budget,
+    most_divisions: float = math.inf,
+    *,
+    walks: bool = True,
 ) -> Outcome:
     space, root = system.space, _Node()
     pending: list[tuple[_Node, Open]] = []

@@ -115,7 +115,9 @@ class Space:
         """Some variables whose values do not go together. There are none in a point of the domain."""
         if self.ordered is not None:
             pair = [Variable(self.ordered, 0), Variable(self.ordered, 1)]
-            if not self._can_rise({variable: (point[variable],) for variable in pair}, self.ordered):
+            if not self._can_rise(
+                {variable: (point[variable],) for variable in pair}, self.ordered
+            ):
                 return pair
         return next(filter(None, (self.fault_at(point, which) for which in self.points)), [])
 

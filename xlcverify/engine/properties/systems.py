@@ -69,7 +69,9 @@ class System:
 
 def _is_zero(term: Feature) -> bool:
     """Beside trees, a feature's many bins only say what its domain is."""
-    return isinstance(term, Binned) and not any([*term.weights, *term.special.values(), term.missing])
+    return isinstance(term, Binned) and not any(
+        [*term.weights, *term.special.values(), term.missing]
+    )
 
 
 def _merged(items: Iterable[tuple[_K, Signs]]) -> dict[_K, Signs]:

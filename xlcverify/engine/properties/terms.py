@@ -163,7 +163,11 @@ class RisingTerms(Group):
                 most = earlier[0] + own
                 options.append((most, Choice((most,), {**earlier[1].values, **choice.values})))
             shares_cell = waiting and waiting[-1].place == cell.place
-            if shares_cell and isinstance(cell.low, Fraction) and waiting[-1].ends[0] < cell.ends[1]:
+            if (
+                shares_cell
+                and isinstance(cell.low, Fraction)
+                and waiting[-1].ends[0] < cell.ends[1]
+            ):
                 options.append(self._within_one_cell(weights, waiting[-1], cell))
         return max(options, key=lambda option: option[0])[1]
 

@@ -22,11 +22,13 @@ from xlcverify.formats.conditions.reading import label_named, read_conditions
 from xlcverify.formats.models.loading import load_model
 from xlcverify.formats.models.writer import model_text
 from xlcverify.formats.properties.requests import Order, Request
+from xlcverify.formats.tables.columns import column_names
 from xlcverify.model.blocks.exclusions import Test
 from xlcverify.model.categorical import Categorical, spelling_key
 from xlcverify.model.classifier import Feature, Model, require_distinct
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.unused_columns import require_no_dummies, require_not_used
 from xlcverify.model.view import require_not_derived
 from xlcverify.model.whole import require_comparable, used_features
 from xlcverify.support.errors import InputError, located
@@ -35,7 +37,9 @@ from xlcverify.support.text import quoted, some
 _RULE = re.compile(r"\s*if\s+(.+)\s+then\s+(.+?)\s*", re.IGNORECASE | re.DOTALL)
 
 
-def _end(grid: Grid, number: Fraction | None, is_open: bool, outward: int) -> tuple[str | None, bool]:
+def _end(
+    grid: Grid, number: Fraction | None, is_open: bool, outward: int
+) -> tuple[str | None, bool]:
     """Among doubles, ``x > 0.5`` says the same as ``x >= 0.5000000000000001``, and reads better."""
     if number is None:
         return None, False
@@ -64,27 +68,17 @@ class _Columns:
         self._used: dict[str, Feature] = {}
         for model in reversed(models):
             self._used |= used_features(model)
-        self._one_hot = {
-            column: feature.name
-            for model in models
-            for feature in model.features
-            if isinstance(feature, Categorical)
-            for column in feature.columns.values()
-        }
-        own = [*self._used, *(name for model in models for name in model.feature_names)]
-        self._own = Names([*own, *self._one_hot])
+        self._own = Names([*self._used, *(name for own in models for name in column_names(own))])
         self._all = Names([*self._own.all, *in_data])
 
     def name(self, text: str) -> str:
         name = self._own.find(text) or self._all.require(text)
-        if name in self._used:
-            return name
-        if name in self._one_hot:
-            raise InputError(f"{quoted(name)} is a category of {quoted(self._one_hot[name])}; name that")
-        for model in self._models:
+        for model in () if name in self._used else self._models:
             require_not_derived(model, [name])
-            if any(own.name == name and own.kind == "text" for own in model.features):
-                raise InputError(f"{quoted(name)} is a column of documents; name some of its terms")
+            if name in model.unused:
+                require_no_dummies(model, name)
+            else:
+                require_not_used(model, name)
         return name
 
     def feature(self, text: str) -> Feature:
@@ -100,7 +94,9 @@ class _Columns:
                     if not tests:
                         raise InputError("no value is like that; correct the condition")
                     feature = self._used[tests[0].name]
-                    found.append(Condition(feature.name, tuple(_as_cells(t, feature) for t in tests)))
+                    found.append(
+                        Condition(feature.name, tuple(_as_cells(t, feature) for t in tests))
+                    )
         return tuple(found)
 
 
@@ -175,7 +171,9 @@ def read_request(
                 where=where,
             )
         elif isinstance(subject, tuple):
-            claim = Independent(columns=tuple(dict.fromkeys(map(columns.name, subject))), where=where)
+            claim = Independent(
+                columns=tuple(dict.fromkeys(map(columns.name, subject))), where=where
+            )
         else:
             claim = _rule(str(subject), model, columns, where)
         return WholeSubject(model), claim

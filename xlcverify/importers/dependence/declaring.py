@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from xlcverify.formats.conditions.names import Names
 from xlcverify.importers.dependence.data import Data
 from xlcverify.importers.dependence.declarations import Declarations
 from xlcverify.importers.dependence.derived import with_derived
@@ -10,7 +11,6 @@ from xlcverify.importers.dependence.exclusions import with_exclusion
 from xlcverify.importers.dependence.features import with_new_feature
 from xlcverify.importers.dependence.formula_text import read_formula
 from xlcverify.importers.dependence.links import link_of, with_link
-from xlcverify.formats.conditions.names import Names
 from xlcverify.importers.dependence.sources import bound, in_order
 from xlcverify.importers.terms import unused
 from xlcverify.model.categorical import Categorical

@@ -7,9 +7,9 @@ from fractions import Fraction
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
+from xlcverify.formats.conditions.reading import label_named
 from xlcverify.importers.dependence.arithmetic import calls_of, rewritten
 from xlcverify.importers.dependence.data import Data
-from xlcverify.formats.conditions.reading import label_named
 from xlcverify.importers.dependence.features import (
     changed,
     feature_named,

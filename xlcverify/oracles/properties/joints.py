@@ -89,7 +89,9 @@ def _drift_of_term(joint: Joint, rising: str, known: Mapping[str, Known]) -> Dri
     return outer.times(_drift(joint.formula, rising, known))
 
 
-def _never_gains(joint: Joint, factor: Fraction, rising: str, known: Sequence[dict[str, Known]]) -> bool:
+def _never_gains(
+    joint: Joint, factor: Fraction, rising: str, known: Sequence[dict[str, Known]]
+) -> bool:
     """Whether the factor times the term at the lower point is at most that at the higher."""
     before, after = (own[rising] for own in known)
     if not isinstance(before, tuple) or not isinstance(after, tuple):
@@ -104,7 +106,9 @@ def identity_of(party: Party, joint: Joint, columns: Mapping[str, Sequence[Cell]
     readings: list[Hashable] = []
     for name in columns_in(joint):
         feature = party.feature(name)
-        if isinstance(feature, Numeric) and not any(isinstance(c.content, str) for c in columns[name]):
+        if isinstance(feature, Numeric) and not any(
+            isinstance(c.content, str) for c in columns[name]
+        ):
             readings.append(feature.grid.inputs)
         else:
             readings.append(tuple(cell.seen_by(party) for cell in columns[name]))
@@ -127,7 +131,9 @@ def greatest_joint(
                 (max(factors[p] * term for term in joint.extremes(known[p])) for p in factors),
                 Fraction(0),
             )
-            if is_a_step and _never_gains(joint, factors[0], str(question.rising), [known[0], known[1]]):
+            if is_a_step and _never_gains(
+                joint, factors[0], str(question.rising), [known[0], known[1]]
+            ):
                 total = min(total, Fraction(0))
             sums.append(total)
     return max(sums, default=Fraction(0))

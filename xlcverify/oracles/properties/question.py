@@ -60,7 +60,9 @@ class Question:
         if isinstance(claim, Independent | Monotone):
             self.moving = claim.columns if isinstance(claim, Independent) else [claim.column]
         text = self.parties[0].whole.text
-        if any(n in self.parties[0].whole.derived or (text and n in text.columns) for n in self.moving):
+        if any(
+            n in self.parties[0].whole.derived or (text and n in text.columns) for n in self.moving
+        ):
             raise UnconvincedError("a derived column or a whole text cannot change on its own")
         self.moving = [name for name in self.moving if name in self.users]
         self.rising = claim.column if isinstance(claim, Monotone) else None

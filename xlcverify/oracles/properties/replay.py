@@ -52,7 +52,9 @@ class _Sum:
                 self.trees[tree][self._point_of(tree.columns, point)] += factor
             for joint in score.joints:
                 identity = identity_of(party, joint, replay.columns)
-                *_, by_point = self.joints.setdefault(identity, (party, joint, defaultdict(Fraction)))
+                *_, by_point = self.joints.setdefault(
+                    identity, (party, joint, defaultdict(Fraction))
+                )
                 by_point[self._point_of(columns_in(joint), point)] += factor
         self.terms: dict[Variable, Weighted] = {
             variable: [*own.items()] for variable, own in terms.items() if any(own.values())
@@ -64,7 +66,9 @@ class _Sum:
 
 
 class _Replay:
-    def __init__(self, question: Question, cuts: Mapping[str, Sequence[Cut]], budget: Budget) -> None:
+    def __init__(
+        self, question: Question, cuts: Mapping[str, Sequence[Cut]], budget: Budget
+    ) -> None:
         self.question, self._budget = question, budget
         self.columns = {
             name: cells_of(question, name, cuts.get(name, ()))

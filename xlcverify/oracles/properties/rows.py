@@ -28,7 +28,9 @@ class Scored(NamedTuple):
         if len(self.scores) == 1:
             return addend.sign * self.scores[0]
         if model.has_curves:  # They are subtracted before they are rounded.
-            return addend.sign * addend.lead.model.scores[0].at([*map(self.values.get, model.names)])
+            return addend.sign * addend.lead.model.scores[0].at(
+                [*map(self.values.get, model.names)]
+            )
         return addend.sign * (self.scores[addend.lead.later] - self.scores[addend.lead.earlier])
 
     @property

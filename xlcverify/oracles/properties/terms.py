@@ -82,7 +82,9 @@ class OnCell:
             if factor:
                 feature, seen = self._curves[key]
                 feature.prove_shape(self._budget)
-                ends = (end for part in feature.parts_under(Rule(interval=seen)) for end in part.ends())
+                ends = (
+                    end for part in feature.parts_under(Rule(interval=seen)) for end in part.ends()
+                )
                 found.append([factor * feature.term(end) for end in ends])
         return found
 

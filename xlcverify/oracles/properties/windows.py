@@ -32,7 +32,9 @@ def ranges_of(
     """A cell of few whole numbers, whose steps are on average as wide as the window, has one for each."""
     for cell in cells:
         least, most = _range_on(leads, cell, budget)
-        is_whole = isinstance(cell.content, Interval) and cell.grid is not None and cell.grid.integer
+        is_whole = (
+            isinstance(cell.content, Interval) and cell.grid is not None and cell.grid.integer
+        )
         if is_whole and least < most:
             assert isinstance(cell.content, Interval)
             first, last = map(int, cell.content.ends())
@@ -77,7 +79,9 @@ def is_missed(window: Interval, items: Sequence[Sequence[Range]], budget: Budget
     second = Cover(Interval(Fraction(low), Fraction(high)) for low, high in halves[1])
     return not any(
         second.meets(
-            Interval(Fraction(start - high), Fraction(stop - low), window.lower_open, window.upper_open)
+            Interval(
+                Fraction(start - high), Fraction(stop - low), window.lower_open, window.upper_open
+            )
         )
         for low, high in polled(halves[0], budget)
     )

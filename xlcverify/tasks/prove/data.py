@@ -64,7 +64,9 @@ def _data_row(space: Space, raws: Sequence[RawRow]) -> DataRow:
         value = _raw_value(column, readings)
         if (cell := column.holding(value)) is None:
             users = (side for side in space.sides if name in side.features)
-            is_unlisted = isinstance(value, str) and value not in column.listed and not column.unlisted
+            is_unlisted = (
+                isinstance(value, str) and value not in column.listed and not column.unlisted
+            )
             is_outside = is_unlisted or not all(side.takes(name, value) for side in users)
             return DataRow(number, cells, None, is_outside)
         values[Variable(name)] = cell

@@ -13,7 +13,9 @@ class Ledger:
     def __init__(self) -> None:
         self.obligations: list[Obligation] = []
 
-    def enter(self, claim: str, oracle: str | None, detail: str, status: Status = "confirmed") -> None:
+    def enter(
+        self, claim: str, oracle: str | None, detail: str, status: Status = "confirmed"
+    ) -> None:
         self.obligations.append(Obligation(claim, status, oracle, detail))
 
     @contextmanager

@@ -72,7 +72,10 @@ class Refutation:
         system, point = found
         with suppress(OutOfBudgetError):
             system, point = examples.improved(found, systems, ordinary, budget)
-            zeros = {name: space.columns[name].holding(Fraction(0)) for name in counts_for_examples(space)}
+            zeros = {
+                name: space.columns[name].holding(Fraction(0))
+                for name in counts_for_examples(space)
+            }
             wanted: Point = {Variable(name): cell for name, cell in zeros.items() if cell}
             if (nearest := examples.nearest_row(point, points)) is not None:
                 wanted, usual = points[nearest], survey.covered[nearest].cells
@@ -110,7 +113,9 @@ class Refutation:
             least = Example(self._question, rows_at(self._space, point)).swing()
             higher = [[Inequality(addends, True, most)] for addends in self._question.swings()]
             rule_out(self._question, higher, CaseSplits(cuts_of(self._space), steps), self._budget)
-            self._ledger.enter("swing", "splits", "some rows reach its least, and none passes its most")
+            self._ledger.enter(
+                "swing", "splits", "some rows reach its least, and none passes its most"
+            )
             return Swing(least, most)
         return None
 

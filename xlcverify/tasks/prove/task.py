@@ -15,13 +15,14 @@ from xlcverify.engine.properties.examples import Found, ordinary_box
 from xlcverify.engine.properties.search import search, some_point
 from xlcverify.engine.properties.space import Space
 from xlcverify.engine.properties.systems import System, Systems
+from xlcverify.model.unused_columns import named_after
 from xlcverify.oracles.properties.question import Question
 from xlcverify.oracles.properties.replay import rule_out
 from xlcverify.oracles.properties.rows import scored
 from xlcverify.results.proof import Evidence, Proof
 from xlcverify.support.budget import Budget, OutOfBudgetError
 from xlcverify.support.errors import InputError
-from xlcverify.support.text import literal, plural, quoted
+from xlcverify.support.text import literal, plural, quoted, some
 from xlcverify.tasks.prove.cells import counts_for_examples, rows_at
 from xlcverify.tasks.prove.data import Data
 from xlcverify.tasks.prove.domain_text import domain_lines
@@ -96,7 +97,9 @@ def _dependence_warnings(space: Space) -> Iterator[str]:
     claim, model = space.claim, space.sides[0].model
     for name in changed_columns(claim):
         if name not in space.columns:
-            yield f"the model never uses {literal(name)}"
+            alike = [feature.name for feature in named_after(model, name)]
+            hint = f"; if {some(alike)} was made from it, name that too" if alike else ""
+            yield f"the model never uses {literal(name)}{hint}"
     for suspicion in model.dependence.suspected:
         if not set(suspicion.columns).isdisjoint(space.changed):
             yield f"the import found that {suspicion.finding}; here one of these changes on its own"

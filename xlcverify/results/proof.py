@@ -111,7 +111,8 @@ class Proof(Judged):
         return asked_entry(self._claim)
 
     @property
-    def statement(self) -> str:
+    def property(self) -> str:
+        """In words."""
         return statement(self._claim)
 
     def frame(self) -> "pd.DataFrame":
@@ -122,7 +123,7 @@ class Proof(Judged):
         return frame_of(rows, self._subject.models)
 
     def to_dict(self) -> dict[str, Any]:
-        record: dict[str, Any] = {"statement": self.statement}
+        record: dict[str, Any] = {"property": self.property}
         record |= {} if self.name is None else {"name": self.name}
         record |= {"asked": self.asked, "verdict": self.verdict, "domain": list(self.domain)}
         if (example := self.counterexample) is not None:
@@ -209,7 +210,7 @@ class Proof(Judged):
     def _lines(self) -> Iterator[str]:
         heading = {"certified": "Holds", "refuted": "Fails"}.get(self.verdict, "Open")
         name = "" if self.name is None else f" ({escaped(self.name)})"
-        yield f"{heading}{name}: {self.statement}  [{self.verdict}]"
+        yield f"{heading}{name}: {self.property}  [{self.verdict}]"
         yield from (f"  {line}" for line in self._problems())
         yield from (f"  Domain: {line}" for line in self.domain)
         if self.certified:

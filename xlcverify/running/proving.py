@@ -83,9 +83,9 @@ class ProofRun:
                     proof = task(self._data)
                     if report is not None:
                         name = (
-                            proof.statement
+                            proof.property
                             if proof.name is None
-                            else f"{proof.name}: {proof.statement}"
+                            else f"{proof.name}: {proof.property}"
                         )
                         report({"property": name}, proof.verdict, list(proof._problems()))
                     yield proof

@@ -170,7 +170,7 @@ def read_request(
                 order=_order_of(feature, subject.labels),
                 where=where,
             )
-        elif isinstance(subject, tuple):
+        elif isinstance(subject, list):
             claim = Independent(
                 columns=tuple(dict.fromkeys(map(columns.name, subject))), where=where
             )

@@ -20,22 +20,27 @@ class Order(NamedTuple):
     labels: tuple[str, ...] = ()
 
 
+Subject = list[str] | Order | Model | str
+"""Some columns, one column, another model or its path, or a rule."""
+
+
 class Request(NamedTuple):
     """One property. ``place`` starts any message about it, and ``name`` is the team's own for it."""
 
     kind: Kind
-    subject: tuple[str, ...] | Order | Model | str
+    subject: Subject
     place: str
     where: tuple[str, ...] = ()
     label: str | None = None
     name: str | None = None
 
 
-def texts_in(key: str, value: object) -> tuple[str, ...]:
+def texts_in(key: str, value: Any) -> tuple[str, ...]:
     """One text may stand alone."""
     if value is None:
         return ()
-    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    items = list(value) if is_many else [value]
     for item in items:
         if not isinstance(item, str):
             raise InputError(f"{key} has {quoted(item)}; give text, or a list of texts")
@@ -44,11 +49,11 @@ def texts_in(key: str, value: object) -> tuple[str, ...]:
     return tuple(items)
 
 
-def _sets_of_columns(value: Any) -> list[tuple[str, ...]]:
+def _sets_of_columns(value: Any) -> list[list[str]]:
     """A list of lists is several properties."""
     items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
     is_nested = all(isinstance(item, list | tuple) for item in items)
-    sets = [texts_in("independent_of", own) for own in (items if is_nested else [items])]
+    sets = [[*texts_in("independent_of", own)] for own in (items if is_nested else [items])]
     if not all(sets):
         raise InputError("independent_of has an empty list; name a column in each")
     return sets
@@ -80,7 +85,7 @@ def _models(value: Any) -> Iterator[Model | str]:
             )
 
 
-def subjects_of(kind: Kind, value: Any) -> list[tuple[str, ...] | Order | Model | str]:
+def subjects_of(kind: Kind, value: Any) -> list[Subject]:
     """One for each property that the value of this key stands for."""
     if value is None:
         return []

@@ -64,7 +64,7 @@ class Cell:
     def within(self, interval: Interval) -> "Cell | None":
         assert isinstance(self.content, Interval) and self.grid is not None
         shared = overlap(self.content, self.grid.closed(interval))
-        return shared and Cell(self.column, self.place, shared, self.grid)
+        return None if shared is None else Cell(self.column, self.place, shared, self.grid)
 
     def seen_by(self, party: Party) -> Seen:
         if party not in self._seen:

@@ -92,9 +92,9 @@ class Party:
         return isinstance(feature, Numeric) and feature.is_code(value)
 
     def takes(self, name: str, value: Value) -> bool:
-        if isinstance(value, Fraction) and not self.is_code(name, value):
-            if not self.whole.limits.get(name, Interval()).holds(value):
-                return False
+        limits = self.whole.limits.get(name, Interval())
+        if isinstance(value, Fraction) and not (self.is_code(name, value) or limits.holds(value)):
+            return False
         return self.feature(name).holds(value)
 
     def test_of(self, name: str, test: Among | Between) -> Test:

@@ -28,9 +28,9 @@ def _end_text(column: Column, cell: Cell, *, is_lower: bool) -> tuple[str | None
     if not column.grid.discrete:
         return column.grid.text(cut.number), is_open
     closed = str(column.write(value))
-    if is_open and column.grid.holds(cut.number) and not column.grid.integer:
-        if len(own := column.grid.text(cut.number)) < len(closed):
-            return own, True
+    may_stay_open = is_open and column.grid.holds(cut.number) and not column.grid.integer
+    if may_stay_open and len(own := column.grid.text(cut.number)) < len(closed):
+        return own, True
     return closed, False
 
 

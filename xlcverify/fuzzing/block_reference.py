@@ -58,7 +58,7 @@ def _value(formula: Any, point: Mapping[str, _Cell]) -> float | None:
     return result
 
 
-def _joint_term(joint: Entry, k: int, point: Mapping[str, _Cell]) -> Fraction:
+def joint_term(joint: Entry, k: int, point: Mapping[str, _Cell]) -> Fraction:
     def number(weight: str | list[str]) -> Fraction:
         return Fraction(weight if isinstance(weight, str) else weight[k])
 
@@ -71,7 +71,7 @@ def _joint_term(joint: Entry, k: int, point: Mapping[str, _Cell]) -> Fraction:
     return number(joint["weights"][passed]) * Fraction(value) + offset
 
 
-def _passes(test: Any, entry: Entry, cell: _Cell) -> bool:
+def passes_test(test: Any, entry: Entry, cell: _Cell) -> bool:
     if isinstance(test, list):
         return cell in test
     if "not" in test:
@@ -112,7 +112,9 @@ class BlockTruth(GeneralTruth):
         super().__init__(document, cells)
 
     def _meets(self, tests: Entry, point: Mapping[str, _Cell]) -> bool:
-        return all(_passes(test, self._entries[name], point[name]) for name, test in tests.items())
+        return all(
+            passes_test(test, self._entries[name], point[name]) for name, test in tests.items()
+        )
 
     def _seen(self, cells: Sequence[_Cell]) -> list[Any]:
         return list(cells)
@@ -130,7 +132,7 @@ class BlockTruth(GeneralTruth):
         named, scores = dict(zip(self._entries, point, strict=True)), []
         for k, bias in enumerate(self._biases):
             own = (terms[k].at(cell) for terms, cell in zip(self._terms, point, strict=True))
-            joint = (_joint_term(term, k, named) for term in self._joints)
+            joint = (joint_term(term, k, named) for term in self._joints)
             scores.append(sum((*own, *joint), bias))
         return scores
 

@@ -23,11 +23,11 @@ def _of_class(value: Any, k: int, key: str = "") -> Any:
     return value[k] if isinstance(value[0], str) else [_of_class(item, k) for item in value]
 
 
-def _by_class(entry: Entry, scores: int) -> list[Entry]:
+def by_class(entry: Entry, scores: int) -> list[Entry]:
     return [entry] if scores == 1 else [_of_class(entry, k) for k in range(scores)]
 
 
-def _leaf(nodes: Sequence[Any], point: dict[str, _Value]) -> Fraction:
+def leaf_at(nodes: Sequence[Any], point: dict[str, _Value]) -> Fraction:
     node = nodes[0]
     while isinstance(node, dict):
         if (value := point[node["feature"]]) is None:
@@ -50,7 +50,7 @@ class GeneralTruth(Truth):
         self._has_curves = any(entry["kind"] == "curved" for entry in document["features"])
         pairs = [*zip(document["features"], cells, strict=True)]
         self._terms = [
-            [Term(own, self._inputs, cell) for own in _by_class(entry, len(self._biases))]
+            [Term(own, self._inputs, cell) for own in by_class(entry, len(self._biases))]
             for entry, cell in ([] if self._trees else pairs)
         ]
         self.own = self._seen(cells)
@@ -99,7 +99,7 @@ class GeneralTruth(Truth):
             e["name"]: value for e, value in zip(self._document["features"], point, strict=True)
         }
         for tree in self._trees:
-            scores[int(tree.get("class", 0))] += _leaf(tree["nodes"], named)
+            scores[int(tree.get("class", 0))] += leaf_at(tree["nodes"], named)
         return scores
 
     def _beats(self, point: Sequence[Any], own: int, rival: int) -> bool:

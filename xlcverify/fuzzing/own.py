@@ -24,6 +24,7 @@ from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.traits import TRAITS
 from xlcverify.fuzzing.trial import InapplicableError, Trial, WrongError
+from xlcverify.fuzzing.whole.examination import whole_model
 
 PROPERTIES: dict[str, Callable[[Trial], None]] = {
     function.__name__: function
@@ -52,6 +53,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         false_records.verification,
         documents.documents,
         links.links,
+        whole_model,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

@@ -1,0 +1,1 @@
+"""Fuzzing the questions about a whole model, against a reference that tries every point."""

@@ -34,12 +34,16 @@ class Inequality(NamedTuple):
 
 
 class Case(NamedTuple):
-    """``rival`` gains on ``winner``. The ``twin`` of the last inequality is the one that nearly cancels it."""
+    """``rival`` gains on ``winner``. The ``twin`` of the last inequality is the one that nearly cancels it.
+
+    The ceiling of a case that ``is_a_swing`` is reported, so it has to hold right up to any open end.
+    """
 
     inequalities: tuple[Inequality, ...]
     winner: str
     rival: str
     twin: int | None = None
+    is_a_swing: bool = False
 
 
 def _part(side: Side, winner: str, rival: str, point: int) -> Part:
@@ -83,10 +87,12 @@ def swings_of(space: Space) -> list[Case]:
     """Each has one inequality. The swing is the greatest sum that any of them reaches."""
     claim, classes = space.claim, space.sides[0].model.classes
     if isinstance(claim, Monotone | Rule):
-        return [
-            case._replace(inequalities=(case.inequalities[0]._replace(strict=True),))
-            for case in cases_of(space)
-        ]
-    if isinstance(claim, Independent):
-        return [_lead_shrinks(space, *pair, 1) for pair in combinations(classes, 2)]
-    return [_lead_shrinks(space, *pair, 0) for pair in permutations(classes, 2)]
+        cases = cases_of(space)
+    elif isinstance(claim, Independent):
+        cases = [_lead_shrinks(space, *pair, 1) for pair in combinations(classes, 2)]
+    else:
+        cases = [_lead_shrinks(space, *pair, 0) for pair in permutations(classes, 2)]
+    return [
+        Case((Inequality(inequality.parts, strict=True),), winner, rival, is_a_swing=True)
+        for (inequality,), winner, rival, *_ in cases
+    ]

@@ -1,17 +1,17 @@
 """A column's domain as cells: a category, the missing value, or the numbers between two cuts."""
 
-import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from xlcverify.claims.case_splits import Cut
 from xlcverify.model.classifier import Value
 from xlcverify.model.grid import Grid, Inputs
 
 FINEST_FIRST: tuple[Inputs, ...] = ("decimal", "float64", "float32")
+_MOST_REMEMBERED = 4096
 _NUDGE = Fraction(1, 2**100)
 
 
@@ -62,6 +62,10 @@ def _value_beside(grid: Grid, cut: Cut, direction: int, width: Fraction) -> Frac
     return cut.number + direction * width * _NUDGE if is_open else cut.number
 
 
+def _whole_number_beyond(grid: Grid, number: Fraction, direction: int) -> Fraction:
+    return replace(grid, integer=True).beside(number, direction, strictly=True)
+
+
 def cell_between(grid: Grid, start: Cut | None, stop: Cut | None, place: int = 0) -> Cell | None:
     """None if it has no value. Nothing varies in an unbounded cell, so a short stretch stands for it."""
     if start is not None and stop is not None:
@@ -71,12 +75,12 @@ def cell_between(grid: Grid, start: Cut | None, stop: Cut | None, place: int = 0
         low, high = _value_beside(grid, start, 1, width), _value_beside(grid, stop, -1, width)
     elif start is not None:
         low = _value_beside(grid, start, 1, Fraction(1))
-        high = max(low, grid.rounded(Fraction(math.ceil(low))))
+        high = _whole_number_beyond(grid, low, 1)
     elif stop is not None:
         high = _value_beside(grid, stop, -1, Fraction(1))
-        low = min(high, grid.rounded(Fraction(math.floor(high))))
+        low = _whole_number_beyond(grid, high, -1)
     else:
-        low = high = Fraction(0)
+        low, high = Fraction(0), Fraction(1)
     if low > high:
         return None
     return Cell(place, low, low if low == high else high, start, stop)
@@ -110,8 +114,12 @@ class Column:
     def _by_label(self) -> dict[Value, Cell]:
         return {cell.low: cell for cell in self.cells if not isinstance(cell.low, Fraction)}
 
-    def holding(self, value: Value) -> Cell | None:
-        """Just this value, if it is in the domain."""
+    @cached_property
+    def holding(self) -> Callable[[Value], Cell | None]:
+        """Gives just this value, if it is in the domain. Equal values mostly get the very same cell."""
+        return lru_cache(_MOST_REMEMBERED)(self._holding)
+
+    def _holding(self, value: Value) -> Cell | None:
         cell = None
         if value is None or (isinstance(value, str) and value in self.listed):
             cell = self._by_label.get(value)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from xlcverify.claims.case_splits import Cut, Variable
-from xlcverify.engine.properties.boxes import Box, Cells, Point
+from xlcverify.engine.properties.boxes import Box, Cells, Point, box_at
 from xlcverify.engine.properties.cells import Cell, Column, cell_between
 from xlcverify.engine.properties.groups import Vector
 from xlcverify.engine.properties.search import search
@@ -19,6 +19,7 @@ from xlcverify.support.polling import polled
 Found = tuple[System, Point]
 
 _MOST_DIVISIONS = 150
+_MOST_TRIES = 8
 _MOST_FIGURES = 17
 _MOST_COMPARED = 2000
 
@@ -96,11 +97,40 @@ def nearest_row(point: Point, rows: Sequence[Point]) -> int | None:
 def _rounder(column: Column, own: Cell) -> Iterator[Cell | None]:
     if not isinstance(own.low, Fraction) or column.grid is None:
         return
+    if (own.start is None) != (
+        own.stop is None
+    ):  # Trees have seen nothing far beyond their last edge.
+        low, high = column.cells[own.place].ends
+        if (end := high if own.start is None else low).denominator == 1:
+            yield column.holding(end)
     for figures in range(1, _MOST_FIGURES):
         shorter = column.grid.rounded(Fraction(approximate(own.low, figures)))
         if shorter == own.low:
             return
         yield column.holding(shorter)
+
+
+def _is_long(cell: Cell) -> bool:
+    return isinstance(cell.low, Fraction) and cell.low.denominator > 1
+
+
+def with_one_long_number(found: Found, budget: Budget) -> Point:
+    """Near a tie no number can be rounded alone. So all but one are, and that one is found again."""
+    system, point = found
+    space, was_clear = system.space, is_clear(system, system.at(point))
+    long = [variable for variable, cell in point.items() if _is_long(cell)]
+    rounded = dict(point)
+    for variable in long:
+        column, own = space.columns[variable.column], point[variable]
+        low, high = column.cells[own.place].ends
+        whole = column.holding(Fraction(round(own.ends[0]))) if high - low >= 1 else None
+        rounded[variable] = next(filter(None, [whole, *_rounder(column, own)]), own)
+    for variable in long[:_MOST_TRIES] if len(long) > 1 else ():
+        box = box_at(rounded) | {variable: space.whole[variable]}
+        better = search(system, box, budget, _MOST_TRIES, walks=False).point
+        if better is not None and is_clear(system, system.at(better)) >= was_clear:
+            return better
+    return point
 
 
 def simplified(found: Found, model_row: Mapping[Variable, Cell], budget: Budget) -> Point:

@@ -10,6 +10,7 @@ from xlcverify.engine.properties.boxes import Box, Point
 from xlcverify.engine.properties.cells import Cell
 from xlcverify.model.classifier import Value
 from xlcverify.model.numeric import ZERO
+from xlcverify.support.numbers import exact_sum
 
 Vector = tuple[Fraction, ...]
 """A number for each inequality."""
@@ -26,8 +27,12 @@ def dot(weights: Sequence[Fraction], vector: Sequence[Fraction | int]) -> Fracti
     return total
 
 
+def _total(numbers: Sequence[Fraction]) -> Fraction:
+    return exact_sum(numbers) if len(numbers) > 3 else sum(numbers[1:], numbers[0])
+
+
 def added(vectors: Iterable[Vector]) -> Vector:
-    return tuple(sum(filter(None, numbers), ZERO) for numbers in zip(*vectors, strict=True))
+    return tuple(map(_total, zip(*vectors, strict=True)))
 
 
 def times(signs: Signs, number: Fraction) -> Vector:

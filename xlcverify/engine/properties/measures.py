@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from xlcverify.claims.case_splits import Leaf, Steps, Variable
-from xlcverify.engine.properties.boxes import Box, Point, box_at
+from xlcverify.engine.properties.boxes import Point
 from xlcverify.engine.properties.cases import Case
 from xlcverify.engine.properties.cells import Cell
 from xlcverify.engine.properties.search import moves_for, search
@@ -19,7 +19,6 @@ from xlcverify.support.budget import Budget
 _ONE = (Fraction(1),)
 _DIVISIONS_FOR_A_SWING = 16
 _ROUNDS_FOR_A_SWING = 4
-_DIVISIONS_FOR_A_ROW = 1000
 
 
 class Swing(NamedTuple):
@@ -113,25 +112,3 @@ def differing_terms(space: Space, case: Case) -> list[Difference]:
         if by := differences[high] - differences[low]:
             found.append(Difference(name, by, low, high))
     return sorted(found, key=lambda difference: -difference.by)
-
-
-def counterexample_at(
-    systems: Sequence[System], row: Point, ordinary: Box, budget: Budget
-) -> tuple[System, Point] | None:
-    """One whose first point is this row. Its second has ordinary values, if any will do."""
-    space = systems[0].space
-    if not space.changed:
-        return next(((own, row) for own in systems if own.is_met_by(own.at(row))), None)
-    second = [Variable(name, 1) for name in space.changed]
-    unchanged = {**row, **{variable: row[Variable(variable.column)] for variable in second}}
-    for system in systems:
-        if len(system.constants) > 1 and not system.predicts(unchanged):
-            continue
-        whole = box_at(row) | {variable: space.whole[variable] for variable in second}
-        if point := search(system, whole, budget, _DIVISIONS_FOR_A_ROW, walks=False).point:
-            if all(any(c.place == point[v].place for c in ordinary[v]) for v in second):
-                return system, point
-            plainer = whole | {variable: ordinary[variable] for variable in second}
-            outcome = search(system, plainer, budget, _DIVISIONS_FOR_A_ROW, walks=False)
-            return system, outcome.point or point
-    return None

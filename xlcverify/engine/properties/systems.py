@@ -62,9 +62,9 @@ class System:
         pairs = zip(self.case.inequalities, sums, strict=True)
         return all(own.holds_at(total) for own, total in pairs)
 
-    def predicts(self, point: Point) -> bool:
-        """Whether it meets all the inequalities but the last, and so has the case's winner."""
-        return all(map(Inequality.holds_at, self.case.inequalities[:-1], self.at(point)))
+    def predicts(self, sums: Vector) -> bool:
+        """Whether they meet all the inequalities but the last, so that point 0 has the case's winner."""
+        return all(map(Inequality.holds_at, self.case.inequalities[:-1], sums))
 
 
 def _is_zero(term: Feature) -> bool:
@@ -98,7 +98,7 @@ class Systems:
     def _point_for(self, names: Iterable[str], point: int) -> int:
         return point if any(name in self._space.changed for name in names) else 0
 
-    def _terms(self, parts: dict[tuple[Lead, int], Signs]) -> Iterator[Group]:
+    def _terms(self, parts: dict[tuple[Lead, int], Signs], case: Case) -> Iterator[Group]:
         space = self._space
         merged = _merged(
             ((space.variable(name, point), lead), signs)
@@ -109,7 +109,7 @@ class Systems:
         leads = defaultdict(list)
         for (variable, lead), signs in merged.items():
             leads[variable].append((lead, signs))
-        groups = {v: Terms(v, space.columns[v.column], own) for v, own in leads.items()}
+        groups = {v: Terms(v, space.columns[v.column], own, case) for v, own in leads.items()}
         if space.ordered is not None and groups:
             yield RisingTerms(*(groups.pop(Variable(space.ordered, point)) for point in (0, 1)))
         yield from groups.values()
@@ -143,5 +143,5 @@ class Systems:
         )
         biases = (times(signs, lead.bias) for (lead, _), signs in parts.items())
         constants = added([(ZERO,) * len(places), *biases])
-        groups = [*self._terms(parts), *self._trees(parts), *self._joints(parts)]
+        groups = [*self._terms(parts, case), *self._trees(parts), *self._joints(parts)]
         return System(self._space, case, constants, groups)

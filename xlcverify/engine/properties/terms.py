@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xlcverify.claims.case_splits import Division, Variable
 from xlcverify.engine.properties.boxes import Box, Point, halving
+from xlcverify.engine.properties.cases import Case
 from xlcverify.engine.properties.cells import Cell, Column
 from xlcverify.engine.properties.groups import Choice, Group, Signs, Vector, added, dot, times
 from xlcverify.engine.properties.sides import Lead
@@ -32,7 +33,9 @@ class Ends(NamedTuple):
     high: Vector
 
 
-def _shaped(lead: Lead, column: Column, cell: Cell) -> Iterator[_Shaped]:
+def _shaped(
+    lead: Lead, column: Column, cell: Cell, *, reaches_open_ends: bool
+) -> Iterator[_Shaped]:
     feature = lead.terms[column.name]
     low = lead.side.seen(column.name, cell.low)
     if not cell.is_wide or low == (high := lead.side.seen(column.name, cell.high)):
@@ -48,8 +51,11 @@ def _shaped(lead: Lead, column: Column, cell: Cell) -> Iterator[_Shaped]:
         return
     piece = feature.piece_at(low)
     assert isinstance(piece, Piece)
-    yield _Shaped(_LINE, *map(piece.at, cell.ends))
-    reach = max(map(abs, cell.ends))
+    ends = cell.ends
+    if reaches_open_ends and not column.grid.discrete and cell.start and cell.stop:
+        ends = cell.start.number, cell.stop.number
+    yield _Shaped(_LINE, *map(piece.at, ends))
+    reach = max(map(abs, ends))
     is_exact = column.grid.integer and reach <= _EXACT_WHOLE_NUMBERS
     if piece.weight and inputs != column.grid.inputs and not is_exact:
         rounding = abs(piece.weight) * (reach * _RELATIVE_ROUNDING[inputs] + _LEAST_ROUNDING)
@@ -60,8 +66,9 @@ class Terms(Group):
     """``leads`` are those whose term for this variable is in the inequalities."""
 
     def __init__(
-        self, variable: Variable, column: Column, leads: Sequence[tuple[Lead, Signs]]
+        self, variable: Variable, column: Column, leads: Sequence[tuple[Lead, Signs]], case: Case
     ) -> None:
+        self._is_a_swing = case.is_a_swing
         self.variable, self.column = variable, column
         self.variables = (variable,)
         self._leads = leads
@@ -74,7 +81,9 @@ class Terms(Group):
                 self._ends.clear()
             by_shape: dict[Hashable, Ends] = {}
             for lead, signs in self._leads:
-                for shape, low, high in _shaped(lead, self.column, cell):
+                for shape, low, high in _shaped(
+                    lead, self.column, cell, reaches_open_ends=self._is_a_swing
+                ):
                     own = Ends(times(signs, low), times(signs, high))
                     if shape in by_shape:
                         own = Ends(*map(added, zip(own, by_shape[shape], strict=True)))

@@ -83,7 +83,7 @@ def _examine(draw: random.Random, question: Question) -> Proof | None:
     rows = question.rows()
     failing = next(filter(question.fails_at, question.examples(rows)), None)
     listed = [row for row in rows if UNLISTED not in row.values()]
-    data = draw.sample(listed, min(len(listed), draw.choice([1, _MOST_DATA])))
+    data = draw.sample(listed, min(len(listed), draw.choice([0, 1, _MOST_DATA])))
     model = load_model(question.references[0].document)
     try:
         run = ProofRun(model, [_request(question)], data or None, Settings())

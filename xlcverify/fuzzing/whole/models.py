@@ -1,6 +1,7 @@
 """Small random models of every kind, and near copies of them. Their weights are few, so that ties are common."""
 
 import copy
+import math
 import random
 from collections.abc import Iterator
 from fractions import Fraction
@@ -14,6 +15,7 @@ from xlcverify.fuzzing.whole.reference import UNLISTED, Reference, cells_to_try,
 from xlcverify.support.numbers import format_number
 
 KINDS = ("additive", "gaps", "curves", "fractions", "trees", "blocks", "links")
+_MOST_POINTS = 400
 _PLAIN = ("categorical", "categorical", "real", "piecewise", "binned")
 _CURVES = ("(x - 1.5)**2", "x", "3 * log(x + 5)", "sqrt(x + 4)", "1 / (x - 0.25)")
 _NOT_WEIGHTS = frozenset(
@@ -79,8 +81,10 @@ class _Builder:
 
     def document(self) -> Entry:
         draw, kind = self._draw, self._kind
-        width = draw.choice([2, 2, 3] if kind in ("trees", "fractions") else [2, 3, 3])
-        features = [{"name": f"x{place}"} | self._feature(place) for place in range(width)]
+        features = [{"name": f"x{place}"} | self._feature(place) for place in range(3)]
+        domain = Reference(header(bias="0", features=features))
+        if math.prod(len(cells_to_try([domain], name)) for name in domain.entries) > _MOST_POINTS:
+            features.pop()
         self._unit = 5 if kind == "gaps" else draw.choice([1, 1, 3])
         document = header(version=3, classes=self._classes, bias=self._weight(), features=features)
         self._unit = 1

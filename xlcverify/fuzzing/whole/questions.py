@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -72,8 +73,9 @@ class Question:
 
     def __post_init__(self) -> None:
         self._is_monotone = self.kind in ("increasing", "decreasing")
+        self._rank = cache(self._rank_of)
 
-    def _rank(self, cell: Cell) -> Fraction | None:
+    def _rank_of(self, cell: Cell) -> Fraction | None:
         first, (name,) = self.references[0], self.moving
         if self.order:
             return Fraction(self.order.index(cell)) if cell in self.order else None
@@ -139,7 +141,10 @@ def random_question(draw: random.Random, kind: Kind, references: Sequence[Refere
     question = Question(kind, references, [random_condition(draw, first) for _ in range(count)])
     names = list(first.entries)
     if kind == "independent_of":
-        question.moving = draw.choice([names[:1], names[:1], draw.sample(names, 1), names[:2]])
+        few = [name for name in names[1:] if is_categorical(first.entries[name])][:1]
+        question.moving = draw.choice(
+            [names[:1], names[:1], draw.sample(names, 1), names[:1] + few]
+        )
     elif kind == "rules":
         rows = question.rows()  # Most are then nearly true.
         question.label = first.label(draw.choice(rows)) if rows else first.classes[0]

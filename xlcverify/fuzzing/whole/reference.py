@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import combinations
 
 from xlcverify.fuzzing.block_reference import joint_term, passes_test
 from xlcverify.fuzzing.curve_reference import Unrounded, rounded
@@ -15,6 +15,7 @@ Row = Mapping[str, Cell]
 
 UNLISTED = "never listed"
 _WHOLE_NUMBERS = [*map(str, [-9, *range(-4, 11)])]
+_BESIDE_THRESHOLDS = [*map(str, range(-3, 5)), "0.5", "0.7", "1.99999999"]
 # As floats of either width, some of these are on an edge and some are just beside one.
 _FRACTIONS = [
     "-0.5",
@@ -48,14 +49,16 @@ class Reference:
         self._biases = [*map(Fraction, bias if isinstance(bias, list) else [bias])]
         self._terms = cache(self._terms_at)
         self._leads = cache(self._leads_at)
+        self.number, self.is_code = cache(self._number), cache(self._is_code)
+        self.takes = cache(self._takes)
 
-    def number(self, name: str, cell: str) -> Fraction:
+    def _number(self, name: str, cell: str) -> Fraction:
         return number_in(cell, self.entries[name].get("inputs", "decimal"))
 
-    def is_code(self, name: str, cell: str) -> bool:
+    def _is_code(self, name: str, cell: str) -> bool:
         return self.number(name, cell) in map(Fraction, codes_of(self.entries[name]))
 
-    def takes(self, name: str, cell: Cell) -> bool:
+    def _takes(self, name: str, cell: Cell) -> bool:
         entry = self.entries[name]
         if cell is None:
             return entry.get("missing", False) is not False
@@ -98,7 +101,7 @@ class Reference:
             return None
         if len(self._biases) == 1:
             summands = [[Fraction(0), own] for (own,) in summands]
-        return {
+        ahead = {
             (self.classes[a], self.classes[b]): sum(
                 (
                     rounded(own[a] - own[b]) if isinstance(own[-1], Unrounded) else own[a] - own[b]
@@ -106,18 +109,19 @@ class Reference:
                 ),
                 Fraction(0),
             )
-            for a, b in product(range(len(self.classes)), repeat=2)
+            for a, b in combinations(range(len(self.classes)), 2)
         }
+        return ahead | {(b, a): -lead for (a, b), lead in ahead.items()}
 
     def leads(self, row: Row) -> dict[tuple[str, str], Fraction] | None:
-        """Of each class over each. None if a joint term has no value."""
+        """Of each class over each other one. None if a joint term has no value."""
         return self._leads(tuple(row[name] for name in self.entries))
 
     def label(self, row: Row) -> str:
         leads = self.leads(row)
         assert leads is not None
         in_turn = self.classes[::-1] if self.document.get("tie") == "positive" else self.classes
-        return str(next(a for a in in_turn if all(leads[a, b] >= 0 for b in in_turn)))
+        return str(next(a for a in in_turn if all(leads[a, b] >= 0 for b in in_turn if b != a)))
 
     def is_possible(self, row: Row, *, constrained: bool, freed: str | None) -> bool:
         """``freed`` is a column whose link is set aside."""
@@ -141,6 +145,8 @@ def cells_to_try(references: Sequence[Reference], name: str) -> list[Cell]:
     entries = [own.entries[name] for own in users]
     if is_categorical(entries[0]):
         cells = [*dict.fromkeys(label for entry in entries for label in labels_of(entry)), UNLISTED]
+    elif entries[0]["kind"] == "number":
+        cells = _BESIDE_THRESHOLDS
     else:
         cells = [*_WHOLE_NUMBERS, *_FRACTIONS]
     return [cell for cell in (*cells, None) if all(own.takes(name, cell) for own in users)]

@@ -1,8 +1,8 @@
 """The domain of a question, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import groupby
+from itertools import pairwise
 
 from xlcverify.claims.properties import Among, Between, Condition, Independent, Monotone
 from xlcverify.claims.property_text import condition_text
@@ -14,8 +14,7 @@ from xlcverify.model.text.words import most_times, terms_by_name, text_columns
 from xlcverify.results.base import shortened
 from xlcverify.support.text import literal
 
-_MOST_NAMED = 12
-_MOST_LINES = 40
+_MOST_NAMED = 40
 
 
 def _end_text(column: Column, cell: Cell, *, is_lower: bool) -> tuple[str | None, bool]:
@@ -43,26 +42,6 @@ def condition_for(column: Column, first: Cell, last: Cell) -> Condition:
     return Condition(column.name, (Between(lower, upper, lower_open, upper_open),))
 
 
-def _disputed_text(column: Column) -> str:
-    parts = []
-    for is_numbers, group in groupby(column.disputed, lambda own: isinstance(own.low, Fraction)):
-        cells = list(group)
-        if not is_numbers:
-            parts += [
-                f"an unlisted {literal(column.name)}"
-                if cell.low is not None and cell.low == column.unlisted
-                else condition_text(condition_for(column, cell, cell))
-                for cell in cells
-            ]
-            continue
-        first = cells[0]
-        for cell, following in zip(cells, [*cells[1:], None], strict=True):
-            if following is None or _is_a_gap(column, cell, following):
-                parts.append(condition_text(condition_for(column, first, cell)))
-                first = following or cell
-    return shortened(parts, "; ", _MOST_NAMED)
-
-
 def _is_a_gap(column: Column, cell: Cell, following: Cell) -> bool:
     grid = column.grid
     if grid is None or not grid.discrete:
@@ -70,8 +49,47 @@ def _is_a_gap(column: Column, cell: Cell, following: Cell) -> bool:
     return grid.beside(cell.ends[1], 1, strictly=True) != following.low
 
 
-def _names(names: Sequence[str]) -> str:
+def _disputed_values(column: Column) -> Iterator[str]:
+    """The listed categories and the runs of numbers."""
+    numbers = [cell for cell in column.disputed if isinstance(cell.low, Fraction)]
+    first = None
+    for cell, following in pairwise([*numbers, None]):
+        assert cell is not None
+        first = first or cell
+        if following is None or _is_a_gap(column, cell, following):
+            yield condition_text(condition_for(column, first, cell))
+            first = None
+    for cell in column.disputed:
+        if cell.low in column.listed:
+            yield condition_text(condition_for(column, cell, cell))
+
+
+def _names(names: Iterable[str]) -> str:
     return shortened([literal(name) for name in names], ", ", _MOST_NAMED)
+
+
+def _has_fractions_in_one(space: Space, name: str) -> bool:
+    features = (side.features.get(name) for side in space.sides)
+    return len({own.grid.integer for own in features if isinstance(own, Numeric)}) > 1
+
+
+def _left_out(space: Space) -> Iterator[str]:
+    columns = space.columns.values()
+    values = [text for column in columns for text in _disputed_values(column)]
+    if values:
+        yield shortened(values, "; ", _MOST_NAMED)
+    disputed = {own.name: {cell.low for cell in own.disputed} for own in columns}
+    kinds = {
+        "fractions of": [name for name in disputed if _has_fractions_in_one(space, name)],
+        "missing values of": [name for name, own in disputed.items() if None in own],
+        "unlisted categories of": [
+            own.name for own in columns if own.unlisted and own.unlisted in disputed[own.name]
+        ],
+        "numbers that are no category of": [
+            own.name for own in columns if own.grid is None and own.unlisted is None
+        ],
+    }
+    yield from (f"{words} {_names(names)}" for words, names in kinds.items() if names)
 
 
 def _comparison(space: Space) -> Iterator[str]:
@@ -80,19 +98,7 @@ def _comparison(space: Space) -> Iterator[str]:
     for word, own, other in (("this", first, second), ("the other", second, first)):
         if alone := [name for name in own if name not in other]:
             yield f"only {word} model uses {_names(alone)}"
-    lines = []
-    for name, column in space.columns.items():
-        if column.grid is None and column.unlisted is None:
-            lines.append(f"{literal(name)} has just the categories that one model lists")
-        elif column.grid is not None and column.grid.integer:
-            features = (own[name] for own in (first, second) if name in own)
-            if any(isinstance(own, Numeric) and not own.grid.integer for own in features):
-                lines.append(f"{literal(name)} has just whole numbers, as in one model")
-        if column.disputed:
-            lines.append(f"left out, as only one model takes it: {_disputed_text(column)}")
-    yield from lines[:_MOST_LINES]
-    if len(lines) > _MOST_LINES:
-        yield f"{len(lines) - _MOST_LINES:,} more columns are narrowed to what both models take"
+    yield from (f"left out, as only one model takes them: {text}" for text in _left_out(space))
 
 
 def _constraints(space: Space) -> Iterator[str]:

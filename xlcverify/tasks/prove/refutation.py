@@ -72,6 +72,7 @@ class Refutation:
         system, point = found
         with suppress(OutOfBudgetError):
             system, point = examples.improved(found, systems, ordinary, budget)
+            point = examples.with_one_long_number((system, point), budget)
             zeros = {
                 name: space.columns[name].holding(Fraction(0))
                 for name in counts_for_examples(space)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xlcverify.engine.properties.boxes import Box
 from xlcverify.engine.properties.examples import Found
-from xlcverify.engine.properties.measures import counterexample_at
+from xlcverify.engine.properties.given_rows import RowSearch
 from xlcverify.engine.properties.space import Space
 from xlcverify.engine.properties.systems import System
 from xlcverify.support.budget import Budget, OutOfBudgetError
@@ -52,6 +52,7 @@ def survey_of(
     """With no systems, no failure is sought."""
     survey = Survey(total=len(data[space.sides[0].stored]))
     known: dict[tuple[object, ...], Found | None] = {}
+    finder = RowSearch(systems, ordinary) if systems else None
     try:
         for row in data_rows(space, data):
             budget.check()
@@ -59,10 +60,10 @@ def survey_of(
                 survey.unread += [row] if row.error else []
                 survey.outside += [row] if row.is_outside else []
             else:
-                if systems:
-                    key = tuple(cell.low for cell in row.point.values())
+                if finder is not None:
+                    key = tuple(row.point.values())
                     if key not in known:
-                        known[key] = counterexample_at(systems, row.point, ordinary, budget)
+                        known[key] = finder.counterexample_at(row.point, budget)
                     if found := known[key]:
                         survey.failures.append(Failure(row, found))
                 survey.covered.append(row)

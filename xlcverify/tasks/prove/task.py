@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 
 from xlcverify.claims.case_splits import CaseSplits, Steps
 from xlcverify.claims.properties import Independent, Property, Rule, changed_columns
 from xlcverify.claims.subjects import WholeSubject
 from xlcverify.engine.properties.boxes import Box, Point
 from xlcverify.engine.properties.cases import cases_of
-from xlcverify.engine.properties.cells import Cell
 from xlcverify.engine.properties.examples import Found, ordinary_box
 from xlcverify.engine.properties.search import search, some_point
 from xlcverify.engine.properties.space import Space
@@ -37,10 +35,6 @@ _WITHIN_ROUNDING = (
 )
 
 
-def _is_bounded(cell: Cell) -> bool:
-    return not isinstance(cell.low, Fraction) or None not in (cell.start, cell.stop)
-
-
 def _require_a_point(space: Space, budget: Budget) -> Point:
     """Of nothing, anything would hold."""
     for name, column in space.columns.items():
@@ -52,7 +46,7 @@ def _require_a_point(space: Space, budget: Budget) -> Point:
     for name in space.changed if isinstance(space.claim, Independent) else ():
         first, *others = space.columns[name].cells
         is_narrowed = any(condition.column == name for condition in space.claim.where)
-        if is_narrowed and not others and not first.is_wide and _is_bounded(first):
+        if is_narrowed and not others and not first.is_wide:
             raise InputError(f"the conditions leave {quoted(name)} one value; let it change")
     ordinary = ordinary_box(space, counts_for_examples(space))
     point = some_point(space, ordinary, budget) or some_point(space, space.whole, budget)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from xlcverify.claims.properties import Among, Between, Independent, Monotone, Property
@@ -17,6 +18,7 @@ from xlcverify.oracles.meaning.values import Cell, Value
 from xlcverify.oracles.meaning.whole import Whole
 
 _NUMERAL = re.compile(r"[+-]?(0|[1-9][0-9]{0,39})(\.[0-9]{1,40})?(e[+-]?[0-9]{1,3})?")
+_MOST_REMEMBERED = 65_536
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -65,6 +67,7 @@ class Party:
     def __init__(self, whole: Whole, claim: Property) -> None:
         self.whole, self.model = whole, whole.model
         self.places = _columns_in_use(whole)
+        self.takes = lru_cache(_MOST_REMEMBERED)(self._takes)
         self.exclusions = [] if isinstance(claim, Independent) else self.model.exclusions
         self.links: dict[Sequence[str], set[tuple[Value, ...]]] = {}
         for columns, combinations in [] if isinstance(claim, Independent) else whole.links:
@@ -91,7 +94,7 @@ class Party:
         feature = self.feature(name)
         return isinstance(feature, Numeric) and feature.is_code(value)
 
-    def takes(self, name: str, value: Value) -> bool:
+    def _takes(self, name: str, value: Value) -> bool:
         limits = self.whole.limits.get(name, Interval())
         if isinstance(value, Fraction) and not (self.is_code(name, value) or limits.holds(value)):
             return False

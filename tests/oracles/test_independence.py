@@ -6,6 +6,7 @@ import importlib
 import inspect
 import pkgutil
 import sys
+import warnings
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -19,6 +20,7 @@ from xlcverify.claims.subjects import RowSubject
 from xlcverify.oracles import confirm as confirming
 from xlcverify.oracles.proofs import proof_files
 from xlcverify.support.budget import Budget
+from xlcverify.support.errors import PolicyWarning
 from xlcverify.tasks.case import Case
 
 SHARED_WITH_THE_ENGINE = [
@@ -162,6 +164,9 @@ def ask_everything(model, versus):
         *xv.explain(model, ROWS, smallest=True, **asked),
         *xv.explain(model, ROWS, kind="cxp", all=True, **asked),
     ]
+    with warnings.catch_warnings(action="ignore", category=PolicyWarning):
+        for names in (["home"], model.feature_names):
+            results += xv.certify(model, ROWS, no_flip=names, **asked)
     if model.is_additive and (versus or len(model.classes) == 2):
         results += xv.explain(model, ROWS, all=True, inflate=True, **asked)
         results += xv.explain(model, ROWS, rise_only=["age"], immutable=["curve"], **asked)

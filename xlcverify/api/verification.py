@@ -1,12 +1,16 @@
 """Checking another tool's explanations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self, Unpack
 
 from xlcverify.api.functions import public_function, require_model
+from xlcverify.api.sent_reasons import SentReasonsPlan
+from xlcverify.claims.sent_reasons import SharedCodes
+from xlcverify.claims.statements import Rank
 from xlcverify.formats.claims import read_claims
+from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import paths_among
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, Row, read_row
@@ -55,31 +59,59 @@ def plan_verify(
     *,
     tolerance: float | str | Fraction = DEFAULT_TOLERANCE,
     distribution: Any = None,
+    wording: StrPath | Mapping[str, Any] | None = None,
+    rank: Rank | None = None,
+    reference: Any = None,
+    top: int | None = None,
+    label: object = None,
+    shared_codes: SharedCodes = "best",
+    reason_columns: Iterable[str] = (),
+    precision: bool = True,
     **shared: Unpack[JUnitKeywords],
 ) -> VerifyPlan:
-    """Put claims to the oracles: a file's path, records as dicts, or this library's own results."""
+    """Put claims to the oracles: a file's path, records as dicts, or this library's own results.
+
+    A table of the reasons that were sent may be a file or a frame. The options from ``wording`` on
+    are for reasons, and say how they were chosen.
+    """
     settings = Settings.of(shared, JUnitKeywords)
     require_model(model)
-    require_file_for_options(settings, rows, distribution)
+    require_file_for_options(settings, rows, distribution, reference)
+    sent = SentReasonsPlan(
+        model,
+        settings,
+        wording=wording,
+        rank=rank,
+        reference=reference,
+        top=top,
+        label=label,
+        shared_codes=shared_codes,
+        reason_columns=reason_columns,
+        precision=precision,
+    )
     job = verify_job(
         model,
         settings,
         tolerance,
         marginals_of(distribution, model, settings),
         has_ids=settings.id_column is not None,
+        reasons=sent.options,
     )
     raws: Iterable[RawRow] = selected_rows(rows, model, settings)
     # A claim names the terms of its row, or only some columns of a link, so the rows come first.
     if model.has_text or model.dependence.links:
         by_number = {raw.number: raw for raw in raws}
         raws = by_number.values()
-        stated = read_claims(claims, model, lambda row: _in_features(model, by_number.get(row)))
+        stated = read_claims(
+            claims, model, lambda row: _in_features(model, by_number.get(row)), sent.tables
+        )
     else:
-        stated = read_claims(claims, model)
+        stated = read_claims(claims, model, tables=sent.tables)
+    stated, raws = sent.matched(stated, raws)
     pairs, unclaimed = paired(stated, raws, selected=settings.selection is not None)
-    inputs = paths_among(rows, claims, distribution)
+    inputs = paths_among(rows, claims, distribution, reference, wording)
     run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)
-    return VerifyPlan(run, unclaimed)
+    return VerifyPlan(replace(run, layout=sent.layout(stated)), unclaimed)
 
 
 verify = public_function(plan_verify, Verifications)

@@ -71,6 +71,49 @@ constraints = together(
         help="Print new values and bounds as multiples of this. Repeatable.",
     ),
 )
+reason_measure = together(
+    click.option(
+        "--rank",
+        type=click.Choice(["gap", "ffa", "shortfall"]),
+        help="By distance from the worst case, by FFA, or against the mean of --reference.  "
+        "[default: gap, or shortfall with --reference]",
+    ),
+    click.option(
+        "--reference",
+        type=paths.INPUT,
+        metavar="TABLE",
+        help="The rows whose mean a shortfall is against.",
+    ),
+    click.option(
+        "--wording",
+        type=paths.INPUT,
+        metavar="TABLE",
+        help="Your own codes and texts: feature, code, text.",
+    ),
+)
+sent_reasons = together(
+    reason_measure,
+    click.option(
+        "--top", type=int, metavar="N", help="So many reasons were due, if a row has them."
+    ),
+    click.option(
+        "--class", "label", metavar="LABEL", help="The decision that reasons were sent for."
+    ),
+    click.option(
+        "--shared-codes",
+        type=click.Choice(["best", "sum"]),
+        default="best",
+        help="Score a code that covers several features as the best of them, or as their sum.",
+    ),
+    click.option(
+        "--reason-columns",
+        multiple=True,
+        metavar="A,B",
+        callback=lambda _, __, texts: [name.strip() for text in texts for name in text.split(",")],
+        help="The table's columns of reasons, if their names do not show it.",
+    ),
+    without("precision", help="Leave out the reasons' precision, which is the dearest part."),
+)
 bundle = together(
     click.option(
         "-o",

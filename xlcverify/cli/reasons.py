@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from xlcverify.api.reasons import plan_reasons
-from xlcverify.cli import options, paths
+from xlcverify.cli import options
 from xlcverify.cli.arguments import RowArguments
 from xlcverify.formats.models.loading import format_suffix
 from xlcverify.support.errors import InputError
@@ -12,24 +12,7 @@ from xlcverify.support.text import literal, plural
 
 @click.command("reasons", epilog=options.ROWS_HELP)
 @click.option("--top", default=4, metavar="N", help="The most reasons for a row.")
-@click.option(
-    "--rank",
-    type=click.Choice(["gap", "ffa", "shortfall"]),
-    help="By distance from the worst case, by FFA, or against the mean of --reference.  "
-    "[default: gap, or shortfall with --reference]",
-)
-@click.option(
-    "--reference",
-    type=paths.INPUT,
-    metavar="TABLE",
-    help="The rows whose mean a shortfall is against.",
-)
-@click.option(
-    "--wording",
-    type=paths.INPUT,
-    metavar="TABLE",
-    help="Your own codes and texts: feature, code, text.",
-)
+@options.reason_measure
 @click.option("--class", "label", metavar="LABEL", help="Keep only the rows with this prediction.")
 @options.constraints
 @options.distribution

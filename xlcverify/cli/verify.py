@@ -14,7 +14,9 @@ from xlcverify.tasks.verify import DEFAULT_TOLERANCE
 
 
 @click.command(
-    "verify", epilog=f"{options.ROWS_HELP} CLAIMS is JSON Lines of records, or xpxlc's output."
+    "verify",
+    epilog=f"{options.ROWS_HELP} CLAIMS is JSON Lines of records, xpxlc's output, "
+    "or a table of the reasons that were sent.",
 )
 @click.option(
     "--tolerance",
@@ -24,6 +26,7 @@ from xlcverify.tasks.verify import DEFAULT_TOLERANCE
 )
 @options.flag("--require-all", help="Exit 3 if a row has no claim.")
 @options.distribution
+@options.sent_reasons
 @options.junit
 @options.row_arguments
 @click.argument("claims", type=paths.INPUT)

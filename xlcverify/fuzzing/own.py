@@ -15,6 +15,7 @@ from xlcverify.fuzzing import (
     links,
     metamorphic,
     recounts,
+    sent_reasons,
     skeptics,
 )
 from xlcverify.fuzzing.findings import Fault, Report, crash
@@ -48,6 +49,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         skeptics.checker,
         containers.containers,
         false_records.verification,
+        sent_reasons.letters,
         documents.documents,
         links.links,
     )

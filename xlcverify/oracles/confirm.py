@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from xlcverify.claims.sent_reasons import SentReasons
 from xlcverify.claims.statements import (
     Action,
     Claim,
@@ -36,6 +37,7 @@ from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.checks.precision import check_probable
 from xlcverify.oracles.checks.prediction import check_flips, check_prediction
 from xlcverify.oracles.checks.reasons import check_ranking
+from xlcverify.oracles.checks.sent_reasons import check_sent_reasons
 from xlcverify.oracles.checks.sets import SetChecks
 from xlcverify.oracles.columns import put_by_column
 from xlcverify.oracles.findings import Findings
@@ -54,6 +56,7 @@ CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
     Probable: check_probable,
     InflatedRules: check_inflated,
     Ranking: check_ranking,
+    SentReasons: check_sent_reasons,
     Action: check_action,
 }
 

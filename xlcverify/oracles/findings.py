@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from xlcverify.claims.sent_reasons import Appraisal
 from xlcverify.claims.statements import Claim
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.support.budget import OutOfBudgetError
@@ -23,12 +24,14 @@ class Findings:
 
     ``changes`` is the witness's cell for each feature of a confirmed CXp. Where one cell does not
     serve every CXp, ``witnesses`` has each one's cells and their class.
+    ``appraisal`` is what was found of reasons that somebody else gave.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
     upheld: list[Claim] = field(default_factory=list)
     changes: Mapping[str, str | None] = field(default_factory=dict)
     witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
+    appraisal: Appraisal | None = None
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

@@ -32,6 +32,8 @@ from xlcverify.model.rows import RawRow
 from xlcverify.oracles.columns import action_cells
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.meaning.stored import model_of, values_of
+from xlcverify.oracles.record_answers import answers_are_upheld
+from xlcverify.oracles.wording import words_for
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.numbers import digits, format_ratio, parse_number
 
@@ -54,7 +56,7 @@ class _Upheld:
     def __init__(
         self, record: Record, raw: RawRow, subject: RowSubject, findings: Sequence[Findings]
     ) -> None:
-        self.record, self.raw, self.subject, self._findings = record, raw, subject, findings
+        self.record, self.raw, self.subject, self.findings = record, raw, subject, findings
         self.names = model_of(subject).names
         self._claims = [claim for found in findings for claim in found.upheld]
 
@@ -75,7 +77,7 @@ class _Upheld:
     def of_the_cxps(self) -> Findings:
         """The findings that hold the witnesses of the listed CXps."""
         lists = self.claim(Explanations)
-        return next(found for found in self._findings if any(c is lists for c in found.upheld))
+        return next(found for found in self.findings if any(c is lists for c in found.upheld))
 
     def conditions(self) -> set[tuple[str, str]]:
         with_rules = (c for c in self._claims if isinstance(c, Explanations | Probable | Ranking))
@@ -229,8 +231,7 @@ def _words(upheld: _Upheld, index: int) -> Record:
     """The user's code and text for a feature: those of the most specific line that fits the row."""
     lines, name = upheld.claim(Ranking).wording, upheld.names[index]
     value, label = values_of(upheld.subject)[index], upheld.claim(Prediction).label
-    fitting = [(name, value, label), (name, value, ...), (name, ..., label), (name, ..., ...)]
-    code, text = next((lines[key] for key in fitting if key in lines), (None, None))
+    code, text = words_for(lines, name, value, label)
     return {"code": code, "text": text}
 
 
@@ -300,6 +301,7 @@ _RULES: dict[str, Callable[[_Upheld, Any], bool]] = {
     "precision": _precision,
     "precision_exact": _precision_exact,
     "rank": _rank,
+    "answers": lambda u, answers: answers_are_upheld(answers, u.names, u.findings),
 }
 """The keys that may say less than was upheld, or whose meaning depends on the record."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xlcverify.claims.policies import policy_lines
 from xlcverify.claims.text_domains import TEXT_DOMAINS
+from xlcverify.results.answers import yes_or_no
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.certificate import Certificate
@@ -13,6 +14,7 @@ from xlcverify.results.explanation import Explanation
 from xlcverify.results.precision import Precision
 from xlcverify.results.reasons import Reasons
 from xlcverify.results.rules import change_text, witness_at
+from xlcverify.results.verification import Verification
 from xlcverify.support.numbers import digits
 
 Cell = str | int | float | None
@@ -115,3 +117,29 @@ def reasons_layout(top: int, id_column: str | None) -> Layout:
         ]
 
     return Layout(["row", *ids, "prediction", "verdict", *each, *rest, "notes"], line)
+
+
+def answers_layout(id_column: str | None) -> Layout:
+    """What ``verify`` answers about each applicant's reasons."""
+    asked = ["rank", "reasons", "are_top", "in_order", "in_favour", "sufficient"]
+    asked += ["precision_lower", "precision_upper"]
+    ids = [id_column] if id_column else []
+
+    def line(result: Result | RowError) -> list[Cell]:
+        start: list[Cell] = [result.row, *(result.id for _ in ids)]
+        if isinstance(result, RowError):
+            return [*start, None, result.verdict, *[None] * len(asked), result.error]
+        cells: list[Cell] = [None] * len(asked)
+        if isinstance(result, Verification) and (answers := result.answers):
+            cells = [
+                answers.rank,
+                " | ".join(reason.reason for reason in answers.reasons),
+                yes_or_no(answers.are_top),
+                yes_or_no(answers.in_order),
+                " | ".join(answers.in_favour),
+                yes_or_no(answers.sufficient),
+                *(answers.precision or (None, None)),
+            ]
+        return [*start, result.prediction, result.verdict, *cells, _notes(result)]
+
+    return Layout(["row", *ids, "prediction", "verdict", *asked, "notes"], line)

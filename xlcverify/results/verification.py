@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from xlcverify.results.answers import Answers
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import Results
 from xlcverify.support.text import escaped
@@ -13,18 +14,22 @@ from xlcverify.support.text import escaped
 class Verification(Result):
     """One claim's verdict. ``claim`` counts from 1, and ``prediction`` is the model's own.
 
+    ``answers`` is what was found of its reasons, if it has any.
     ``_notes`` are those of the warnings that are about how the claim was read.
     """
 
     claim: int
+    answers: Answers | None = None
     _place: str
     _notes: tuple[str, ...] = ()
 
     def _fields(self) -> dict[str, Any]:
-        return {"claim": self.claim}
+        return {"claim": self.claim} | ({"answers": self.answers.to_dict()} if self.answers else {})
 
     def _body(self) -> Iterator[str]:
         yield f"Claim {self.claim}, from {escaped(self._place)}"
+        if self.answers:
+            yield from self.answers._lines()
 
 
 def without_repeated_notes(

@@ -61,7 +61,7 @@ _GROUPS = {
     ("derived",): "belongs inside 'action'; move it there",
     ("narrowed",): "belongs inside a rule of 'inflated'; move it there",
     ("reasons", "rank", "top", "sufficient", "addition", "reference"): (
-        "belongs to reasons, which are confirmed from their bundle; use 'reasons -o' and 'recheck'"
+        "belongs to reasons; add 'reasons', or remove it"
     ),
     ("rows", "inexact"): "belongs to a mean over rows; give each row's own record",
 }

@@ -49,8 +49,9 @@ def _delta(keys: Keys) -> Fraction | None:
     return exact
 
 
-def read_precision(model: Model, keys: Keys) -> StatedPrecision | None:
-    fixed = keys.take("explanation", partial(feature_set, model))
+def read_precision(model: Model, keys: Keys, of: int | None = None) -> StatedPrecision | None:
+    """It is ``of`` the record's ``explanation``, unless another set is given."""
+    fixed = keys.take("explanation", partial(feature_set, model)) if of is None else of
     if fixed is None:
         return None
     interval = keys.take("precision", _interval)

@@ -12,7 +12,7 @@ from xlcverify.formats.claims.columns import record_in_view
 from xlcverify.formats.claims.features import by_feature, cell
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
-from xlcverify.formats.claims.precision import read_precision
+from xlcverify.formats.claims.reasons import precision_beside, read_reasons
 from xlcverify.formats.claims.stated import Ends, Stated, StatedLists
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import Row
@@ -48,8 +48,6 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         raise InputError("'row' is required; add it, counting from 1")
     if error := keys.take("error", _error):
         return Stated(number=number, place=place, row=row, error=error)
-    if keys.has("reasons"):
-        raise InputError("reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'")
     model = view_of(whole)
     if whole.has_text or whole.dependence.links:
         if (own := in_row(row)) is None:
@@ -60,6 +58,7 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
 
     action = read_action(model, keys, whole)
     shares = read_shares(model, keys)
+    reasons = read_reasons(model, keys)
     lists, sizes = StatedLists(), None
     if action is None:
         lists = read_lists(model, keys)
@@ -81,14 +80,15 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         shares=shares,
         roles=read_roles(model, keys),
         policies=keys.take("policies", partial(decided_policies, model, whole)) or (),
-        precision=read_precision(model, keys),
+        precision=precision_beside(model, keys, reasons),
+        reasons=reasons,
     )
 
     about_axps = any((shares, claim.roles, claim.inflated, claim.policies))
     if about_axps:
         keys.says("kind", kind_named, "axp")
     keys.says("complete", js.flag, False)  # It says only that no list is known to be whole.
-    if not any((about_axps, claim.listings, sizes, action, claim.precision)):
+    if not any((about_axps, claim.listings, sizes, action, claim.precision, reasons)):
         raise InputError(
             "the record claims nothing; give it 'explanations', 'ffa' or 'explanation'"
         )

@@ -7,15 +7,20 @@ from typing import Any
 
 from xlcverify.formats import files, json_lines, strict_json
 from xlcverify.formats.claims.records import InRow, from_record
+from xlcverify.formats.claims.sent import SentTables
 from xlcverify.formats.claims.stated import Stated
 from xlcverify.formats.claims.xpxlc_lines import from_lines
 from xlcverify.model.classifier import Model
 from xlcverify.support.errors import InputError
 
 
-def _from_file(model: Model, in_row: InRow, path: files.StrPath) -> list[Stated]:
+def _from_file(
+    model: Model, in_row: InRow, path: files.StrPath, tables: SentTables | None
+) -> list[Stated]:
     """The first line that is neither empty nor a comment tells the two forms apart."""
     with files.open_binary(path) as stream, files.decoded(stream) as text, files.file_errors(path):
+        if tables is not None and tables.is_in(stream, path):
+            return tables.from_file(stream, path)
         head: list[str] = []
         for line in text:
             head.append(line)
@@ -52,14 +57,19 @@ def _from_objects(model: Model, in_row: InRow, source: Any) -> list[Stated]:
     return claims
 
 
-def read_claims(source: Any, model: Model, in_row: InRow = lambda _: None) -> list[Stated]:
-    """From a file's path, or from records and results."""
+def read_claims(
+    source: Any, model: Model, in_row: InRow = lambda _: None, tables: SentTables | None = None
+) -> list[Stated]:
+    """From a file's path, or from records and results. With ``tables``, also from a table of reasons."""
+    if tables is not None and tables.is_frame(source):
+        return tables.from_frame(source)
     if isinstance(source, str | os.PathLike):
-        claims, name = _from_file(model, in_row, source), files.display_name(source)
+        claims, name = _from_file(model, in_row, source, tables), files.display_name(source)
     else:
         claims, name = _from_objects(model, in_row, source), "the claims"
     if not claims:
         raise InputError(
-            f"{name}: there are no claims; give JSON Lines of records, or xpxlc's Expl: lines"
+            f"{name}: there are no claims; give JSON Lines of records, xpxlc's Expl: lines, "
+            "or a table of reasons with --id"
         )
     return claims

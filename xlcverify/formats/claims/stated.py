@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from xlcverify.claims.statements import Action, Inflated, Kind, Listing, Minimality
+from xlcverify.formats.claims.stated_reasons import StatedReasons
 from xlcverify.model.classifier import Value
 
 Cells = Mapping[int, str | None]
@@ -97,6 +98,7 @@ class Stated:
     ``values`` has, for each feature of an ``Expl:`` line, the values that its text can stand for.
     ``error`` is why this claim alone cannot be judged. ``notes`` name what was skipped.
     If it ``is_unconstrained``, it is about the model without its links and exclusions.
+    If it ``is_from_table``, it may have an ``id`` and no ``row`` until its row has been found.
     """
 
     number: int
@@ -117,6 +119,8 @@ class Stated:
     roles: StatedRoles | None = None
     policies: Sequence[Forbid | MaxSize] = ()
     precision: StatedPrecision | None = None
+    reasons: StatedReasons | None = None
+    is_from_table: bool = False
     notes: tuple[str, ...] = ()
     is_unconstrained: bool = False
 

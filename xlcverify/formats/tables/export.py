@@ -35,6 +35,11 @@ def _csv_cell(cell: Cell) -> Cell:
     return ("'" if _FORMULA.match(text := prose(cell)) else "") + text
 
 
+def as_written(cell: str) -> str:
+    """A cell of an export, without the apostrophe that kept it from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def table_suffix(path: StrPath) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".xlsx"):

@@ -9,6 +9,7 @@ from xlcverify.oracles.checks.inquiry import Inquiry
 from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.blocks.judge import BlockJudge
 from xlcverify.oracles.judges.blocks.regions import Block, Patch
+from xlcverify.oracles.judges.judge import Judge
 from xlcverify.oracles.meaning.grids import DOWN
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.support.bit_sets import mask_of
@@ -37,6 +38,20 @@ def _moves(block: Block, at: int) -> Iterator[Patch]:
                 yield block.single(at, number)
 
 
+def gaps_alone(judge: Judge) -> list[Fraction]:
+    """How far the lead falls when each feature alone moves. They hold once the basis is proved."""
+    assert isinstance(judge, BlockJudge)
+    (versus,) = judge.rivals
+    gaps = list(versus.gaps)
+    for block in versus.blocks:
+        own, lead = versus.own_region(block), versus.own_lead(block)
+        for at, place in enumerate(block.places):
+            for patch in polled(_moves(block, at), judge.budget):
+                if (moved := block.floor([*own[:at], patch, *own[at + 1 :]])) is not None:
+                    gaps[place] = max(gaps[place], lead - moved)
+    return gaps
+
+
 class _ReasonChecks:
     def __init__(self, judge: BlockJudge, claim: Ranking) -> None:
         self._judge, self._claim = judge, claim
@@ -48,14 +63,7 @@ class _ReasonChecks:
             return self._claim.ffa
         if self._claim.rank != "gap":
             raise OutOfBudgetError("a shortfall is not defined for a model with blocks")
-        gaps = list(self._versus.gaps)
-        for block in self._versus.blocks:
-            own, lead = self._versus.own_region(block), self._versus.own_lead(block)
-            for at, place in enumerate(block.places):
-                for patch in polled(_moves(block, at), self._judge.budget):
-                    if (moved := block.floor([*own[:at], patch, *own[at + 1 :]])) is not None:
-                        gaps[place] = max(gaps[place], lead - moved)
-        return gaps
+        return gaps_alone(self._judge)
 
     def ranking(self) -> str:
         judge, claim = self._judge, self._claim

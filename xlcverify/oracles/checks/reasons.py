@@ -29,6 +29,17 @@ def _mean(feature: Feature, index: int, reference: Distribution) -> Fraction:
     return known[feature]
 
 
+def gaps_of(w: Witnesses) -> list[Fraction]:
+    """They hold once the floors are proved."""
+    return [abs(own - floor.term) for own, floor in zip(w.terms, w.worst, strict=True)]
+
+
+def shortfalls_of(w: Witnesses, reference: Distribution) -> list[Fraction]:
+    means = (_mean(feature, index, reference) for index, feature in enumerate(w.features))
+    sign = 1 if w.positive else -1
+    return [sign * (own - mean) for own, mean in zip(w.terms, means, strict=True)]
+
+
 class ReasonChecks:
     def __init__(self, witnesses: Witnesses, prover: Prover, claim: Ranking) -> None:
         self._w, self._prover, self._claim = witnesses, prover, claim
@@ -39,11 +50,7 @@ class ReasonChecks:
         self._prover.prove_floors()
         if claim.rank == "ffa":
             return claim.ffa
-        if claim.rank == "gap":
-            return [abs(own - floor.term) for own, floor in zip(w.terms, w.worst, strict=True)]
-        means = (_mean(feature, index, claim.reference) for index, feature in enumerate(w.features))
-        sign = 1 if w.positive else -1
-        return [sign * (own - mean) for own, mean in zip(w.terms, means, strict=True)]
+        return gaps_of(w) if claim.rank == "gap" else shortfalls_of(w, claim.reference)
 
     def ranking(self) -> str:
         w, claim, true = self._w, self._claim, self._true_scores()

@@ -21,6 +21,9 @@ from xlcverify.tasks.job import Job
 from xlcverify.tasks.settings import Settings
 from xlcverify.tasks.verify.explanations import check_explanations
 from xlcverify.tasks.verify.precision import check_precision, distribution_for
+from xlcverify.tasks.verify.reason_claims import completed
+from xlcverify.tasks.verify.reason_options import NO_REASON_OPTIONS, ReasonOptions
+from xlcverify.tasks.verify.reasons import check_reasons
 from xlcverify.tasks.verify.rows import check_bounds, require_same_id, require_same_values
 from xlcverify.tasks.verify.truth import Truth
 from xlcverify.tasks.verify.values import check_values
@@ -37,6 +40,7 @@ class Verify:
     tolerance: Fraction
     distribution: Distribution
     has_ids: bool
+    reasons: ReasonOptions = NO_REASON_OPTIONS
 
     def __call__(self, pair: tuple[RawRow, Stated]) -> Verification | RowError:
         raw, claim = pair
@@ -47,10 +51,14 @@ class Verify:
 
     def _judge(self, raw: RawRow, claim: Stated, case: Case) -> Verification:
         with located(claim.place):
+            claim = completed(case, claim, self.reasons)
             notes = (*claim.notes, *self._check(raw, claim, case))
+            answers = check_reasons(case, claim, self.reasons, self.distribution, self.tolerance)
         case.rounding.warn_of_lists(claim.listings)
         case.warnings += notes
-        return Verification(**case.head(), claim=claim.number, _place=claim.place, _notes=notes)
+        return Verification(
+            **case.head(), claim=claim.number, answers=answers, _place=claim.place, _notes=notes
+        )
 
     def _check(self, raw: RawRow, claim: Stated, case: Case) -> list[str]:
         """Leaves its findings in the case, and returns notes on how the claim was taken."""
@@ -94,6 +102,7 @@ def verify_job(
     distribution: Distribution,
     *,
     has_ids: bool = False,
+    reasons: ReasonOptions = NO_REASON_OPTIONS,
 ) -> Verify:
     if settings.versus is not None:
         with located("versus"):
@@ -102,4 +111,4 @@ def verify_job(
         exact = number_of(tolerance, Grid())
         if exact is None or not 0 <= exact < 1:
             raise InputError("give a number from 0 up to 1")
-    return Verify(model, settings, exact, distribution, has_ids)
+    return Verify(model, settings, exact, distribution, has_ids, reasons)

@@ -45,6 +45,8 @@ TEXTS = {
     "points.csv": 'feature,bin,points\nbase,,600\nage,"[18, 30)",-5\nage,>= 30,9\nage,< 18,-9\nage,missing,0\n'
     "home,own,7\nhome,other,0\n",
     "wording.csv": "feature,code,text,value,class\nage,1,Young,missing,no\nhousing,2,Rents,rent,\n",
+    "sent.csv": "id,reason_1,reason_2\nA,02,income\nB,1;2,\nC,,\n",
+    "ranked.csv": "id,code,rank\nB,2,2\nB,Young,1\nA,age,1\n",
     "shares.csv": "housing,age,income\n0.1,-0.5,2\n0,0,1\n1,2,3\n",
     "campaign.toml": 'seed = 1\nreplay = "absent"\nwithout = ["wide"]\nkeep-going = true\n',
 }
@@ -90,6 +92,10 @@ COMMANDS = {
     "edits.jsonl": "verify text.json rows.csv edits.jsonl",
     "wording.csv": "reasons model.json rows.csv --wording wording.csv",
     "advice.jsonl": "verify model.json rows.csv advice.jsonl",
+    **{
+        name: f"verify model.json rows.csv {name} --id id --wording wording.csv"
+        for name in ("sent.csv", "ranked.csv", "letters.csv", "reasons.jsonl")
+    },
     "stored.json": "show stored.json",
     "m.xlc": _XLC,
     "m.xmap": _XLC,
@@ -137,6 +143,8 @@ def write_valid_files() -> None:
     Path("ffa.jsonl").write_text("".join(lines[:3]))
     advice = (xv.explain(model, "rows.csv", **{key: True})[0] for key in ("inflate", "actionable"))
     Path("advice.jsonl").write_text("".join(json.dumps(found.to_dict()) + "\n" for found in advice))
+    reasons = xv.reasons(model, "rows.csv", wording="wording.csv", export="letters.csv").to_dicts()
+    Path("reasons.jsonl").write_text("".join(json.dumps(record) + "\n" for record in reasons))
     Path("claims.jsonl").write_text("".join(lines[::3]))
 
 

@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 import pytest
@@ -41,6 +42,7 @@ TABLES = {
     "classes": "x,y,ref\n0.5,1,A\n-1,1,B\n",
     "trees": "x,c,ref\n2,a,A\n0,b,B\n",
 }
+WORDING = "feature,code,text\nincome,01,Income\ndebt,02,Debt\narrears,03,Arrears\n"
 COMMANDS = [
     ("binary", "explain"),
     ("binary", "explain --all"),
@@ -57,6 +59,10 @@ COMMANDS = [
     ("binary", "paxp --delta 0.8 --minimal smallest --distribution TABLE"),
     ("binary", "precision --features income"),
     ("binary", "certify --delta 0.8 --forbid debt --forbid idle --max-size 2"),
+    ("binary", "reasons --top 1 --wording WORDING"),
+    ("binary", "reasons --top 2 --rank ffa --immutable arrears"),
+    ("binary", "reasons --reference TABLE --distribution TABLE"),
+    ("classes", "reasons --versus high"),
     ("classes", "explain --kind cxp --all"),
     ("classes", "explain --versus high --inflate"),
     ("classes", "certify"),
@@ -89,8 +95,10 @@ class Written(NamedTuple):
     records: list
 
     def outcome(self, record):
+        unused = () if "reasons" in record else ("wording", "reference")
+        options = {key: value for key, value in self.options.items() if key not in unused}
         try:
-            (result,) = xv.verify(self.model, self.table, record, **self.options)
+            (result,) = xv.verify(self.model, self.table, record, **options)
         except xv.InputError:
             return "error"
         return result.verdict
@@ -100,10 +108,13 @@ def write(folder, kind, command):
     model, table = folder / "model.json", folder / "rows.csv"
     model.write_text(json.dumps(MODELS[kind]))
     table.write_text(TABLES[kind])
-    name, *words = [table if word == "TABLE" else word for word in command.split()]
+    (wording := folder / "wording.csv").write_text(WORDING)
+    files = {"TABLE": table, "WORDING": wording}
+    name, *words = [files.get(word, word) for word in command.split()]
     output = cli(name, model, table, *words, "--id", "ref", "--json").stdout
     options = {"id_column": "ref"}
-    options |= {"distribution": table} if table in words else {}
+    for flag, value in pairwise(words):
+        options |= {flag.removeprefix("--"): value} if value in files.values() else {}
     options |= {"tolerance": "0.01"} if "estimate" in words else {}
     found = [json.loads(line) for line in output.splitlines()]
     assert len(found) == 2
@@ -195,6 +206,16 @@ def wrong_margins(margin, record, model):
     return [-1] if exactly_right else [-1, 0]
 
 
+def wrong_top(top, record, model):
+    """A larger number is true as well if the row has no further reason."""
+    given = len(record["reasons"])
+    return [given - 1, *([top + 1] if top == 1 else [])]
+
+
+def other_features(name, record, model):
+    return [other for other in model.feature_names if other != name]
+
+
 # For each key, false values made from its true value, its record and the model.
 FALSE = {
     "row": constant(0, 3),
@@ -241,6 +262,17 @@ FALSE = {
     "action.immutable": frozen,
     "action.rise_only": one_way(1),
     "action.fall_only": one_way(-1),
+    "rank": lambda rank, *_: ["best", *({"gap", "ffa", "shortfall"} - {rank})],
+    "top": wrong_top,
+    "reference": constant("other.csv"),
+    "sufficient": lambda sufficient, *_: [not sufficient],
+    "addition": lambda names, _, model: toggled(names, model),
+    "reasons.feature": other_features,
+    "reasons.condition": constant("income is missing", "debt is missing"),
+    "reasons.score": lambda score, *_: [shifted(score, "0.001")],
+    "reasons.score_exact": lambda score, *_: [shifted(score, "-1e-30")],
+    "reasons.code": constant("99"),
+    "reasons.text": constant("Bad luck"),
     "policies.policy": constant("forbid nothing", "be fair"),
     "policies.status": lambda status, *_: {"kept", "breached"} - {status},
 }
@@ -254,6 +286,8 @@ NEEDS = {
     "count": ["kind", "complete", "exact"],
     "explanations": ["kind"],
     "explanation": ["precision_exact"],
+    "reasons": ["rank", "reference"],
+    **dict.fromkeys(("top", "sufficient", "addition"), ("reasons", "rank", "reference")),
 }
 
 
@@ -319,11 +353,10 @@ def test_no_key_of_ours_may_hold_nonsense(key):
 
 
 def test_verify_knows_the_keys_of_the_records_that_it_refuses(tmp_path):
-    reasons = write(tmp_path, "binary", "reasons --reference TABLE --distribution TABLE")
+    written = write(tmp_path, "binary", "ffa")
     mean = json.loads(cli("ffa", *case("mixed"), "--mean", "--json").stdout.splitlines()[0])
-    for record in (reasons.records[0], mean):
-        assert record.keys() <= OURS
-        assert reasons.outcome(record) == "error"
+    assert mean.keys() <= OURS
+    assert written.outcome(mean) == "error"
 
 
 def test_verify_knows_every_key_that_the_manual_gives_a_record():

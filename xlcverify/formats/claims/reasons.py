@@ -1,12 +1,13 @@
 """The keys of a record of ``reasons``."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import get_args
 
 from xlcverify.claims.sent_reasons import SentReason
 from xlcverify.claims.statements import Rank
 from xlcverify.formats import strict_json as js
-from xlcverify.formats.claims.features import feature_set
+from xlcverify.formats.claims.features import feature_set, first_name
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.precision import read_precision
 from xlcverify.formats.claims.stated import StatedPrecision
@@ -30,6 +31,10 @@ def _reason(place: int, value: object) -> StatedReason:
     )
 
 
+def _features(model: Model, reasons: Sequence[StatedReason]) -> int:
+    return feature_set(model, [reason.sent.feature for reason in reasons])
+
+
 def _reasons(model: Model, values: object) -> list[StatedReason]:
     if len(js.sequence(values)) > MOST_REASONS:
         raise InputError(f"they are over the limit of {MOST_REASONS:,}; give the top ones")
@@ -37,7 +42,7 @@ def _reasons(model: Model, values: object) -> list[StatedReason]:
     for place, value in enumerate(js.sequence(values), 1):
         with located(f"reason {place}"):
             reasons.append(_reason(place, value))
-    feature_set(model, [reason.sent.feature for reason in reasons])
+    _features(model, reasons)  # This refuses an unknown feature, and one that is there twice.
     return reasons
 
 
@@ -75,6 +80,8 @@ def read_reasons(model: Model, keys: Keys) -> StatedReasons | None:
         raise InputError(
             f"'top' is {stated.top}, and there are {plural(len(reasons), 'reason')}; correct it"
         )
+    if repeated := (stated.addition or 0) & _features(model, reasons):
+        raise InputError(f"'addition' has the reason {first_name(model, repeated)}; remove it")
     if stated.rank == "ffa" and stated.reference is not None:
         raise InputError("'reference' is for a shortfall, and 'rank' is ffa; remove one of them")
     return stated
@@ -90,5 +97,4 @@ def precision_beside(
         raise InputError("'explanation' stands beside 'reasons'; give it another line")
     if not keys.has("precision", "precision_exact"):
         return None
-    fixed = feature_set(model, [reason.sent.feature for reason in stated.reasons])
-    return read_precision(model, keys, of=fixed)
+    return read_precision(model, keys, of=_features(model, stated.reasons))

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from xlcverify.claims.distribution import UNIFORM
 from xlcverify.claims.statements import Rank
 from xlcverify.formats.claims.stated import Ends, Stated, StatedPrecision
 from xlcverify.formats.claims.stated_reasons import StatedReason, StatedReasons
@@ -33,7 +32,7 @@ def _require_tables(said: StatedReasons, options: ReasonOptions) -> None:
         raise InputError(
             "its reasons have codes or texts; give their table with --wording (wording in Python)"
         )
-    if measure_of(said, options) == "shortfall" and options.reference is UNIFORM:
+    if measure_of(said, options) == "shortfall" and options.reference.counts is None:
         table = "a table" if said.reference is None else quoted(said.reference)
         raise InputError(f"its reasons are ranked against {table}; give that with --reference")
     given = options.reference.name.removeprefix("marginals of ")

@@ -28,14 +28,14 @@ class ReasonOptions:
             object.__setattr__(self, "top", whole_number("top", self.top, 1, MOST_REASONS))
         if self.rank not in (None, *get_args(Rank)):
             raise InputError(f"the rank is {self.rank!r}; give {', '.join(get_args(Rank))}")
-        if self.rank and (self.rank == "shortfall") == (self.reference is UNIFORM):
+        if self.rank and (self.rank == "shortfall") == (self.reference.counts is None):
             raise InputError("ranking by shortfall needs a reference table, and no other takes one")
         if self.shared_codes not in get_args(SharedCodes):
             raise InputError(f"shared_codes is {self.shared_codes!r}; give 'best' or 'sum'")
 
     @property
     def measure(self) -> Rank:
-        return self.rank or ("gap" if self.reference is UNIFORM else "shortfall")
+        return self.rank or ("gap" if self.reference.counts is None else "shortfall")
 
     @property
     def are_given(self) -> bool:

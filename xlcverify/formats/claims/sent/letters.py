@@ -69,9 +69,9 @@ class Letters:
                 raise InputError("give each reason's rank as a whole number, the lowest first")
         return int(rank)
 
-    def _add(self, sent: list[SentReason], line: Line, *, is_alone: bool) -> None:
+    def _add(self, sent: list[SentReason], line: Line, rank: int | None, *, is_alone: bool) -> None:
         """Add the line's reasons to those of its letter. It ``is_alone`` if the letter has no other line."""
-        rank, reasons = self._columns.rank, list(self._reasons_on(line))
+        reasons = list(self._reasons_on(line))
         if len(reasons) > 1 and rank is None and not is_alone:
             raise InputError(
                 "it has several reasons, and its applicant has several lines, which may be one letter "
@@ -90,6 +90,8 @@ class Letters:
     def _claim(self, lines: Sequence[Line]) -> Stated | None:
         """None if the letter has no reasons. A reason that cannot be read is an error for it alone."""
         first, rank = lines[0], self._columns.rank
+        if rank is not None and not any(line.cells[rank].strip() for line in lines):
+            rank = None
         claim = Stated(
             number=0,
             place=first.place,
@@ -100,7 +102,7 @@ class Letters:
         sent: list[SentReason] = []
         for line in lines:
             try:
-                self._add(sent, line, is_alone=len(lines) == 1)
+                self._add(sent, line, rank, is_alone=len(lines) == 1)
             except InputError as error:
                 return replace(claim, place=line.place, error=str(error))
         reasons = [StatedReason(reason) for reason in sorted(sent, key=lambda one: one.place)]

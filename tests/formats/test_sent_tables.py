@@ -49,7 +49,7 @@ def saved(tmp_path):
         "Letters of May\n\nID;ReasonCode2;ReasonCode1\n007;7;1\n008;0;4\n009;-;N/A\n",
         "id,RC1,RC10,RC2\n7,1.0,7.0,\n8.0,,4.0,\n",
         "id,secondary reason,primary reason\n007,recent  ARREARS,Income\n008,,debt\n",
-        "id,code_1,reason_1,reason_1_points,code_2,zip_code\n007,01,x,9,07,04\n008,,debt,1,,01\n",
+        "id,code_1,reason_1,reason_1_points,code_2,zip_code\n007,01,x,9,07,04\n008,-,debt,1,,01\n",
         'id,reason_codes\n007,"01, 07"\n008,04\n009,\n',
         "id,reasons\n007,01|07\n008,04;\n",
         "id,codes\n007,1 7\n008,4\n",

@@ -154,7 +154,7 @@ ROWS = [
 
 
 def ask_everything(model, versus):
-    """``verify`` gets back the records of the other commands, but for reasons, which it does not read."""
+    """``verify`` gets back the records of the other commands."""
     asked = {"versus": versus} if versus else {}
     results = [
         *xv.certify(model, ROWS, **asked),
@@ -167,7 +167,9 @@ def ask_everything(model, versus):
         results += xv.explain(model, ROWS, rise_only=["age"], immutable=["curve"], **asked)
         results += xv.explain(model, ROWS, immutable=model.feature_names, **asked)
         results += xv.paxp(model, ROWS, delta=0.7, **asked)
-        assert xv.reasons(model, ROWS, reference=ROWS, distribution=ROWS, **asked).certified
+        tables = {"reference": ROWS, "distribution": ROWS}
+        reasons = xv.reasons(model, ROWS, **tables, **asked)
+        assert reasons.certified and xv.verify(model, ROWS, reasons, **tables).certified
         with pytest.MonkeyPatch.context() as patch:  # As if no list could be confirmed.
             patch.setattr(Case, "checkable", 0)
             results += xv.ffa(model, ROWS, versus=versus)

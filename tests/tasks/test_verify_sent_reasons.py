@@ -13,6 +13,10 @@ import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from strategies import models_and_rows
 from support import case, cli, crowded, document, records, refusal, switch, switches
 
@@ -285,3 +289,30 @@ def test_options_that_would_do_nothing_are_refused(tmp_path):
     claims.write_text('{"row": 1, "axps": [["income", "debt"]]}')
     assert "no claim has reasons" in refusal("verify", *MIXED, claims, "--top", 4)
     assert "needs a reference" in refusal("verify", *MIXED, claims, "--rank", "shortfall")
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore:some columns seem to depend")
+def test_a_lenders_codes_on_german_are_certified_unless_one_was_swapped(data):
+    """The lender ranks by points lost, which it measures on the pipeline itself."""
+    frame = pd.read_csv(data / "tables" / "german.csv.gz", keep_default_na=False)
+    rows, text = frame.iloc[:, :-1], make_column_selector(dtype_exclude="number")
+    steps = make_column_transformer((OneHotEncoder(), text), remainder=StandardScaler())
+    pipeline = make_pipeline(steps, LogisticRegression(max_iter=500)).fit(rows, frame["class"])
+    declined = rows[pipeline.predict(rows) == "bad"]
+    wording = {name: (f"{place:03}", name) for place, name in enumerate(rows, 1)}
+    lost = pd.DataFrame(index=declined.index)
+    for name, (code, _) in wording.items():
+        values = sorted(set(rows[name]))
+        tried = values if isinstance(values[0], str) else [values[0], values[-1]]
+        moved = [pipeline.decision_function(declined.assign(**{name: value})) for value in tried]
+        lost[code] = pd.DataFrame(moved).max().to_numpy() - pipeline.decision_function(declined)
+    ranked = [lost.loc[index].sort_values(ascending=False).index for index in lost.index]
+    swapped = [place % 10 == 0 for place in range(len(ranked))]
+    letters = [[*codes[:3], codes[3 + wrong]] for codes, wrong in zip(ranked, swapped, strict=True)]
+    sent = pd.DataFrame({"row": declined.index + 1, "codes": letters})
+
+    options = {"wording": wording, "label": "bad", "top": 4, "precision": False}
+    results = xv.verify(xv.from_sklearn(pipeline, rows), rows, sent, **options)
+    assert len(results) > 100 and not results.unclaimed
+    assert [r.verdict for r in results] == ["refuted" if s else "certified" for s in swapped]

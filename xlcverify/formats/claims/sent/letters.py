@@ -6,7 +6,7 @@ reason on each line, and all the lines of an applicant make a letter.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from xlcverify.claims.sent_reasons import SentReason
 from xlcverify.formats import strict_json as js
@@ -53,14 +53,16 @@ class Letters:
             read.add(self._columns.rank)
         self._notes = skipped_note(table, read, features)
         # Looked up by type as well, since the number 1 and the text 1 may be different codes.
-        self._reasons_in = cache(lambda _, cell: labels.reasons_in(cell))
+        self._reasons_in = lru_cache(1 << 16, typed=True)(labels.reasons_in)
 
     def _reasons_on(self, line: Line) -> Iterator[SentReason]:
         for slot in self._columns.slots:
-            column = next((place for place in slot if line.cells[place].strip()), slot[0])
-            cell = line.cells[column]
-            with located(f"column {quoted(self._table.header[column])}"):
-                yield from self._reasons_in(type(cell), cell)
+            for column in slot:
+                with located(f"column {quoted(self._table.header[column])}"):
+                    reasons = self._reasons_in(line.cells[column])
+                if reasons:
+                    yield from reasons
+                    break
 
     def _rank_on(self, line: Line, column: int) -> int:
         with located(f"column {quoted(self._table.header[column])}"):

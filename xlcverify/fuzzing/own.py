@@ -16,6 +16,7 @@ from xlcverify.fuzzing import (
     metamorphic,
     no_flip,
     recounts,
+    sent_reasons,
     skeptics,
 )
 from xlcverify.fuzzing.findings import Fault, Report, crash
@@ -51,6 +52,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         no_flip.no_flip,
         containers.containers,
         false_records.verification,
+        sent_reasons.letters,
         documents.documents,
         links.links,
         whole_model,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from xlcverify.claims.sent_reasons import Appraisal
 from xlcverify.claims.statements import Breach, Claim
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.support.budget import OutOfBudgetError
@@ -24,6 +25,7 @@ class Findings:
     ``changes`` is the witness's cell for each feature of a confirmed CXp. Where one cell does not
     serve every CXp, ``witnesses`` has each one's cells and their class. ``breach`` is the witness
     for a ``NoFlip`` that flips.
+    ``appraisal`` is what was found of reasons that somebody else gave.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
@@ -31,6 +33,7 @@ class Findings:
     changes: Mapping[str, str | None] = field(default_factory=dict)
     witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
     breach: Breach | None = None
+    appraisal: Appraisal | None = None
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

@@ -33,6 +33,8 @@ from xlcverify.model.rows import RawRow
 from xlcverify.oracles.columns import action_cells
 from xlcverify.oracles.findings import Findings
 from xlcverify.oracles.meaning.stored import model_of, values_of
+from xlcverify.oracles.record_answers import answers_are_upheld
+from xlcverify.oracles.wording import words_for
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.numbers import digits, format_ratio, parse_number
 
@@ -55,7 +57,7 @@ class _Upheld:
     def __init__(
         self, record: Record, raw: RawRow, subject: RowSubject, findings: Sequence[Findings]
     ) -> None:
-        self.record, self.raw, self.subject, self._findings = record, raw, subject, findings
+        self.record, self.raw, self.subject, self.findings = record, raw, subject, findings
         self.names = model_of(subject).names
         self._claims = [claim for found in findings for claim in found.upheld]
 
@@ -75,7 +77,7 @@ class _Upheld:
 
     def findings_on(self, kind: type[Claim]) -> Findings:
         claim = self.claim(kind)
-        return next(found for found in self._findings if any(c is claim for c in found.upheld))
+        return next(found for found in self.findings if any(c is claim for c in found.upheld))
 
     def of_the_cxps(self) -> Findings:
         """The findings that hold the witnesses of the listed CXps."""
@@ -242,8 +244,7 @@ def _words(upheld: _Upheld, index: int) -> Record:
     """The user's code and text for a feature: those of the most specific line that fits the row."""
     lines, name = upheld.claim(Ranking).wording, upheld.names[index]
     value, label = values_of(upheld.subject)[index], upheld.claim(Prediction).label
-    fitting = [(name, value, label), (name, value, ...), (name, ..., label), (name, ..., ...)]
-    code, text = next((lines[key] for key in fitting if key in lines), (None, None))
+    code, text = words_for(lines, name, value, label)
     return {"code": code, "text": text}
 
 
@@ -314,6 +315,7 @@ _RULES: dict[str, Callable[[_Upheld, Any], bool]] = {
     "precision": _precision,
     "precision_exact": _precision_exact,
     "rank": _rank,
+    "answers": lambda u, answers: answers_are_upheld(answers, u.names, u.findings),
 }
 """The keys that may say less than was upheld, or whose meaning depends on the record."""
 

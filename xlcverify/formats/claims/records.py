@@ -13,7 +13,7 @@ from xlcverify.formats.claims.features import by_feature, cell
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
 from xlcverify.formats.claims.no_flip import read_no_flip
-from xlcverify.formats.claims.precision import read_precision
+from xlcverify.formats.claims.reasons import precision_beside, read_reasons
 from xlcverify.formats.claims.stated import Ends, Stated, StatedLists, StatedNoFlip
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import Row
@@ -49,8 +49,6 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         raise InputError("'row' is required; add it, counting from 1")
     if error := keys.take("error", _error):
         return Stated(number=number, place=place, row=row, error=error)
-    if keys.has("reasons"):
-        raise InputError("reasons are confirmed from their bundle; use 'reasons -o' and 'recheck'")
     model = view_of(whole)
     if whole.has_text or whole.dependence.links:
         if (own := in_row(row)) is None:
@@ -61,6 +59,7 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
 
     action = read_action(model, keys, whole)
     shares = read_shares(model, keys)
+    reasons = read_reasons(model, keys)
     lists, sizes = StatedLists(), None
     if action is None:
         lists = read_lists(model, keys)
@@ -86,7 +85,8 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         roles=read_roles(model, keys),
         policies=[policy for policy in policies if not isinstance(policy, StatedNoFlip)],
         no_flips=[policy for policy in policies if isinstance(policy, StatedNoFlip)],
-        precision=read_precision(model, keys),
+        precision=precision_beside(model, keys, reasons),
+        reasons=reasons,
     )
 
     rules_on_flips = any(said.flips is not None for said in claim.no_flips)
@@ -94,7 +94,7 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
     if about_axps:
         keys.says("kind", kind_named, "axp")
     keys.says("complete", js.flag, False)  # It says only that no list is known to be whole.
-    if not any((about_axps, claim.listings, sizes, action, claim.precision)):
+    if not any((about_axps, claim.listings, sizes, action, claim.precision, reasons)):
         raise InputError(
             "the record claims nothing; give it 'explanations', 'ffa' or 'explanation'"
         )

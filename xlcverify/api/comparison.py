@@ -8,6 +8,7 @@ from xlcverify.engine import agreement
 from xlcverify.formats.tables.attributions import Entry, read_attributions
 from xlcverify.formats.tables.columns import Header
 from xlcverify.formats.tables.decimals import Mark
+from xlcverify.formats.tables.encoded_columns import features_of
 from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.model.classifier import require_distinct
 from xlcverify.model.links import taken_apart
@@ -54,14 +55,29 @@ def _over(entry: Entry, names: Sequence[str]) -> Entry:
     return replace(entry, names=names, values=[values.get(name, 0.0) for name in names])
 
 
+def _summed(entry: Entry, names: Sequence[str]) -> Entry:
+    """With each of its names replaced by one of these, and the values of equal ones added up."""
+    sums = dict.fromkeys(names, 0.0)
+    if entry.values is None:
+        return replace(entry, names=list(sums))
+    for name, value in zip(names, entry.values, strict=True):
+        sums[name] += value
+    return replace(entry, names=list(sums), values=list(sums.values()))
+
+
 def _over_the_same_terms(reference: Entry, other: Entry) -> tuple[Entry, Entry]:
     """The row's own terms, and any other to which the explainer gives something."""
     if other.names is None:
         raise InputError(f"{other.place}: each document has its own terms; give the values by name")
     with located(other.place):
         require_distinct("feature", other.names)
-    weights = other.values or [1.0] * len(other.names)
-    given = (name for name, weight in zip(other.names, weights, strict=True) if weight)
+    spelt = other.names
+    if other.of_text:  # LIME keeps a word's capitals, which most vectorisers drop.
+        terms = set(reference.names or ())
+        spelt = [n.lower() if n not in terms and n.lower() in terms else n for n in other.names]
+    other = _summed(other, spelt)
+    weights = other.values or [1.0] * len(other.names or ())
+    given = (name for name, weight in zip(other.names or (), weights, strict=True) if weight)
     names = list(dict.fromkeys([*(reference.names or ()), *given]))
     return _over(reference, names), _over(other, names)
 
@@ -88,20 +104,24 @@ def _with_links_joined(reference: Entry, other: Entry) -> Entry:
             is_lacking = column not in other.names and link not in other.names
             if is_lacking and other.values is not None:
                 raise InputError(f"it lacks {quoted(column)}; give one value for each column")
-    names = [links.get(name, name) for name in other.names]
-    sums = dict.fromkeys(names, 0.0)
-    if other.values is None:
-        return replace(other, names=list(sums))
-    for name, value in zip(names, other.values, strict=True):
-        sums[name] += value
-    return replace(other, names=list(sums), values=list(sums.values()))
+    return _summed(other, [links.get(name, name) for name in other.names])
+
+
+def _with_columns_decoded(reference: Entry, other: Entry) -> Entry:
+    """A feature gets the sum of its one-hot columns' values, and is in a set if one of them is."""
+    if reference.names is None or other.names is None:
+        return other
+    features = (*reference.names, *_links_by_column(reference.names))
+    with located(other.place):
+        require_distinct("feature", other.names)
+        return _summed(other, features_of(tuple(other.names), features))
 
 
 def _measures(reference: Entry, other: Entry) -> dict[str, float | None]:
     if reference.of_text:
         reference, other = _over_the_same_terms(reference, other)
     else:
-        other = _with_links_joined(reference, other)
+        other = _with_links_joined(reference, _with_columns_decoded(reference, other))
     if not reference.values:
         raise InputError(
             f"{reference.place}: the reference needs a value for each feature; give FFA records or a table"
@@ -135,7 +155,8 @@ def _measures(reference: Entry, other: Entry) -> dict[str, float | None]:
                 if lacking
                 else f"has {len(places)} values, and the reference {len(true)}"
             )
-            raise InputError(f"it {what}; give one value for each feature")
+            or_else = ", or name any one-hot columns" if len(places) > len(true) else ""
+            raise InputError(f"it {what}; give one value for each feature{or_else}")
     values = true.copy()
     values[places] = agreement.normalised(other.values)
     return {
@@ -160,7 +181,8 @@ def compare(
     """Error, Kendall's tau, rank-biased overlap and hit share of ``attributions`` against ``reference``.
 
     Each may be results of ``ffa``, a file of them, a CSV file, a frame, an array, a list of dicts
-    or a ``shap.Explanation``. ``attributions`` may also be one set of feature names per row.
+    or a ``shap.Explanation``. ``attributions`` may also be LIME's explanations, or one set of
+    feature names per row, and its one-hot columns are summed for each feature.
     ``weighted`` takes WFFA from results of ``ffa``. The other options say how a file is read.
     """
     options = TableOptions(id_column, decimal, encoding, sheet)

@@ -7,7 +7,9 @@ from typing import Any, Self, Unpack
 
 from xlcverify.api.functions import public_function, require_model
 from xlcverify.formats.claims import read_claims
+from xlcverify.formats.claims.changed_rows import ChangedRows, has_changed_rows
 from xlcverify.formats.footprint import paths_among
+from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, Row, read_row
 from xlcverify.model.text.words import in_words
@@ -69,14 +71,21 @@ def plan_verify(
         has_ids=settings.id_column is not None,
     )
     raws: Iterable[RawRow] = selected_rows(rows, model, settings)
+    options = TableOptions(
+        settings.id_column, settings.decimal, settings.encoding, None, settings.missing_text
+    )
+    is_selection = settings.selection is not None
+    if has_changed_rows(claims, model, options):
+        raws = list(raws)
+        stated = ChangedRows(model, raws, options, selected=is_selection).read(claims)
     # A claim names the terms of its row, or only some columns of a link, so the rows come first.
-    if model.has_text or model.dependence.links:
+    elif model.has_text or model.dependence.links:
         by_number = {raw.number: raw for raw in raws}
         raws = by_number.values()
         stated = read_claims(claims, model, lambda row: _in_features(model, by_number.get(row)))
     else:
         stated = read_claims(claims, model)
-    pairs, unclaimed = paired(stated, raws, selected=settings.selection is not None)
+    pairs, unclaimed = paired(stated, raws, selected=is_selection)
     inputs = paths_among(rows, claims, distribution)
     run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)
     return VerifyPlan(run, unclaimed)

@@ -108,18 +108,29 @@ def require_needed_cells(
                 )
 
 
+def contradiction(model: Model, name: str, cell: object, computed: Value) -> str | None:
+    """In words, if the cell is a number that is not the formula's value, even rounded."""
+    given = _number_in(cell)
+    value = number_of(computed, _FLOATS)
+    if given is None or given == value:
+        return None
+    half_step = _last_place(cell, model.reading.derived.get(name)) / 2
+    if value is not None and abs(given - value) <= half_step + abs(value) * ROUNDING:
+        return None
+    gives = f"{formula_text(model.dependence.derived[name])} gives {computed or 'no value'}"
+    return f"it is {_FLOATS.text(given)}, but {gives}"
+
+
 def _difference(model: Model, name: str, cell: object, computed: Value) -> _Difference | None:
     """Raises InputError if the cell contradicts the formula."""
     given = _number_in(cell)
     value = number_of(computed, _FLOATS)
     if given is None or given == value:
         return None
-    gives = f"{formula_text(model.dependence.derived[name])} gives {computed or 'no value'}"
-    half_step = _last_place(cell, model.reading.derived.get(name)) / 2
-    if value is None or abs(given - value) > half_step + abs(value) * ROUNDING:
-        raise InputError(
-            f"it is {_FLOATS.text(given)}, but {gives}; correct the row, or leave the column out"
-        )
+    if (why := contradiction(model, name, cell, computed)) is not None:
+        raise InputError(f"{why}; correct the row, or leave the column out")
+    assert value is not None
+    gives = f"{formula_text(model.dependence.derived[name])} gives {computed}"
     return _Difference(given, value, f"{_FLOATS.text(given)} is rounded; {gives}")
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from xlcverify.claims.anchors import Anchor
+from xlcverify.claims.counterfactuals import Counterfactual
 from xlcverify.claims.statements import (
     Action,
     Claim,
@@ -21,6 +23,8 @@ from xlcverify.claims.statements import (
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
+from xlcverify.oracles.checks.anchors import check_anchor
+from xlcverify.oracles.checks.counterfactuals import check_counterfactual
 from xlcverify.oracles.checks.counts import (
     check_count,
     check_shares,
@@ -47,6 +51,8 @@ CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
     Prediction: check_prediction,
     Explanations: check_explanations,
     Flips: check_flips,
+    Counterfactual: check_counterfactual,
+    Anchor: check_anchor,
     Count: check_count,
     Shares: check_shares,
     UnlistedCount: check_unlisted_count,

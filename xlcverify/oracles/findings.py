@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from xlcverify.claims.statements import Claim
@@ -23,12 +24,14 @@ class Findings:
 
     ``changes`` is the witness's cell for each feature of a confirmed CXp. Where one cell does not
     serve every CXp, ``witnesses`` has each one's cells and their class.
+    ``precision`` has the bounds that were proved on that of a rule with ranges.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
     upheld: list[Claim] = field(default_factory=list)
     changes: Mapping[str, str | None] = field(default_factory=dict)
     witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
+    precision: tuple[Fraction, Fraction] | None = None
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

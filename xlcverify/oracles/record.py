@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from xlcverify.claims.anchors import Anchor
 from xlcverify.claims.statements import (
     Action,
     Claim,
@@ -72,10 +73,10 @@ class _Upheld:
             raise _NotUpheldError
         return listing
 
-    def of_the_cxps(self) -> Findings:
-        """The findings that hold the witnesses of the listed CXps."""
-        lists = self.claim(Explanations)
-        return next(found for found in self._findings if any(c is lists for c in found.upheld))
+    def findings_of(self, kind: type[Claim]) -> Findings:
+        """Those that hold what the oracles found for a claim, such as the witnesses of its CXps."""
+        claim = self.claim(kind)
+        return next(found for found in self._findings if any(c is claim for c in found.upheld))
 
     def conditions(self) -> set[tuple[str, str]]:
         with_rules = (c for c in self._claims if isinstance(c, Explanations | Probable | Ranking))
@@ -156,11 +157,11 @@ def _changes(upheld: _Upheld, changes: Mapping[str, str | None]) -> bool:
     if "action" in upheld.record:
         claim = upheld.claim(Action)
         return changes == action_cells(upheld.subject, claim, claim.changes)
-    return changes == upheld.of_the_cxps().changes
+    return changes == upheld.findings_of(Explanations).changes
 
 
 def _witnesses(upheld: _Upheld) -> list[Record]:
-    found = upheld.of_the_cxps().witnesses
+    found = upheld.findings_of(Explanations).witnesses
     return [{"changes": changes, "prediction": label} for changes, label in found]
 
 
@@ -211,6 +212,11 @@ def _precision(upheld: _Upheld, ends: Sequence[float]) -> bool:
 def _precision_exact(upheld: _Upheld, exact: str | None) -> bool:
     claim = upheld.claim(Probable)
     return exact is None or exact == format_ratio(claim.lower) == format_ratio(claim.upper)
+
+
+def _anchor_precision(upheld: _Upheld, ends: Sequence[float]) -> bool:
+    found = upheld.findings_of(Anchor).precision
+    return found is not None and ends[0] <= found[0] and found[1] <= ends[1]
 
 
 def _delta(upheld: _Upheld) -> Fraction:
@@ -298,6 +304,7 @@ _RULES: dict[str, Callable[[_Upheld, Any], bool]] = {
     "inflated": _inflated,
     "action": _action,
     "precision": _precision,
+    "anchor_precision": _anchor_precision,
     "precision_exact": _precision_exact,
     "rank": _rank,
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import Results
+from xlcverify.results.precision import percentage
 from xlcverify.support.text import escaped
 
 
@@ -13,18 +14,25 @@ from xlcverify.support.text import escaped
 class Verification(Result):
     """One claim's verdict. ``claim`` counts from 1, and ``prediction`` is the model's own.
 
+    ``anchor_precision`` has bounds on the true precision of a rule with ranges, if any were found.
     ``_notes`` are those of the warnings that are about how the claim was read.
     """
 
     claim: int
+    anchor_precision: tuple[float, float] | None = None
     _place: str
+    _distribution: str = ""
     _notes: tuple[str, ...] = ()
 
     def _fields(self) -> dict[str, Any]:
-        return {"claim": self.claim}
+        measured = self.anchor_precision
+        return {"claim": self.claim} | ({"anchor_precision": list(measured)} if measured else {})
 
     def _body(self) -> Iterator[str]:
         yield f"Claim {self.claim}, from {escaped(self._place)}"
+        if self.anchor_precision is not None:
+            share = percentage(self.anchor_precision, None)
+            yield f"True precision of the rule: {share} ({escaped(self._distribution)})"
 
 
 def without_repeated_notes(

@@ -53,6 +53,13 @@ _GROUPS = {
     ("distribution", "distribution_sha256"): (
         "is for the precision of an 'explanation'; add one, or remove it"
     ),
+    ("anchor",): "",
+    (
+        "threshold",
+        "coverage",
+    ): "needs an 'anchor', the rule that it speaks of; add one, or remove it",
+    ("new_prediction",): "is for 'changes' that stand alone; remove it",
+    ("anchor_precision",): "is what verify found of a rule; give the rule, and its 'precision'",
     ("margin",): "needs an 'ffa' or a 'wffa'; add one, or remove it",
     ("undecided",): "needs 'irrelevant', the list that it qualifies; add that, or remove it",
     ("outcome", "before", "steps", "edited", "deleted", "immutable", "rise_only", "fall_only"): (

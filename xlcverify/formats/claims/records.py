@@ -7,8 +7,10 @@ from typing import Any
 
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.advice import read_action, read_inflated
+from xlcverify.formats.claims.anchors import as_anchor_record, read_anchor
 from xlcverify.formats.claims.attribution import decided_policies, read_roles, read_shares
 from xlcverify.formats.claims.columns import record_in_view
+from xlcverify.formats.claims.counterfactuals import has_changes_alone, read_counterfactual
 from xlcverify.formats.claims.features import by_feature, cell
 from xlcverify.formats.claims.keys import Keys
 from xlcverify.formats.claims.lists import kind_named, read_lists, read_sizes
@@ -58,11 +60,12 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
     if whole.has_text:
         keys.says("text_domain", js.text, str(stated_domain(whole)))
 
+    anchor, counterfactual = read_anchor(keys), read_counterfactual(whole, keys)
     action = read_action(model, keys, whole)
     shares = read_shares(model, keys)
     lists, sizes = StatedLists(), None
     if action is None:
-        lists = read_lists(model, keys)
+        lists = lists if counterfactual else read_lists(model, keys)
         attribution = shares is not None or keys.says("exact", js.flag, True)
         sizes = read_sizes(keys, of_attribution=attribution)
     claim = Stated(
@@ -77,6 +80,8 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
         conditions=keys.take("conditions", partial(by_feature, model, js.text)) or {},
         inflated=read_inflated(model, keys, lists.listings.get("axp")),
         action=action,
+        anchor=anchor,
+        counterfactual=counterfactual,
         sizes=sizes,
         shares=shares,
         roles=read_roles(model, keys),
@@ -88,7 +93,9 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
     if about_axps:
         keys.says("kind", kind_named, "axp")
     keys.says("complete", js.flag, False)  # It says only that no list is known to be whole.
-    if not any((about_axps, claim.listings, sizes, action, claim.precision)):
+    if not any(
+        (about_axps, claim.listings, sizes, action, anchor, counterfactual, claim.precision)
+    ):
         raise InputError(
             "the record claims nothing; give it 'explanations', 'ffa' or 'explanation'"
         )
@@ -100,10 +107,16 @@ def from_record(
     model: Model, in_row: InRow, number: int, place: str, record: Mapping[str, Any]
 ) -> Stated:
     """A record with policies is about the model without its links and exclusions."""
+    with located(place):
+        record = as_anchor_record(record, number)
     is_unconstrained = model.is_constrained and bool(record.get("policies"))
     if is_unconstrained:
         model = without_constraints(model)
-    elif model.dependence.links and record.get("row") is not None:
+    elif (
+        model.dependence.links
+        and record.get("row") is not None
+        and not has_changes_alone(Keys(record))
+    ):
         with located(place):
             own = in_row(js.row_number(record["row"]))
             record = record if own is None else record_in_view(own, record)

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from xlcverify.formats import files, json_lines, strict_json
+from xlcverify.formats.claims.anchors import as_anchor_record, is_anchor_object
 from xlcverify.formats.claims.records import InRow, from_record
 from xlcverify.formats.claims.stated import Stated
 from xlcverify.formats.claims.xpxlc_lines import from_lines
@@ -44,10 +45,15 @@ def _is_result(item: object) -> bool:
 
 
 def _from_objects(model: Model, in_row: InRow, source: Any) -> list[Stated]:
-    items: Any = [source] if isinstance(source, Mapping) or _is_result(source) else source
+    is_one = isinstance(source, Mapping) or _is_result(source) or is_anchor_object(source)
+    items: Any = [source] if is_one else source
     claims = []
     for number, item in enumerate(items, 1):
-        record = item.to_dict() if _is_result(item) else strict_json.mapping(item)
+        record = (
+            item.to_dict()
+            if _is_result(item)
+            else strict_json.mapping(as_anchor_record(item, number))
+        )
         claims.append(from_record(model, in_row, number, f"claim {number}", record))
     return claims
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xlcverify.claims.statements import Action, Inflated, Kind, Listing, Minimality
 from xlcverify.model.classifier import Value
+from xlcverify.model.rows import RawRow
 
 Cells = Mapping[int, str | None]
 
@@ -90,6 +91,26 @@ class StatedPrecision:
     fingerprint: str | None
 
 
+@dataclass(frozen=True)
+class StatedAnchor:
+    """A rule with ranges. Its conditions are still text, since they may name the terms of its row."""
+
+    conditions: Sequence[str]
+    precision: Fraction | None
+    threshold: Fraction | None
+    sufficient: bool
+
+
+@dataclass(frozen=True)
+class StatedCounterfactual:
+    """New cells by the places of their columns, or else the ``whole`` changed row."""
+
+    changes: Mapping[int, object] = field(default_factory=dict)
+    whole: RawRow | None = None
+    label: str | None = None
+    minimal: Minimality | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Stated:
     """One claim as it was written. ``row`` is None for an ``Expl:`` line, which names no row.
@@ -112,6 +133,8 @@ class Stated:
     conditions: Mapping[int, str] = field(default_factory=dict)
     inflated: Sequence[Inflated] = ()
     action: Action | None = None
+    anchor: StatedAnchor | None = None
+    counterfactual: StatedCounterfactual | None = None
     sizes: StatedSizes | None = None
     shares: StatedShares | None = None
     roles: StatedRoles | None = None

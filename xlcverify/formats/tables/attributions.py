@@ -1,4 +1,4 @@
-"""Attributions and feature sets from any explainer: files, arrays, frames, SHAP and our own results."""
+"""Attributions and feature sets from any explainer: files, arrays, frames, SHAP, LIME and our own results."""
 
 import math
 import os
@@ -10,6 +10,7 @@ from typing import Any
 from xlcverify.formats import files, json_lines, strict_json
 from xlcverify.formats.tables.containers import named_rows
 from xlcverify.formats.tables.decimals import DecimalStyle
+from xlcverify.formats.tables.lime_objects import is_lime_explanation, is_of_text, lime_weights
 from xlcverify.formats.tables.opening import table_in
 from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.support.errors import InputError, located
@@ -147,6 +148,10 @@ def _from_shap(source: Any, label: str) -> Iterator[Entry]:
 
 
 def _from_object(place: str, item: Any, key: str) -> Entry:
+    if is_lime_explanation(item):
+        with located(place):
+            names, weights = lime_weights(item)
+        return replace(_numeric(place, names, weights), of_text=is_of_text(item))
     if hasattr(item, "verdict"):
         item = item.to_dict()
     if isinstance(item, Mapping) and any(
@@ -182,6 +187,7 @@ def read_attributions(
         entries = _from_shap(source, label)
     elif (
         hasattr(source, "verdict")
+        or is_lime_explanation(source)
         or isinstance(source, set | frozenset)
         or (isinstance(source, Mapping) and "verdict" in source)
     ):

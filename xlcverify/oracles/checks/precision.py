@@ -25,7 +25,7 @@ _SECONDS_TO_DOUBT = 0.25  # For a grid that can refute an exact value, but could
 _PLACES = 10**10
 
 
-def _shown(bounds: Bounds) -> str:
+def bounds_text(bounds: Bounds) -> str:
     """Bounds are rounded outward."""
     if bounds.lower == bounds.upper:
         return approximate(bounds.lower, 12)
@@ -34,7 +34,7 @@ def _shown(bounds: Bounds) -> str:
     return f"between {format_number(lower)} and {format_number(upper)}"
 
 
-def _evidence(bounds: Bounds) -> dict[str, object]:
+def evidence_of(bounds: Bounds) -> dict[str, object]:
     if bounds.lower == bounds.upper:
         return {"precision": format_ratio(bounds.lower)}
     return {"bounds": [format_ratio(bounds.lower), format_ratio(bounds.upper)]}
@@ -44,7 +44,7 @@ def _unsettled(what: str, bounds: Bounds | None) -> OutOfBudgetError:
     beyond = f"{what} is beyond exhaustive counting"
     if bounds is None:
         return OutOfBudgetError(f"{beyond}, and beyond enclosure within the budget")
-    return OutOfBudgetError(f"{beyond}, and enclosure shows only that it is {_shown(bounds)}")
+    return OutOfBudgetError(f"{beyond}, and enclosure shows only that it is {bounds_text(bounds)}")
 
 
 class PrecisionChecks:
@@ -114,15 +114,15 @@ class PrecisionChecks:
             found = self._counted_if_possible(claim.fixed, found)
             self._rest_on(found)
             raise RefutedError(
-                f"the precision of {self._sets.shown(claim.fixed)} is {_shown(found)}, "
+                f"the precision of {self._sets.shown(claim.fixed)} is {bounds_text(found)}, "
                 + ("below delta" if is_short(found) else "not what was claimed"),
                 explanation=self._sets.names(claim.fixed),
-                **_evidence(found),
+                **evidence_of(found),
             )
         self._rest_on(found)
         if found.is_counted:
             return f"counting gives a precision of {approximate(found.lower, 8)}"
-        return f"enclosure shows that the precision is {_shown(found)}"
+        return f"enclosure shows that the precision is {bounds_text(found)}"
 
     def _pool(self) -> tuple[Sequence[int], range]:
         """The features that a smaller set is drawn from, and its sizes."""
@@ -147,10 +147,10 @@ class PrecisionChecks:
         found = self._counted_if_possible(smaller, found)
         self._rest_on(found)
         raise RefutedError(
-            f"the smaller set {shown} has precision {_shown(found)}",
+            f"the smaller set {shown} has precision {bounds_text(found)}",
             explanation=self._sets.names(self._claim.fixed),
             repaired=self._sets.names(smaller),
-            **_evidence(found),
+            **evidence_of(found),
         )
 
     def minimal(self) -> str:

@@ -1,6 +1,7 @@
 """The space of points that a precision is counted over, built by scoring each value of each feature."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
 
@@ -8,7 +9,7 @@ from xlcverify.claims.distribution import Distribution
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.meaning.curves.chords import Chords
 from xlcverify.oracles.meaning.curves.feature import Curved
-from xlcverify.oracles.meaning.features import Stretch
+from xlcverify.oracles.meaning.features import Feature, Stretch
 from xlcverify.oracles.solvers import counting
 from xlcverify.support.bit_sets import members, select
 from xlcverify.support.budget import Budget
@@ -19,12 +20,12 @@ _SECONDS_TO_LIST_ONE = 5e-7
 
 
 def _stretches(
-    witnesses: Witnesses, distribution: Distribution, budget: Budget
+    features: Sequence[Feature], distribution: Distribution, budget: Budget
 ) -> list[list[Stretch]]:
     """Each feature's."""
     if distribution.counts is None:
-        return [feature.uniform(budget) for feature in witnesses.features]
-    counted = zip(witnesses.features, distribution.counts, strict=True)
+        return [feature.uniform(budget) for feature in features]
+    counted = zip(features, distribution.counts, strict=True)
     return [feature.counted(counts.items(), budget) for feature, counts in counted]
 
 
@@ -47,14 +48,21 @@ class Space:
     """One row's axes, as integers that are signed so that more favours the prediction.
 
     ``own`` has the row's terms, and ``least`` and ``most`` each axis's extreme terms.
+    Any ``narrowed`` features take the place of the row's own.
     """
 
-    def __init__(self, witnesses: Witnesses, distribution: Distribution, budget: Budget) -> None:
+    def __init__(
+        self,
+        witnesses: Witnesses,
+        distribution: Distribution,
+        budget: Budget,
+        narrowed: Sequence[Feature] | None = None,
+    ) -> None:
         self._budget = budget
         self.wins_ties = witnesses.wins_ties
         self.everything = witnesses.everything
-        self.stretches = _stretches(witnesses, distribution, budget)
-        self._features = witnesses.features
+        self._features = narrowed or witnesses.features
+        self.stretches = _stretches(self._features, distribution, budget)
         self._listing_seconds = list(map(_seconds_to_list, self.stretches))
         self._axes: dict[int, counting.Axis] = {}
         self._seconds: dict[int, float] = {}

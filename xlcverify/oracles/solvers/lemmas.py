@@ -148,13 +148,16 @@ class _Allowance:
         return _any_of(alternatives)
 
 
-def lemma(feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool) -> Iterator[str]:
-    """Can the term be worse than ``bound`` somewhere in the domain, where the rule allows?
+def lemma(
+    feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool, or_equal: bool = False
+) -> Iterator[str]:
+    """Can the term be worse than ``bound``, ``or_equal`` to it, somewhere that the rule allows?
 
     A large domain is asked about in parts, since one huge disjunction cannot be interrupted.
     """
     rules = [rule] if isinstance(rule, Rule) else rule
     allowance = None if rules is None else _Allowance(feature, rules)
+    worse = ("<" if positive else ">") + ("=" if or_equal else "")
     domain = _domain(feature, rules)
     while part := list(islice(domain, _CASES)):
         cases = (f"\n  (and {' '.join(case.when)} {case.term})" for case in part)
@@ -162,7 +165,7 @@ def lemma(feature: Feature, rule: Allowed, bound: Fraction, *, positive: bool) -
         yield (
             "(push 1)\n(declare-const x Real)\n(declare-const missing Bool)\n(declare-const term Real)\n"
             f"(assert {applied('or', cases, 'false')})\n{allowed}"
-            f"(assert ({'<' if positive else '>'} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
+            f"(assert ({worse} term {numeral(bound)}))\n(check-sat)\n(pop 1)\n"
         )
 
 

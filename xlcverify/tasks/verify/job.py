@@ -19,6 +19,8 @@ from xlcverify.support.errors import InputError, located
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.job import Job
 from xlcverify.tasks.settings import Settings
+from xlcverify.tasks.verify.anchors import check_anchor
+from xlcverify.tasks.verify.counterfactuals import check_counterfactual
 from xlcverify.tasks.verify.explanations import check_explanations
 from xlcverify.tasks.verify.precision import check_precision, distribution_for
 from xlcverify.tasks.verify.rows import check_bounds, require_same_id, require_same_values
@@ -48,9 +50,18 @@ class Verify:
     def _judge(self, raw: RawRow, claim: Stated, case: Case) -> Verification:
         with located(claim.place):
             notes = (*claim.notes, *self._check(raw, claim, case))
+            check_counterfactual(case, claim)
+            measured = check_anchor(case, claim, self.distribution, self.tolerance)
         case.rounding.warn_of_lists(claim.listings)
         case.warnings += notes
-        return Verification(**case.head(), claim=claim.number, _place=claim.place, _notes=notes)
+        return Verification(
+            **case.head(),
+            claim=claim.number,
+            _place=claim.place,
+            _notes=notes,
+            anchor_precision=measured,
+            _distribution=self.distribution.name,
+        )
 
     def _check(self, raw: RawRow, claim: Stated, case: Case) -> list[str]:
         """Leaves its findings in the case, and returns notes on how the claim was taken."""

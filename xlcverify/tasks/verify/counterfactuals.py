@@ -1,0 +1,103 @@
+"""The check on a changed row. It is read as any row is, and then put to the oracles."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from xlcverify.claims.condition_text import equality
+from xlcverify.claims.counterfactuals import Counterfactual
+from xlcverify.claims.verdicts import Obligation
+from xlcverify.formats.claims.stated import Stated, StatedCounterfactual
+from xlcverify.model.classifier import Model, Value
+from xlcverify.model.derived import contradiction, derived_cell
+from xlcverify.model.float_widths import lead_at
+from xlcverify.model.rows import RawRow, Row, read_cell, read_row
+from xlcverify.model.text.words import in_words
+from xlcverify.model.view import values_in_view
+from xlcverify.support.bit_sets import mask_of
+from xlcverify.support.errors import located
+from xlcverify.support.text import literal, quoted
+from xlcverify.tasks.case import Case
+from xlcverify.tasks.verify.explanations import stated_prediction
+
+_PLACE = "the changed row"
+
+
+def _with_changes(case: Case, changes: Mapping[int, object]) -> RawRow:
+    """A derived column that is not among the changes is left out, and so follows its formula."""
+    model = case.subject.model
+    derived = model.dependence.derived
+    cells: list[object] = [
+        changes.get(index, None if name in derived else own)
+        for index, (name, own) in enumerate(
+            zip(model.feature_names, case.as_read.cells(), strict=True)
+        )
+    ]
+    names = (model.feature_names[index] for index in changes)
+    return RawRow(0, cells, _PLACE, derived_in_table=tuple(filter(derived.__contains__, names)))
+
+
+def _sources(model: Model, raw: RawRow) -> dict[str, Value]:
+    """The values of the columns that are not derived."""
+    values = {}
+    for feature, cell in zip(model.features, raw.cells, strict=True):
+        if feature.name not in model.dependence.derived:
+            with located(f"{_PLACE}, column {quoted(feature.name)}"):
+                values[feature.name] = read_cell(model, feature, cell, typed=raw.typed)
+    return values
+
+
+def _with_fresh_derived(case: Case, raw: RawRow) -> RawRow:
+    """A cell that its formula contradicts refutes the claim. The other checks go on without it."""
+    model = case.subject.model
+    if raw.error is not None or not model.dependence.derived:
+        return raw
+    cells, sources = list(raw.cells), _sources(model, raw)
+    for name, formula in model.dependence.derived.items():
+        index, fresh = model.feature_names.index(name), derived_cell(formula, sources)
+        with located(f"{_PLACE}, column {quoted(name)}"):
+            why = contradiction(model, name, cells[index], fresh)
+        if why is not None:
+            detail = f"{literal(name)} is derived, and no possible row has its cell: {why}"
+            case.ledger.obligations.append(
+                Obligation("changes-derived", "refuted", "model", detail, {"feature": name})
+            )
+            cells[index] = fresh
+        elif name not in raw.derived_in_table and fresh != case.as_read.values[index]:
+            case.warnings.append(
+                f"the changes are judged with a derived column computed again: {equality(name, fresh)}"
+            )
+    return replace(raw, cells=cells)
+
+
+def _changed_row(case: Case, said: StatedCounterfactual) -> Row:
+    raw = _with_changes(case, said.changes) if said.whole is None else said.whole
+    return read_row(case.subject.model, _with_fresh_derived(case, replace(raw, place=_PLACE)))
+
+
+def _warn_of_doubts(case: Case, changed: Row) -> None:
+    """Of how its cells were read, and of what the float model or real people may make of it."""
+    model = case.subject.model
+    new = (warning for warning in changed.warnings if warning not in case.row.warnings)
+    case.warnings += [f"in {_PLACE}, {warning}" for warning in new]
+    scored = in_words(changed)
+    error = scored.model.rounding_error
+    if error and lead_at(scored.model, scored.values) <= error:
+        case.warnings.append(
+            f"{_PLACE} is within the float model's rounding error of the boundary, "
+            "so the original estimator may differ there"
+        )
+    if not model.has_text:
+        pairs = zip(case.row.values, values_in_view(model, changed.values), strict=True)
+        moved = mask_of(index for index, (old, new) in enumerate(pairs) if old != new)
+        case.warn_of_suspicions("the change", [moved])
+
+
+def check_counterfactual(case: Case, claim: Stated) -> None:
+    said = claim.counterfactual
+    if said is None:
+        return
+    changed = _changed_row(case, said)
+    counterfactual = Counterfactual(changed.values, said.label, said.minimal)
+    findings = case.ledger.confirm([stated_prediction(case, claim), counterfactual])
+    if findings.confirmed("changes-possible"):
+        _warn_of_doubts(case, changed)

@@ -12,6 +12,7 @@ from xlcverify.formats.models.loading import load_model
 from xlcverify.formats.models.writer import model_text
 from xlcverify.formats.tables.wording import Wording
 from xlcverify.fuzzing.link_cases import DERIVED, Group, LinkedCase, linked_case
+from xlcverify.fuzzing.other_tools import require_verdict, verified
 from xlcverify.fuzzing.trial import (
     InapplicableError,
     Trial,
@@ -41,6 +42,7 @@ class _Examination:
         self._case = case
         self.model = load_model(case.stored)
         self._checker = RowChecker.from_stored(model_text(self.model).encode(), {}, None)
+        self._raw = RawRow(1, [case.row.get(name) for name in self.model.feature_names], "the row")
 
     def _findings(self, result: Storable, **forged: object) -> list[str]:
         row, certificate, record = map(json.loads, lines_of(result))
@@ -49,8 +51,7 @@ class _Examination:
         ]
 
     def _run(self, task: Callable[[Case], R]) -> R:
-        cells = [self._case.row.get(name) for name in self.model.feature_names]
-        result = Job(self.model, task, Settings()).strictly(RawRow(1, cells, "the row"))
+        result = Job(self.model, task, Settings()).strictly(self._raw)
         require_certified(result)
         return result
 
@@ -101,6 +102,23 @@ class _Examination:
             require_equal("the number of changes", len(case.moved(point)), fewest)
         self._derived_value(reasons)
 
+    def _verify(self, record: dict[str, object], *, is_true: bool) -> None:
+        require_verdict(verified(self.model, self._raw, record), is_true, record)
+
+    def other_tools(self, draw: random.Random) -> None:
+        """A rule on single columns, and changes that mix the columns of two possible rows."""
+        case = self._case
+        fixed = draw.sample(sorted(case.row), draw.randint(1, len(case.row)))
+        anchor = [f"{name} = {case.row[name] or 'nan'}" for name in fixed]
+        escapes = any(all(p[name] == case.row[name] for name in fixed) for p in case.flipping)
+        self._verify({"anchor": anchor, "sufficient": True}, is_true=not escapes)
+
+        parents = [draw.choice(case.flipping or case.points) for _ in range(2)]
+        point = {name: draw.choice(parents)[name] for name in case.row}
+        self._verify({"changes": point}, is_true=point in case.flipping)
+        if (ratio := case.derived_at(point)) is not None:
+            self._verify({"changes": {**point, DERIVED: ratio + 1}}, is_true=False)
+
 
 def examine_linked(draw: random.Random) -> None:
     case = linked_case(draw)
@@ -111,6 +129,7 @@ def examine_linked(draw: random.Random) -> None:
             immutable = draw.sample(["x", "a", "b"], draw.randint(0, 2))
             rise_only = draw.sample(["y"], draw.randint(0, 1))
             examination.advice(constraints_for(examination.model, immutable, rise_only, (), {}))
+        examination.other_tools(draw)
     except WrongError as error:
         raise WrongError(f"{error}, for {case.row} in {json.dumps(case.stored)}") from None
 

@@ -14,6 +14,7 @@ from xlcverify.fuzzing import (
     false_records,
     links,
     metamorphic,
+    other_tools,
     recounts,
     skeptics,
 )
@@ -50,6 +51,8 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         false_records.verification,
         documents.documents,
         links.links,
+        other_tools.anchors,
+        other_tools.counterfactuals,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

@@ -29,7 +29,6 @@ from xlcverify.oracles.meaning.rows import Row
 from xlcverify.oracles.solvers.enclosure.sums import Bounds
 from xlcverify.support.budget import Budget
 
-
 _Span = TypeVar("_Span", Piece, Section)
 
 

@@ -59,7 +59,10 @@ def plan_verify(
     distribution: Any = None,
     **shared: Unpack[JUnitKeywords],
 ) -> VerifyPlan:
-    """Put claims to the oracles: a file's path, records as dicts, or this library's own results."""
+    """Put claims to the oracles: a file's path, records as dicts, or this library's own results.
+
+    They may also be anchor-exp's or alibi's explanations, DiCE's, or frames of counterfactuals.
+    """
     settings = Settings.of(shared, JUnitKeywords)
     require_model(model)
     require_file_for_options(settings, rows, distribution)

@@ -14,7 +14,9 @@ from xlcverify.tasks.verify import DEFAULT_TOLERANCE
 
 
 @click.command(
-    "verify", epilog=f"{options.ROWS_HELP} CLAIMS is JSON Lines of records, or xpxlc's output."
+    "verify",
+    epilog=f"{options.ROWS_HELP} CLAIMS is JSON Lines of records, xpxlc's output, "
+    "or counterfactuals as a table or DiCE's JSON.",
 )
 @click.option(
     "--tolerance",

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from xlcverify.claims.anchors import Among, Between, Condition
 from xlcverify.model.categorical import Categorical, spelling_key
@@ -80,10 +81,17 @@ class ConditionReader:
         }
         self._names = dict.fromkeys([*self._columns, *self._one_hot, *self._derived])
 
+    @cached_property
+    def _by_spelling(self) -> dict[object, list[str]]:
+        groups: dict[object, list[str]] = {}
+        for name in self._names:
+            groups.setdefault(spelling_key(name), []).append(name)
+        return groups
+
     def _named(self, text: str) -> list[str]:
         if text.strip() in self._names:
             return [text.strip()]
-        return [name for name in self._names if spelling_key(name) == spelling_key(text)]
+        return self._by_spelling.get(spelling_key(text), [])
 
     def _on_one_hot_column(self, condition: Between) -> Among:
         name, label = self._one_hot[condition.column]

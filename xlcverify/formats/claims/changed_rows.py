@@ -33,6 +33,10 @@ def _is_frame(source: object) -> bool:
     return hasattr(source, "columns") and hasattr(source, "shape")
 
 
+def _labels_of(frame: Any) -> list[object]:
+    return list(frame.columns if hasattr(frame, "dtypes") else frame.column_names)
+
+
 def _is_from_dice(source: object) -> bool:
     if isinstance(source, Mapping):
         return "cfs_list" in source or "cf_examples_list" in source
@@ -62,8 +66,9 @@ def _header_of(path: files.StrPath, model: Model, options: TableOptions) -> list
 def has_changed_rows(source: Any, model: Model, options: TableOptions) -> bool:
     """A pipe can be read only once, so it is never looked into."""
     if isinstance(source, str | os.PathLike):
-        if source == files.STDIN or not os.path.isfile(source):  # noqa: PTH113 - it never raises
-            return False
+        with files.file_errors(source):
+            if source == files.STDIN or not Path(source).is_file():
+                return False
         start = _start_of(source)
         if start.lstrip().startswith(("{", "[")):
             return bool(_DICE_JSON.match(start))
@@ -208,7 +213,8 @@ class ChangedRows:
             if len(queries) != len(found):
                 raise InputError("'test_data' and 'cfs_list' differ in length; save it again")
             named = partial(_named_rows, [js.text(name) for name in header])
-            pairs = [(named(one), named(other or [])) for one, other in zip(queries, found)]  # noqa: B905
+            lists = zip(queries, found, strict=True)
+            pairs = [(named(query), named(rows or [])) for query, rows in lists]
         for number, (query, rows) in enumerate(pairs, 1):
             yield from self._of_query(f"{place}, query {number}", query, rows, outcome)
 
@@ -230,7 +236,7 @@ class ChangedRows:
         name = files.display_name(path)
         if not _DICE_JSON.match(_start_of(path)):
             return self._of_table(path, _header_of(path, self._model, self._options) or (), name)
-        text = files.read_text(Path(path))
+        text = files.read_text(path)
         with located(name):
             return self._of_dice_json(name, js.mapping(js.loads(text)))
 
@@ -241,7 +247,7 @@ class ChangedRows:
             if _is_from_dice(item):
                 yield from self._of_dice(place, item)
             elif _is_frame(item):
-                yield from self._of_table(item, list(item.columns), place, number)
+                yield from self._of_table(item, _labels_of(item), place, number)
             elif item is not None:
                 raise InputError(f"{place} is not a frame, as the others are; verify it apart")
 
@@ -251,7 +257,7 @@ class ChangedRows:
         elif isinstance(source, list | tuple):
             claims = self._of_list(source)
         elif _is_frame(source):
-            claims = self._of_table(source, list(source.columns), "the frame")
+            claims = self._of_table(source, _labels_of(source), "the frame")
         else:
             claims = self._of_dice("DiCE", source)
         if numbered := [replace(claim, number=n) for n, claim in enumerate(claims, 1)]:

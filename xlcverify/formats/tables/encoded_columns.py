@@ -13,7 +13,8 @@ from xlcverify.model.categorical import spelling_key
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted, some
 
-MAX_CHARACTERS = 1_000
+MAX_CHARACTERS = 300
+"""A column's feature is looked for in so much of the start of its name."""
 
 _AFTER_STEP = re.compile(r"(?<=__)")
 
@@ -21,8 +22,8 @@ _AFTER_STEP = re.compile(r"(?<=__)")
 def _without_steps(column: str) -> Iterator[str]:
     """The name, and what is left of it after each prefix that a step may have put on it."""
     yield column
-    if len(column) <= MAX_CHARACTERS:
-        yield from (column[found.start() :] for found in _AFTER_STEP.finditer(column))
+    prefixes = _AFTER_STEP.finditer(column, 0, MAX_CHARACTERS)
+    yield from (column[found.start() :] for found in prefixes)
 
 
 def _encoded_from(column: str, separator: str, features: Collection[str]) -> list[str]:

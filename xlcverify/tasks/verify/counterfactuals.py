@@ -62,9 +62,14 @@ def _with_fresh_derived(case: Case, raw: RawRow) -> RawRow:
                 Obligation("changes-derived", "refuted", "model", detail, {"feature": name})
             )
             cells[index] = fresh
-        elif name not in raw.derived_in_table and fresh != case.as_read.values[index]:
+        elif name in raw.derived_in_table:
+            continue
+        elif fresh == case.as_read.values[index]:
+            cells[index] = fresh  # It stays as it is, even at an edge.
+        else:
+            again = equality(name, fresh)
             case.warnings.append(
-                f"the changes are judged with a derived column computed again: {equality(name, fresh)}"
+                f"the changes are judged with a derived column computed again: {again}"
             )
     return replace(raw, cells=cells)
 

@@ -1,0 +1,190 @@
+"""Counterfactuals as changes alone, and as the whole rows that DiCE gives."""
+
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from block_models import FAMILY
+from documents import WORDS, text_model
+from linked_models import ROW, loan_document, suspicion
+from support import case, document, real, records, refusal
+
+import xlcverify as xv
+
+FILES = case("mixed")
+MIXED = xv.load_model(FILES[0])
+ROWS = pd.read_csv(FILES[1], keep_default_na=False)
+DECLINED = {"income": 20000, "debt": 0.5, "arrears": "Some"}
+HEADER = ["income", "debt", "arrears", "loan"]
+# For row 2, one that flips and one that does not. Then one for row 1.
+FOUND = [
+    [90000, 0.5, "Some", "approved"],
+    [30000, 0.5, "Some", "approved"],
+    [0, 0.2, "None", "declined"],
+]
+VERDICTS = [(2, "certified"), (2, "refuted"), (1, "certified")]
+
+
+def judged(model, row, changes, **keys):
+    model = xv.load_model(model) if isinstance(model, dict) else model
+    (result,) = xv.verify(model, [row], {"row": 1, "changes": changes, **keys})
+    return result
+
+
+def refuted(result):
+    return [o.claim for o in result.obligations if o.status == "refuted"]
+
+
+def verdicts(results):
+    return [(result.row, result.verdict) for result in results]
+
+
+@pytest.mark.parametrize(
+    ("changes", "keys", "failures"),
+    [
+        ({"income": 90000, "debt": 0}, {}, []),
+        ({"income": 80000}, {}, ["changes"]),
+        ({"income": 20000}, {}, ["changes"]),
+        ({"income": 90000}, {"new_prediction": "approved"}, []),
+        ({"income": 90000}, {"new_prediction": "declined"}, ["changes"]),
+        ({"income": 100001}, {}, ["changes-possible"]),
+        ({"income": 90000, "debt": 0}, {"minimal": "local"}, ["changes-minimal"]),
+        ({"income": 60000, "debt": 0}, {"minimal": "local"}, []),
+        ({"income": 60000, "debt": 0}, {"minimal": "subset"}, ["cxp-minimal"]),
+        ({"arrears": "None", "debt": 0}, {"minimal": "subset"}, []),
+        ({"arrears": "None", "debt": 0}, {"minimal": "smallest"}, ["cxp-smallest"]),
+        ({"income": 90000, "debt": "0.50"}, {"minimal": "smallest"}, []),
+    ],
+)
+def test_changes_are_judged_on_flipping_and_on_minimality_only_if_claimed(changes, keys, failures):
+    result = judged(MIXED, DECLINED, changes, **keys)
+    assert (refuted(result), result.certified) == (failures, not failures)
+
+
+def test_against_one_rival_a_third_class_is_no_flip():
+    x = real("x", 0, -4, 4) | {"weight": ["-1", "0", "1"]}
+    model = document([x], ["0", "1", "0"], ["low", "middle", "high"])
+    assert judged(model, [0], {"x": 3}, new_prediction="high").certified
+    assert judged(model, [0], {"x": 3}, versus="high").certified
+    assert refuted(judged(model, [0], {"x": 3}, versus="low")) == ["changes"]
+
+
+def test_a_change_that_flips_and_is_no_possible_row_is_refuted():
+    broken_link = judged(loan_document(), ROW, {"role": "Husband"})
+    assert refuted(broken_link) == ["changes-possible"]
+    assert "(sex, role) = (F, Husband) is not a listed combination" in str(broken_link)
+    assert judged(
+        loan_document(), ROW, {"role": "Husband", "sex": "M"}, minimal="smallest"
+    ).certified
+    assert refuted(judged(FAMILY, ["F", "single"], {"role": "husband"})) == ["changes-possible"]
+    assert judged(FAMILY, ["F", "single"], {"role": "wife"}).certified
+
+
+def test_a_derived_column_follows_its_formula():
+    changes = {"low": 750, "high": 790, "debt": 7.5}
+    left_out = judged(loan_document(), ROW, changes)
+    assert left_out.certified and "computed again: burden = 0.01" in left_out.warnings[0]
+    assert judged(loan_document(), ROW, changes | {"burden": 0.01}).certified
+    stale = pd.DataFrame([ROW | changes | {"burden": 0.02}])
+    (result,) = xv.verify(xv.load_model(loan_document()), ROW, stale)
+    assert refuted(result) == ["changes-derived"]
+
+
+def test_a_change_that_may_fail_in_practice_has_a_warning():
+    features = [real("x", 1, -1, 1), real("y", 1, -1, 1)]
+    near = judged(document(features, rounding_error="1e-6"), [-1, 0], {"x": "1e-7"})
+    assert near.certified and "rounding error" in near.warnings[0]
+    suspected = document(features, version=3, suspected=[suspicion("x", "y")])
+    assert "may not be possible" in judged(suspected, [-1, 0], {"x": 1}).warnings[0]
+
+
+def test_a_float32_is_not_the_number_that_it_prints_as():
+    model = document([real("x", 1, 0, 1)], "-0.100000001", inputs="float64")
+    assert judged(model, [0], {"x": np.float32(0.1)}).certified
+    assert not judged(model, [0], {"x": 0.1}).certified
+
+
+def test_with_text_a_change_is_an_edited_document():
+    model, row = text_model(WORDS), {"text": "free prize"}
+    assert judged(model, row, {"text": "free lunch"}).certified
+    assert refuted(judged(model, row, {"text": "free now"})) == ["changes"]
+    with pytest.raises(xv.InputError, match="edited document"):
+        judged(model, row, {"free": 0})
+
+
+def test_changes_that_cannot_be_read():
+    assert "unknown category 'Few'" in judged(MIXED, DECLINED, {"arrears": "Few"}).error
+    for changes, cause in (({}, "claims nothing"), ({"incme": 1}, "did you mean 'income'")):
+        with pytest.raises(xv.InputError, match=cause):
+            judged(MIXED, DECLINED, changes)
+
+
+def frame(rows):
+    return pd.DataFrame(rows, columns=HEADER)
+
+
+def test_frames():
+    numbered = frame(FOUND).assign(row=[2, 2, 1])
+    assert verdicts(xv.verify(MIXED, ROWS, numbered)) == VERDICTS
+    in_turn = xv.verify(MIXED, ROWS, [frame(FOUND[2:]), frame(FOUND[:2]), None])
+    assert (verdicts(in_turn), in_turn.unclaimed) == ([VERDICTS[2], *VERDICTS[:2]], (3,))
+    assert verdicts(xv.verify(MIXED, ROWS, frame(FOUND[:2]), selection="2")) == VERDICTS[:2]
+    with pytest.raises(xv.InputError, match="add a column 'row'"):
+        xv.verify(MIXED, ROWS, frame(FOUND))
+
+
+def test_the_outcome_column_is_a_claim_and_any_other_is_named():
+    (wrong,) = xv.verify(MIXED, DECLINED, frame(FOUND[:1]).assign(loan="declined"))
+    assert "give approved, not declined" in str(wrong)
+    (result,) = xv.verify(MIXED, DECLINED, frame(FOUND[:1]).assign(loan=0.93))
+    assert result.certified and result.warnings == ("skipped the other columns, 'loan'",)
+
+
+def test_a_file_by_id_as_a_spreadsheet_saves_it(tmp_path):
+    rows, found = tmp_path / "rows.csv", tmp_path / "found.csv"
+    ROWS.assign(ref=["A", "B", "C"]).to_csv(rows, index=False)
+    frame(FOUND).assign(ref=["B", "B", "A"]).to_csv(found, sep=";", decimal=",")
+    results = records("verify", FILES[0], rows, found, "--id", "ref", code=1)
+    assert [(record["row"], record["verdict"]) for record in results] == VERDICTS
+    frame(FOUND).assign(ref="Z").to_csv(found)
+    assert "the id 'Z' is that of 0 rows" in refusal("verify", FILES[0], rows, found, "--id", "ref")
+    frame(FOUND).drop(columns="debt").to_csv(found)
+    assert "missing column 'debt'" in refusal("verify", *FILES, found)
+
+
+def query(row):
+    return [[*ROWS.iloc[row - 1].tolist(), "any"]]
+
+
+def test_dices_objects_find_their_rows_by_their_queries():
+    def examples(row, found):
+        return SimpleNamespace(
+            test_instance_df=frame(query(row)),
+            final_cfs_df=found and frame(found),
+            final_cfs_df_sparse=None,
+            data_interface=SimpleNamespace(outcome_name="loan"),
+        )
+
+    every = [examples(2, FOUND[:2]), examples(3, None), examples(1, FOUND[2:])]
+    results = xv.verify(MIXED, ROWS, SimpleNamespace(cf_examples_list=every))
+    assert (verdicts(results), results.unclaimed) == (VERDICTS, (3,))
+    assert verdicts(xv.verify(MIXED, ROWS, every[0])) == VERDICTS[:2]
+    assert verdicts(xv.verify(MIXED, ROWS, every, selection="1")) == VERDICTS[2:]
+    with pytest.raises(xv.InputError, match="none of the rows is its query"):
+        xv.verify(MIXED, ROWS[:1], every)
+
+
+@pytest.mark.parametrize("layout", [{}, {"indent": 2, "sort_keys": True}])
+def test_dices_json(tmp_path, layout):
+    saved = {
+        "test_data": [query(2), query(3), query(1)],
+        "cfs_list": [FOUND[:2], None, FOUND[2:]],
+        "data_interface": {"outcome_name": "loan", "data_df": "dummy_data"},
+        "feature_names_including_target": HEADER,
+    }
+    (tmp_path / "dice.json").write_text(json.dumps(saved, default=int, **layout))
+    results = records("verify", *FILES, tmp_path / "dice.json", code=1)
+    assert [(record["row"], record["verdict"]) for record in results] == VERDICTS
+    assert verdicts(xv.verify(MIXED, ROWS, saved)) == VERDICTS

@@ -42,6 +42,12 @@ TEXTS = {
     "n.xmap": "2\n0 yes\n1 no\n2\n0\n2\n0 a\n2\n0 off\n1 on\n1 b\n2\n0 p\n1 q\n",
     "n.inst": "2\n1\n0\n1\n",
     "lines.txt": "Expl: housing=own 'age'=41.5\nExpl_(#2/2): v0=0 v2=1\n",
+    "others.jsonl": '{"row": 1, "anchor": ["20.00 < age <= 70.00", "owns > 0.00", "income > 5"], "precision": 0.9}\n'
+    '{"row": 2, "changes": {"age": 80, "income": 60000}, "minimal": "local", "new_prediction": "yes"}\n',
+    "changed.csv": "row,housing,age,income,y\n1,rent,20,100,no\n2,own,80,60000,yes\n",
+    "dice.json": '{"test_data": [[["own", 41.5, 30000, "yes"]]], "cfs_list": [[["rent", 20, 100, "no"]]], '
+    '"feature_names_including_target": ["housing", "age", "income", "y"], '
+    '"data_interface": {"outcome_name": "y"}}',
     "points.csv": 'feature,bin,points\nbase,,600\nage,"[18, 30)",-5\nage,>= 30,9\nage,< 18,-9\nage,missing,0\n'
     "home,own,7\nhome,other,0\n",
     "wording.csv": "feature,code,text,value,class\nage,1,Young,missing,no\nhousing,2,Rents,rent,\n",
@@ -100,6 +106,10 @@ COMMANDS = {
         for name in ("rows.csv", "rows.csv.gz", "rows.xlsx", "rows.parquet")
     },
     "claims.jsonl": "verify model.json rows.csv claims.jsonl",
+    **{
+        name: f"verify model.json rows.csv {name}"
+        for name in ("others.jsonl", "changed.csv", "dice.json")
+    },
     "lines.txt": "verify model.json rows.csv lines.txt --rows 1",
     "points.csv": "import points.csv --cutoff 600 -o out.json",
     "shares.csv": "compare ffa.jsonl shares.csv",

@@ -175,6 +175,11 @@ def ask_everything(model, versus):
     results += xv.verify(model, ROWS, [result.to_dict() for result in results])
     assert {result.verdict for result in results} == {"certified"}
 
+    rule = {"row": 1, "anchor": ["age > 3.00", "home = own"], "threshold": 0.5, "sufficient": True}
+    change = {"row": 1, "changes": {"age": 1, "home": "rent"}, "minimal": "subset"}
+    others = xv.verify(model, ROWS, [rule, change], **asked)
+    assert {result.verdict for result in others} <= {"certified", "refuted"}
+
 
 def questions_in(action):
     """The subject and claims of each call to the oracles, and their findings."""

@@ -136,7 +136,7 @@ def test_frames():
 
 
 def test_the_outcome_column_is_a_claim_and_any_other_is_named():
-    (wrong,) = xv.verify(MIXED, DECLINED, frame(FOUND[:1]).assign(loan="declined"))
+    (wrong,) = xv.verify(MIXED, DECLINED, frame(FOUND[:1]).assign(loan="declined", note="a"))
     assert "give approved, not declined" in str(wrong)
     (result,) = xv.verify(MIXED, DECLINED, frame(FOUND[:1]).assign(loan=0.93))
     assert result.certified and result.warnings == ("skipped the other columns, 'loan'",)

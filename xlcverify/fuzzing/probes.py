@@ -26,9 +26,9 @@ class Probes:
 
     def __init__(self, document: Entry, entry: Entry, own: Cell) -> None:
         self.entry, self.own = entry, own
-        self._inputs = entry.get("inputs", document.get("inputs", "decimal"))
+        self._inputs = str(entry.get("inputs", document.get("inputs", "decimal")))
         self.is_number = entry["kind"] not in ("categorical", "category")
-        self.codes = {*map(Fraction, entry.get("special", entry.get("missing_codes", ())))}
+        self.codes = {*map(Fraction, entry.get("special") or entry.get("missing_codes", ()))}
         self._has_blocks = "joint" in document or "exclude" in document
         nodes = [node for tree in document.get("trees", ()) for node in tree["nodes"]]
         splits = [n for n in nodes if isinstance(n, dict) and n["feature"] == entry["name"]]
@@ -80,6 +80,6 @@ class Probes:
         if self.is_number:
             cells = [*map(format_number, sorted(self._numbers(ends)))]
         else:
-            cells = [*entry.get("categories", entry.get("weights", ()))]
+            cells = list(entry.get("categories") or entry["weights"])
             cells += [_UNLISTED] if entry.get("other", False) is not False else []
         return cells if entry.get("missing", False) is False else [*cells, None]

@@ -25,6 +25,7 @@ from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import plural, quoted, some
 
 _ROW = "row"
+_MOST_OUTCOMES_TRIED = 8  # DiCE puts its outcome last, and each try reads the table again.
 _INDEX = re.compile(r"\s*|Unnamed: 0")  # What pandas calls an index that was saved.
 _DICE_JSON = re.compile(r'\s*\{\s*"(?:test_data|cfs_list|cf_examples_list)"')
 
@@ -104,9 +105,11 @@ class ChangedRows:
     def _claims(
         self, table: Any, place: str, rows: Sequence[int | None], others: Sequence[str]
     ) -> Iterator[Stated]:
-        """Of the ``other`` columns, the last is the outcome if it has just classes, as DiCE's is."""
-        labels = self._classes_in(table, others[-1]) if others else None
-        skipped = others[:-1] if labels else others
+        """Of the ``other`` columns, the outcome is the only one that has just classes."""
+        read = {name: self._classes_in(table, name) for name in others[-_MOST_OUTCOMES_TRIED:]}
+        outcomes = [name for name, classes in read.items() if classes]
+        labels = read[outcomes[0]] if len(outcomes) == 1 else None
+        skipped = [name for name in others if [name] != outcomes]
         notes = (f"skipped the other columns, {some(skipped)}",) if skipped else ()
         for raw, row in zip(self._read(table), rows, strict=True):
             if row is None:

@@ -42,7 +42,8 @@ TEXTS = {
     "n.xmap": "2\n0 yes\n1 no\n2\n0\n2\n0 a\n2\n0 off\n1 on\n1 b\n2\n0 p\n1 q\n",
     "n.inst": "2\n1\n0\n1\n",
     "lines.txt": "Expl: housing=own 'age'=41.5\nExpl_(#2/2): v0=0 v2=1\n",
-    "others.jsonl": '{"row": 1, "anchor": ["20.00 < age <= 70.00", "owns > 0.00", "income > 5"], "precision": 0.9}\n'
+    "others.jsonl": '{"row": 1, "anchor": ["20.00 < age <= 70.00", "owns > 0.00", "income > 5"], '
+    '"precision": 0.9}\n'
     '{"row": 2, "changes": {"age": 80, "income": 60000}, "minimal": "local", "new_prediction": "yes"}\n',
     "changed.csv": "row,housing,age,income,y\n1,rent,20,100,no\n2,own,80,60000,yes\n",
     "dice.json": '{"test_data": [[["own", 41.5, 30000, "yes"]]], "cfs_list": [[["rent", 20, 100, "no"]]], '

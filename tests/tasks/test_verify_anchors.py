@@ -247,6 +247,11 @@ def test_alibis_json_from_the_command_line():
     assert "at least 0.699999" in record["obligations"][-1]["detail"]  # It missed its threshold.
 
 
+def test_an_export_has_the_true_precision(tmp_path):
+    judged(MIXED, APPROVED, ["income = 90000"], options={"export": tmp_path / "out.csv"})
+    assert ",0.8333333333333333,0.8333333333333334," in (tmp_path / "out.csv").read_text()
+
+
 def test_a_reported_precision_is_read_back(monkeypatch):
     monkeypatch.setattr(anchors, "outward", lambda *_: 0.9)
     assert failure(judged(MIXED, APPROVED, ["income = 90000"], threshold=0.5)).claim == "record"

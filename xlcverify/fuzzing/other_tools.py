@@ -26,7 +26,7 @@ from xlcverify.tasks.verify import verify_job
 
 _MOST_FEATURES = 8
 _MOST_POINTS = 600
-_TRIES = 12
+_TRIES = 6
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _HAIR = Fraction(1, 10**30)
 
@@ -77,7 +77,7 @@ def _ranged(probes: Probes, draw: random.Random) -> _Range:
     if not probes.is_number or probes.own is None:
         return _Range([], probes.cells())
     own = probes.number(probes.own)
-    marks = [Fraction(cell) for cell in probes.cells() if cell is not None and len(cell) < 400]
+    marks = probes.possible_ends()
     tests = []
     for mark in draw.sample([own, *marks], draw.randint(1, min(2, len(marks) + 1))):
         end = probes.number(format_number(draw.choice([mark, mark, (mark + own) / 2])))

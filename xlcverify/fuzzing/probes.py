@@ -74,6 +74,10 @@ class Probes:
             numbers = {x for x in numbers if any(a <= x <= b for a, b in self.spans)}
         return numbers | self.codes
 
+    def possible_ends(self) -> list[Fraction]:
+        """Not a tiny step from a mark, since no cell would stand for what lies between the two."""
+        return sorted(x for x in self._numbers(()) if x.denominator < _TINY.denominator)
+
     def cells(self, ends: Iterable[Fraction] = ()) -> list[Cell]:
         entry = self.entry
         cells: list[Cell]

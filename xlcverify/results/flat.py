@@ -13,6 +13,7 @@ from xlcverify.results.explanation import Explanation
 from xlcverify.results.precision import Precision
 from xlcverify.results.reasons import Reasons
 from xlcverify.results.rules import change_text, witness_at
+from xlcverify.results.verification import Verification
 from xlcverify.support.numbers import digits
 
 Cell = str | int | float | None
@@ -63,6 +64,8 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
     ):
         cells["explanation"] = " and ".join(probable.conditions.values())
         cells["precision_lower"], cells["precision_upper"] = probable.precision
+    if isinstance(result, Verification) and result.anchor_precision:
+        cells["precision_lower"], cells["precision_upper"] = result.anchor_precision
     values = (getattr(result, shares) if shares else None) or {}
     return [*(cells.get(column) for column in _COLUMNS), *values.values()]
 

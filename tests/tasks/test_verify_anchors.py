@@ -174,6 +174,16 @@ def test_a_condition_on_a_linked_column_chooses_combinations():
     assert "'burden' is derived" in judged(loan_document(), ROW, ["burden > 0"]).error
 
 
+def test_a_column_that_the_model_never_uses_may_have_a_range():
+    idle = labels("w", any="0") | {"other": "0", "missing": "0"}
+    model, table = document([real("x", 1, -1, 1), idle]), [[1, 3.5], [-1, 0.5]]
+    assert judged(model, [1, 3.5], ["x > 0", "w > 1.00"]).certified
+    assert judged(
+        model, [1, 3.5], ["w > 1"], options={"distribution": table}, threshold=0.5
+    ).certified
+    assert failure(judged(model, [1, 3.5], ["w > 4.00"])).claim == "anchor-row"
+
+
 def test_a_word_alone_says_that_the_document_has_it():
     model = text_model(WORDS)
     assert judged(model, {"text": "free prize lunch"}, ["free", "prize"]).certified

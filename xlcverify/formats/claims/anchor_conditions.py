@@ -67,7 +67,7 @@ class ConditionReader:
     """``whole`` is the model as it was loaded, and ``view`` that of the row's features."""
 
     def __init__(self, whole: Model, view: Model) -> None:
-        self._derived = whole.dependence.derived
+        self._derived, self._unused = whole.dependence.derived, whole.unused
         self._terms = terms_among(whole, view.feature_names)
         self._columns: dict[str, Feature] = {}
         for feature in view.features:
@@ -115,7 +115,8 @@ class ConditionReader:
             return _range(text, name, feature.grid, tests)
         if is_equality:
             return Among(text=text, column=name, labels=(_category(feature, word),))
-        if not all(map(_is_number, feature.weights)):
+        # A column that the model never uses is stored as categories, whatever it holds.
+        if name not in self._unused and not all(map(_is_number, feature.weights)):
             raise InputError(
                 f"the categories of {quoted(name)} are not numbers, so they have no range; "
                 "give the explainer its categorical_names"

@@ -49,21 +49,21 @@ class SentReasonsPlan:
             precision=precision,
         )
         columns = listed_names(reason_columns)
-        self._are_given = self.options.are_given or bool(columns)
+        self.has_options = self.options.are_given or bool(columns)
         self.tables = SentTables(
             model,
             self.options.wording,
             settings.id_column,
             columns,
             settings.encoding,
-            is_expected=self._are_given or settings.id_column is not None,
+            is_expected=self.has_options or settings.id_column is not None,
         )
 
     def matched(
         self, claims: list[Stated], raws: Iterable[RawRow]
     ) -> tuple[list[Stated], Iterable[RawRow]]:
         """The claims with their rows' numbers, and the rows that have a claim or should have one."""
-        if self._are_given and not any(claim.reasons or claim.error for claim in claims):
+        if self.has_options and not any(claim.reasons or claim.error for claim in claims):
             raise InputError("no claim has reasons; leave out the options that are about reasons")
         if any(claim.reasons and claim.versus is None for claim in claims):
             self._model.require(Ability.REASONS, versus=self._settings.versus is not None)

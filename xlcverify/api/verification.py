@@ -10,8 +10,10 @@ from xlcverify.api.sent_reasons import SentReasonsPlan
 from xlcverify.claims.sent_reasons import SharedCodes
 from xlcverify.claims.statements import Rank
 from xlcverify.formats.claims import read_claims
+from xlcverify.formats.claims.changed_rows import ChangedRows, has_changed_rows
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import paths_among
+from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow, Row, read_row
 from xlcverify.model.text.words import in_words
@@ -72,8 +74,8 @@ def plan_verify(
 ) -> VerifyPlan:
     """Put claims to the oracles: a file's path, records as dicts, or this library's own results.
 
-    A table of the reasons that were sent may be a file or a frame. The options from ``wording`` on
-    are for reasons, and say how they were chosen.
+    They may also be anchor-exp's or alibi's explanations, DiCE's, frames of counterfactuals, or a
+    table of the reasons that were sent. The options from ``wording`` on say how those were chosen.
     """
     settings = Settings.of(shared, JUnitKeywords)
     require_model(model)
@@ -99,8 +101,15 @@ def plan_verify(
         reasons=sent.options,
     )
     raws: Iterable[RawRow] = selected_rows(rows, model, settings)
+    options = TableOptions(
+        settings.id_column, settings.decimal, settings.encoding, None, settings.missing_text
+    )
+    is_selection = settings.selection is not None
+    if not sent.has_options and has_changed_rows(claims, model, options):
+        raws = list(raws)
+        stated = ChangedRows(model, raws, options, selected=is_selection).read(claims)
     # A claim names the terms of its row, or only some columns of a link, so the rows come first.
-    if model.has_text or model.dependence.links:
+    elif model.has_text or model.dependence.links:
         by_number = {raw.number: raw for raw in raws}
         raws = by_number.values()
         stated = read_claims(
@@ -109,7 +118,7 @@ def plan_verify(
     else:
         stated = read_claims(claims, model, tables=sent.tables)
     stated, raws = sent.matched(stated, raws)
-    pairs, unclaimed = paired(stated, raws, selected=settings.selection is not None)
+    pairs, unclaimed = paired(stated, raws, selected=is_selection)
     require_known_columns(model, pairs)
     inputs = paths_among(rows, claims, distribution, reference, wording)
     run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)

@@ -16,7 +16,7 @@ from xlcverify.tasks.verify import DEFAULT_TOLERANCE
 @click.command(
     "verify",
     epilog=f"{options.ROWS_HELP} CLAIMS is JSON Lines of records, xpxlc's output, "
-    "or a table of the reasons that were sent.",
+    "a table of the reasons that were sent, or counterfactuals as a table or DiCE's JSON.",
 )
 @click.option(
     "--tolerance",

@@ -15,6 +15,7 @@ from xlcverify.fuzzing import (
     links,
     metamorphic,
     no_flip,
+    other_tools,
     recounts,
     sent_reasons,
     skeptics,
@@ -56,6 +57,8 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         documents.documents,
         links.links,
         whole_model,
+        other_tools.anchors,
+        other_tools.counterfactuals,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

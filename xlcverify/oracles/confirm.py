@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from xlcverify.claims.anchors import Anchor
+from xlcverify.claims.counterfactuals import Counterfactual
 from xlcverify.claims.sent_reasons import SentReasons
 from xlcverify.claims.statements import (
     Action,
@@ -23,6 +25,8 @@ from xlcverify.claims.statements import (
 from xlcverify.claims.subjects import RowSubject
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
+from xlcverify.oracles.checks.anchors import check_anchor
+from xlcverify.oracles.checks.counterfactuals import check_counterfactual
 from xlcverify.oracles.checks.counts import (
     check_count,
     check_shares,
@@ -52,6 +56,8 @@ CHECKS: dict[type[Claim], Callable[[Inquiry, Any], None]] = {
     Explanations: check_explanations,
     Flips: check_flips,
     NoFlip: check_no_flip,
+    Counterfactual: check_counterfactual,
+    Anchor: check_anchor,
     Count: check_count,
     Shares: check_shares,
     UnlistedCount: check_unlisted_count,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from xlcverify.claims.sent_reasons import Appraisal
@@ -26,6 +27,7 @@ class Findings:
     serve every CXp, ``witnesses`` has each one's cells and their class. ``breach`` is the witness
     for a ``NoFlip`` that flips.
     ``appraisal`` is what was found of reasons that somebody else gave.
+    ``precision`` has the bounds that were proved on that of a rule with ranges.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
@@ -34,6 +36,7 @@ class Findings:
     witnesses: Sequence[tuple[Mapping[str, str | None], str]] = ()
     breach: Breach | None = None
     appraisal: Appraisal | None = None
+    precision: tuple[Fraction, Fraction] | None = None
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

@@ -65,6 +65,8 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
     ):
         cells["explanation"] = " and ".join(probable.conditions.values())
         cells["precision_lower"], cells["precision_upper"] = probable.precision
+    if isinstance(result, Verification) and result.anchor_precision:
+        cells["precision_lower"], cells["precision_upper"] = result.anchor_precision
     values = (getattr(result, shares) if shares else None) or {}
     return [*(cells.get(column) for column in _COLUMNS), *values.values()]
 

@@ -19,6 +19,8 @@ from xlcverify.support.errors import InputError, located
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.job import Job
 from xlcverify.tasks.settings import Settings
+from xlcverify.tasks.verify.anchors import check_anchor
+from xlcverify.tasks.verify.counterfactuals import check_counterfactual
 from xlcverify.tasks.verify.explanations import check_explanations
 from xlcverify.tasks.verify.no_flip import check_no_flips
 from xlcverify.tasks.verify.precision import check_precision, distribution_for
@@ -55,10 +57,18 @@ class Verify:
             claim = completed(case, claim, self.reasons)
             notes = (*claim.notes, *self._check(raw, claim, case))
             answers = check_reasons(case, claim, self.reasons, self.distribution, self.tolerance)
+            check_counterfactual(case, claim)
+            measured = check_anchor(case, claim, self.distribution, self.tolerance)
         case.rounding.warn_of_lists(claim.listings)
         case.warnings += notes
         return Verification(
-            **case.head(), claim=claim.number, answers=answers, _place=claim.place, _notes=notes
+            **case.head(),
+            claim=claim.number,
+            _place=claim.place,
+            _notes=notes,
+            answers=answers,
+            anchor_precision=measured,
+            _distribution=self.distribution.name,
         )
 
     def _check(self, raw: RawRow, claim: Stated, case: Case) -> list[str]:
@@ -67,7 +77,7 @@ class Verify:
             raise InputError(claim.error)
         notes = [WITHOUT_CONSTRAINTS] if claim.is_unconstrained else []
         has_other_features = claim.is_unconstrained and self.model.dependence.links
-        if has_other_features and claim.precision and self.distribution is not UNIFORM:
+        if has_other_features and claim.precision and self.distribution.counts is not None:
             raise InputError(
                 "its policies set the links aside, and the distribution has them; "
                 "verify it against the model without links"

@@ -36,6 +36,32 @@ QUESTIONS = [
 ]
 
 
+# The corpus case of a fault in text or in a link only seeds a model that has one.
+PHRASES = {
+    "name": "text",
+    "kind": "text",
+    "strip_accents": "unicode",
+    "stop_words": ["the"],
+    "ngrams": [1, 2],
+    "weights": {"cafe": 2, "free lunch": 2},
+}
+PAIR = [real("a", 1, 0, 2), real("b", 2, 0, 2)]
+LINK = {"columns": ["a", "b"], "combinations": [["0", "2"], ["1", "1"], ["2", "0"]]}
+SEEDED = {
+    "text-": (document([PHRASES], -1) | {"version": 3}, "text\ncafé\nfree the lunch\n"),
+    "link-": (document(PAIR, -2.5) | {"version": 3, "links": [LINK]}, "a,b\n0,2\n2,0\n"),
+}
+
+
+def files_for(name, folder):
+    for prefix, (model, table) in SEEDED.items():
+        if name.startswith(prefix):
+            (folder / "model.json").write_text(json.dumps(model), "utf-8")
+            (folder / "rows.csv").write_text(table, "utf-8")
+            return [folder / "model.json", folder / "rows.csv"]
+    return [ROOT / "fuzz" / "corpus" / name / file for file in ("model.json", "rows.csv")]
+
+
 def commands_for(model_file, rows_file):
     classes = xv.load_model(model_file).classes
     rivals = [[], *(["--versus", label] for label in classes if len(classes) > 2)]
@@ -60,8 +86,8 @@ def records_from(folder, commands):
     "name",
     [pytest.param(n, marks=() if n in ALWAYS_RUN else pytest.mark.long) for n in IN_THE_MODEL],
 )
-def test_a_record_is_the_same_or_true_all_the_same_or_not_certified(name):
-    files = [ROOT / "fuzz" / "corpus" / name / file for file in ("model.json", "rows.csv")]
+def test_a_record_is_the_same_or_true_all_the_same_or_not_certified(name, tmp_path):
+    files = files_for(name, tmp_path)
     commands = commands_for(*files)
     with plant.planted(name) as folder:
         faulty_records = records_from(folder, commands)

@@ -33,8 +33,9 @@ def prepare_streams() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="xlcverify-plain")
     logging.getLogger("xlcverify").handlers = [_Notices()]
-    # Dask logs a traceback for a lost scheduler, which the run itself names in one line.
-    logging.getLogger("distributed.client").disabled = True
+    # Dask logs tracebacks for a lost scheduler and for waits that it gave up. The run names the cause in one line.
+    for name in ("distributed.client", "asyncio"):
+        logging.getLogger(name).disabled = True
 
 
 def drop_output() -> None:

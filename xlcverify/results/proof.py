@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
 
 from xlcverify.claims.case_splits import CaseSplits
 from xlcverify.claims.condition_text import equality
@@ -223,8 +223,14 @@ class Proofs(Results[Proof]):
 
     _noun = "property"
 
-    def __iter__(self) -> Iterator[Proof]:
-        return (result for result in self._results if isinstance(result, Proof))
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, index: int) -> Proof: ...
+        @overload
+        def __getitem__(self, index: slice) -> Results[Proof]: ...
+        def __getitem__(self, index: int | slice) -> Proof | Results[Proof]: ...
+        def __iter__(self) -> Iterator[Proof]: ...
 
     def _lines(self) -> Iterator[str]:
         yield from (f"{proof}\n" for proof in self)

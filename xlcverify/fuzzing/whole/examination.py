@@ -91,7 +91,7 @@ def _examine(draw: random.Random, question: Question) -> Proof | None:
         is_fair = any(words in str(error) for words in _FAIR_REFUSALS)
         require(is_fair or not any(question.examples(rows)), f"it is refused: {error}")
         return None
-    (proof,) = run.table()
+    proof = run.table()[0]
     unknown = [own.detail for own in proof.obligations if own.status == "unknown"]
     require_equal("what is not confirmed", unknown, [])
     if proof.certified:

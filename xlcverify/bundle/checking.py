@@ -6,7 +6,7 @@ sees: the certificates, the stored cells and model, and the writing of them.
 
 import copy
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,6 +27,7 @@ from xlcverify.checker.findings import (
     typed,
 )
 from xlcverify.checker.log import Log
+from xlcverify.checker.property_bundle import read_properties
 from xlcverify.checker.row_checker import TABLE_FILES, RowChecker
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.results.base import Result
@@ -42,9 +43,9 @@ _R = TypeVar("_R", bound=Result)
 
 
 class Opinion(NamedTuple):
-    """The checker's, on one row. With neither an objection nor a doubt, it has nothing to add.
+    """The checker's, on one row or property. With neither an objection nor a doubt, it has nothing to add.
 
-    A ``doubt`` says why the checker could not confirm a row that is certified. ``effort`` is
+    A ``doubt`` says why the checker could not confirm one that is certified. ``effort`` is
     what an auditor is likely to need for it, if it is known that a limit was the cause.
     """
 
@@ -63,13 +64,25 @@ def overruled(result: _R, objection: Obligation) -> _R:
     return replace(result, obligations=(objection,))
 
 
-def _objection(finding: Finding) -> Obligation:
+def _objection(finding: Finding, noun: str = "row") -> Obligation:
     kind = FINDING_NAMES[finding.code]
     detail = (
-        f"the standalone checker finds the stored row {kind} ({escaped(finding.reason)}), "
+        f"the standalone checker finds the stored {noun} {kind} ({escaped(finding.reason)}), "
         "which is a bug in xlcverify or damage to the bundle"
     )
     return Obligation("bundle", "refuted", "checker", detail, {"finding": kind})
+
+
+def opinion_from(findings: Sequence[Finding], verdict: object, noun: str) -> Opinion:
+    for finding in findings:
+        if finding.code != UNCONFIRMED:
+            return Opinion(objection=_objection(finding, noun))
+    if findings and verdict == "certified":
+        first = findings[0]
+        if isinstance(first, BeyondLimit):
+            return Opinion(doubt=first.what, effort=first.effort)
+        return Opinion(doubt=first.reason)
+    return Opinion()
 
 
 class _RaisingLog(Log):
@@ -127,16 +140,7 @@ class BundleChecker:
         verdict = record.get("verdict")
         if "error" in record or verdict == "refuted":  # The run already fails for these.
             return Opinion()
-        findings = self._findings(row, record, certificate)
-        for finding in findings:
-            if finding.code != UNCONFIRMED:
-                return Opinion(objection=_objection(finding))
-        if findings and verdict == "certified":
-            first = findings[0]
-            if isinstance(first, BeyondLimit):
-                return Opinion(doubt=first.what, effort=first.effort)
-            return Opinion(doubt=first.reason)
-        return Opinion()
+        return opinion_from(self._findings(row, record, certificate), verdict, "row")
 
     def _findings(self, row: Any, record: Any, certificate: Any) -> list[Finding]:
         checker = self.rows
@@ -163,6 +167,16 @@ class BundleChecker:
             log.place = "manifest.json"
             if self.rows is not None and self.rows.options is not None:
                 check_manifest(stated, self.rows.options, count)
+
+
+def check_property_files(folder: Path, manifest: Mapping[str, Any]) -> None:
+    """As ``check_whole``, for a bundle of properties."""
+    stated = _as_stored(manifest)
+    log = _RaisingLog(print)
+    with _rejecting(log, folder):
+        check_hashes(folder.resolve(), stated["files"], log)
+        for _ in read_properties(folder, stated, log):
+            pass
 
 
 def _as_stored(value: Mapping[str, Any]) -> Any:

@@ -7,13 +7,13 @@ unfinished run is beside it. Nothing else is ever removed.
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from xlcverify.formats.files import StrPath, display_name, drafted_name, file_errors
+from xlcverify.formats.files import StrPath, display_name, drafted_name, file_errors, replacing
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import some
 
@@ -28,6 +28,7 @@ _CONTENT = frozenset(
     {*LINE_FILES, MODEL, "distribution.json", "reference.json", "report.html", "check.py"}
 )
 _PROOF = re.compile(rf"{PROOFS}/row-[0-9]+\.(smt2|cnf|drup)")
+_OTHER_MODEL = re.compile(r"other-[0-9a-f]{64}\.json")
 _MARKER_KEYS = frozenset({"model", "rows", "options", "release"})
 _LOCK = ".xlcverify.lock"
 _CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini"})
@@ -44,8 +45,23 @@ def records(folder: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, stream)
 
 
+def other_model_name(digest: str) -> str:
+    """The file of a model that a property compares with, by that file's SHA-256."""
+    return f"other-{digest}.json"
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode())
+
+
 def _is_content(name: str) -> bool:
-    return name in _CONTENT or _PROOF.fullmatch(name) is not None
+    return name in _CONTENT or any(own.fullmatch(name) for own in (_PROOF, _OTHER_MODEL))
+
+
+def _is_draft(name: str) -> bool:
+    drafted = drafted_name(name) or ""
+    return drafted in {*_CONTENT, MANIFEST, MARKER} or _OTHER_MODEL.fullmatch(drafted) is not None
 
 
 def _is_clutter(path: Path) -> bool:
@@ -91,9 +107,10 @@ class BundleFolder:
                 if not ((name == _LOCK or _is_clutter(entry)) and _is_plain_file(entry)):
                     yield name
 
-    def content_files(self) -> list[str]:
+    def hashes(self) -> dict[str, str]:
         """What the manifest lists, in its order."""
-        return sorted(filter(_is_content, self._entries()), key=lambda name: name.split("/"))
+        names = sorted(filter(_is_content, self._entries()), key=lambda name: name.split("/"))
+        return {name: sha256(self.path / name) for name in names}
 
     def survey(self) -> Contents:
         """Raises InputError if the folder holds anything that is not provably ours."""
@@ -113,7 +130,7 @@ class BundleFolder:
         entries = set(self._entries())
         plain = {name for name in entries if _is_plain_file(self.path / name)}
         files = frozenset(filter(is_ours, plain))
-        drafts = frozenset(n for n in plain if drafted_name(n) in {*_CONTENT, MANIFEST, MARKER})
+        drafts = frozenset(filter(_is_draft, plain))
         if foreign := sorted(entries - files - drafts):
             raise InputError(
                 f"{self.name} holds files that are not a bundle's ({some(foreign)}); "
@@ -145,6 +162,18 @@ class BundleFolder:
             with suppress(OSError):
                 lock_file.unlink()
             lock.release()
+
+    def begin(self, contents: Contents, run: Mapping[str, Any]) -> None:
+        """Mark the folder as this run's, and remove all of an earlier bundle but its model."""
+        # Old lines are never under a new run's marker without the manifest that disowns them.
+        if contents.marker is not None:
+            self.remove(frozenset(LINE_FILES))
+        write_text(self.path / MARKER, json.dumps(run))
+        self.remove(contents.files - {MARKER, MODEL})
+
+    def finish(self, manifest: Mapping[str, Any]) -> None:
+        write_text(self.path / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        (self.path / MARKER).unlink()
 
     def remove(self, names: frozenset[str]) -> None:
         """The manifest goes last, since it is the proof that the others are ours."""

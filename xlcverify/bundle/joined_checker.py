@@ -75,6 +75,25 @@ CONTENTS = {
         "views",
         "view_records",
     ),
+    "Only for properties of the whole model. First the proof:": (
+        "whole_models",
+        "value_tests",
+        "questions",
+        "raw_cells",
+        "boxes",
+        "term_bounds",
+        "tree_bounds",
+        "trends",
+        "joint_bounds",
+        "windows",
+        "case_splits",
+    ),
+    "Then their records, and their bundle:": (
+        "sentences",
+        "property_rows",
+        "property_records",
+        "property_bundle",
+    ),
 }
 
 

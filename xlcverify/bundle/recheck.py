@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from xlcverify.bundle import report
 from xlcverify.bundle.folder import records, sha256
 from xlcverify.bundle.joined_checker import checker_sha256
 from xlcverify.bundle.own_table import own_rows
+from xlcverify.bundle.property_report import property_page
 from xlcverify.checker.bundle import Yours, check_bundle
 from xlcverify.checker.own_rows import OwnRow
 from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED
@@ -49,6 +50,13 @@ def _hides_a_weight(folder: Path) -> bool:
     return any(type(weight) in (int, float) for weight in weights)
 
 
+def _page_pieces(folder: Path, manifest: Mapping[str, Any]) -> Iterator[bytes]:
+    if "properties" in manifest:
+        yield property_page(folder).encode()
+    else:
+        yield from report.pieces(folder, manifest, records(folder))
+
+
 def report_finding(folder: Path) -> tuple[int, str]:
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
@@ -60,7 +68,7 @@ def report_finding(folder: Path) -> tuple[int, str]:
         if _hides_a_weight(folder):
             return EXIT_BAD_INPUT, "report.html may not show the model, which has been rewritten."
         expected = hashlib.sha256()
-        for piece in report.pieces(folder, manifest, records(folder)):
+        for piece in _page_pieces(folder, manifest):
             expected.update(piece)
         if expected.hexdigest() != sha256(folder / "report.html"):
             return EXIT_REFUTED, "refuted: report.html is not what the results give."
@@ -82,6 +90,10 @@ def _overrides(reading: Mapping[str, str | None], rows: object) -> dict[str, str
     return given
 
 
+def _file_of(model: StrPath | Model) -> bytes:
+    return model_text(model if isinstance(model, Model) else load_model(model)).encode()
+
+
 def recheck(
     bundle: StrPath,
     *,
@@ -90,6 +102,7 @@ def recheck(
     xmap: StrPath | None = None,
     bounds: Mapping[str, tuple[Any, Any]] | None = None,
     effort: int = 1,
+    same_as: StrPath | Model | Sequence[StrPath | Model] | None = None,
     **reading: str | None,
 ) -> Recheck:
     """Confirm a bundle. The bundle's own ``check.py`` is never run.
@@ -98,6 +111,8 @@ def recheck(
     bundle's. ``xmap`` and ``bounds`` are for the model's file, as in ``load_model``. The rows are
     read as the bundle says that they were, unless you give ``id_column``, ``selection``, or an
     option of a table's file such as ``decimal``, ``encoding`` or ``sheet``.
+
+    ``same_as`` is your own copy of each model that a bundle of properties compares the model with.
 
     ``effort`` multiplies the checker's limits on work and memory, past which a claim is unconfirmed.
     """
@@ -123,10 +138,12 @@ def recheck(
     def read_rows(_: object, options: Mapping[str, str]) -> Iterator[OwnRow]:
         return own_rows(rows, reading_model, folder, options, overrides)
 
+    others = same_as if isinstance(same_as, list | tuple) else [same_as]
     yours = Yours(
         read_model=None if model is None else read_model,
         read_rows=None if rows is None else read_rows,
         overrides=overrides,
+        read_others=[partial(_file_of, other) for other in others if other is not None],
     )
     lines: list[str] = []
     checked = check_bundle(folder, yours, lines.append, int(effort))

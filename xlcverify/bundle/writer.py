@@ -22,13 +22,12 @@ from xlcverify.bundle.folder import (
     FORMAT,
     LINE_FILES,
     MANIFEST,
-    MARKER,
     MODEL,
     PROOFS,
     BundleFolder,
-    Contents,
     records,
     sha256,
+    write_text,
 )
 from xlcverify.bundle.identity import require_same_run, run_identity
 from xlcverify.bundle.joined_checker import checker_source
@@ -55,9 +54,11 @@ from xlcverify.tasks.settings import Settings
 _STATED = ("versus", "selection", "id_column", "decimal", "encoding", "sheet", "missing_text")
 
 
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as stream:
-        stream.write(text.encode())
+def software_versions() -> dict[str, str]:
+    versions = {"xlcverify": __version__, "python": platform.python_version()}
+    return versions | {
+        name: metadata.version(name) for name in ("z3-solver", "python-sat", "numpy")
+    }
 
 
 def _stated_settings(settings: Settings) -> dict[str, Any]:
@@ -123,13 +124,15 @@ class Bundle:
         if settings.resume and contents.marker is not None:
             require_same_run(self._folder.name, contents.marker, self._run)
             if MANIFEST in contents.files:  # The lines may be those of the bundle being replaced.
-                self._begin(contents)
+                self._folder.begin(contents, self._run)
             self.kept = keep_finished_rows(self._folder, self._job, rows)
         elif settings.overwrite or not contents.files:
-            self._begin(contents)
+            self._folder.begin(contents, self._run)
         else:
             state = "a finished bundle"
-            if contents.marker is not None:
+            if contents.marker is not None and contents.marker["rows"] is None:
+                state = "an unfinished bundle of properties"
+            elif contents.marker is not None:
                 state = "an unfinished bundle, which --resume completes (resume=True in Python)"
             raise InputError(
                 f"{self._folder.name} holds {state}; "
@@ -139,18 +142,11 @@ class Bundle:
         self._store_model()
         self._store_tables()
 
-    def _begin(self, contents: Contents) -> None:
-        # Old lines are never under a new run's marker without the manifest that disowns them.
-        if contents.marker is not None:
-            self._folder.remove(frozenset(LINE_FILES))
-        _write(self.folder / MARKER, json.dumps(self._run))
-        self._folder.remove(contents.files - {MARKER, MODEL})
-
     def _store_model(self) -> None:
         """The old file is never absent, since a caller may have loaded the model from it."""
         path = self.folder / MODEL
         if not (path.exists() and sha256(path) == self._run["model"]):
-            _write(path, self._model_text)
+            write_text(path, self._model_text)
 
     def _store_tables(self) -> None:
         for name, table in self._task.tables().items():
@@ -161,7 +157,7 @@ class Bundle:
                 [[feature.write(value), times] for value, times in seen.items()]
                 for feature, seen in pairs
             ]
-            _write(self.folder / f"{name}.json", json.dumps({"counts": counts}) + "\n")
+            write_text(self.folder / f"{name}.json", json.dumps({"counts": counts}) + "\n")
 
     def checker(self) -> BundleChecker:
         """The standalone checker, on what the opened bundle holds."""
@@ -224,23 +220,19 @@ class Bundle:
 
     def finish(self, checker: BundleChecker | None) -> None:
         """The manifest is written only if the checker has nothing against it."""
-        versions = {"xlcverify": __version__, "python": platform.python_version()}
-        versions |= {name: metadata.version(name) for name in ("z3-solver", "python-sat", "numpy")}
         manifest = {
             "format": FORMAT,
             "version": self._version,
             "rows": self.kept + self._added,
-            "versions": versions,
+            "versions": software_versions(),
             "options": self._options,
             "report_version": min(self._version, max(report.VERSIONS)),
         }
         with file_errors(self.folder, "write"):
-            _write(self.folder / "check.py", checker_source())
+            write_text(self.folder / "check.py", checker_source())
             with replacing(self.folder / "report.html") as stream:
                 stream.writelines(report.pieces(self.folder, manifest, records(self.folder)))
-            names = self._folder.content_files()
-            manifest["files"] = {name: sha256(self.folder / name) for name in names}
+            manifest["files"] = self._folder.hashes()
             if checker is not None:
                 checker.check_whole(self.folder, manifest)
-            _write(self.folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-            (self.folder / MARKER).unlink()
+            self._folder.finish(manifest)

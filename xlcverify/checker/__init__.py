@@ -1,6 +1,7 @@
 """The standalone checker of an xlcverify bundle. It needs Python 3.9 or later, and nothing else.
 
     python -I check.py BUNDLE [--model YOUR_MODEL.json] [--rows YOUR_ROWS.csv] [--effort N]
+    python -I check.py BUNDLE_OF_PROPERTIES [--model YOUR_MODEL.json] [--same-as YOUR_OTHER.json]
 
 What acceptance means
 
@@ -35,6 +36,16 @@ The argument
     5. A *counted* row has too many AXps to list. They are the paths of a graph that is built here
        from the gaps ("layers"), and counting those gives the true FFA ("path_counts").
 
+Properties
+
+    A bundle of `xlcverify prove` has no rows. Exit 0 then means that each property, which is written
+    out as it is checked, holds at every point of the model's domain, with no bound widened. One
+    that fails gives exit 1, once its counterexample is confirmed, and one that was left open gives 3.
+
+    1. A property fails exactly if some points meet all the inequalities of a case ("questions").
+    2. The evidence divides the domain into boxes, and no point can be lost in that ("boxes").
+    3. In each box, a weighted sum of the inequalities is bounded, and falls short ("case_splits").
+
 What stays trusted
 
     This file and Python. Also that the bundle's model and rows are yours, unless you give --model
@@ -42,5 +53,6 @@ What stays trusted
     program that wrote the bundle is not trusted, and neither are its solvers, its certificates or
     the hashes. This file does not read report.html or proofs/; `xlcverify recheck` also confirms
     that the report is what the results give. Text that is only for people, such as the words of
-    a warning or of a reason, or the names of a method and its oracles, is not checked.
+    a warning, of a reason or on a property's domain, or the names of a method and its oracles, is not
+    checked. Nor are the figures that say by how much a property fails.
 """

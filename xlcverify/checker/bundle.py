@@ -2,13 +2,13 @@
 
 The hashes catch accidents only, and no claim rests on them. The rows must be as many as the
 manifest says, in ascending order and the same in all three files, so none is dropped or repeated.
-Claims about the whole model, which belong to no row, would be checked in `check_contents`.
+A bundle may instead hold claims about the whole model, and then has no rows ("property_bundle").
 """
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
@@ -34,6 +34,11 @@ from xlcverify.checker.model_file import LATEST_VERSION, ModelFile, read_model_f
 from xlcverify.checker.options import Options, has_later_policies, has_policies, read_options
 from xlcverify.checker.own_rows import Comparison, OwnRow
 from xlcverify.checker.policies import Policies
+from xlcverify.checker.property_bundle import (
+    FIRST_VERSION_WITH_PROPERTIES,
+    PROPERTY_FILES,
+    check_properties,
+)
 from xlcverify.checker.records import Entry
 from xlcverify.checker.row_checker import TABLE_FILES, RowChecker, check_lines_agree
 
@@ -47,11 +52,13 @@ class Yours(NamedTuple):
 
     `read_rows` is given the model and the options by which to read. `overrides` are options that
     the auditor states in place of the bundle's: the selection, and those for reading.
+    `read_others` gives the models that a bundle of properties is meant to compare the model with.
     """
 
     read_model: Callable[[], bytes] | None
     read_rows: Callable[[Model, Mapping[str, str]], Iterator[OwnRow]] | None
     overrides: Mapping[str, str]
+    read_others: Sequence[Callable[[], bytes]] = ()
 
 
 def check_bundle(
@@ -66,9 +73,21 @@ def check_bundle(
 
 def check_contents(folder: Path, yours: Yours, log: Log) -> None:
     manifest = read_manifest(folder)
-    version = manifest["version"]
     check_hashes(folder, manifest["files"], log)
+    if "properties" in manifest:
+        if yours.read_rows is not None:
+            log.place = "--rows"
+            log.add(Finding(UNCONFIRMED, "a bundle of properties has no rows to compare"))
+        check_properties(folder, manifest, yours.read_model, yours.read_others, log)
+    else:
+        if yours.read_others:
+            log.place = "--same-as"
+            log.add(Finding(UNCONFIRMED, "a bundle of rows has no other model to compare"))
+        check_bundle_of_rows(folder, manifest, yours, log)
 
+
+def check_bundle_of_rows(folder: Path, manifest: Record, yours: Yours, log: Log) -> None:
+    version = manifest["version"]
     log.place = "manifest.json"
     for_policies = has_policies(manifest["options"])
     log.place = "model.json"
@@ -103,9 +122,15 @@ def read_manifest(folder: Path) -> Record:
     manifest: Record = typed(parse_json(path.read_bytes()), dict)
     version = typed(manifest["version"], int)
     is_known = manifest["format"] == "xlcverify-bundle" and 1 <= version <= LATEST_VERSION
-    need(is_known and typed(manifest["rows"], int) > 0, "not a known bundle with rows", MALFORMED)
-    listed = typed(manifest["files"], dict).keys()
-    need(listed >= {"model.json", *LINE_FILES}, "a file is not listed", MALFORMED)
+    if "properties" in manifest:
+        is_known = is_known and version >= FIRST_VERSION_WITH_PROPERTIES
+        need(is_known and manifest["properties"], "not a known bundle with properties", MALFORMED)
+        needed = {"model.json", *PROPERTY_FILES}
+    else:
+        has_rows = is_known and typed(manifest["rows"], int) > 0
+        need(has_rows, "not a known bundle with rows", MALFORMED)
+        needed = {"model.json", *LINE_FILES}
+    need(typed(manifest["files"], dict).keys() >= needed, "a file is not listed", MALFORMED)
     return manifest
 
 

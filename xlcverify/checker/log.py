@@ -26,6 +26,11 @@ class Log:
         """A bundle's own text is escaped, so that it cannot forge a line or steer a terminal."""
         self.write(text[:MOST_WIDTH].encode("unicode_escape").decode())
 
+    def note_in_full(self, text: str) -> None:
+        """For text whose end may change its meaning. It goes on over further lines."""
+        for start in range(0, len(text), MOST_WIDTH - 4):
+            self.note(("... " if start else "") + text[start : start + MOST_WIDTH - 4])
+
     def add(self, error: Exception) -> None:
         finding = finding_from(error)
         self.counts[finding.code] += 1

@@ -49,9 +49,13 @@ OPTIONAL_MODEL_KEYS = {
 
 
 class ModelFile(NamedTuple):
+    """`form` and `exclusions` are what the fingerprint is taken of."""
+
     model: Model
     version: int
     fingerprint: str
+    form: Record
+    exclusions: Sequence[Exclusion]
 
 
 def read_model_file(
@@ -92,7 +96,7 @@ def read_model_file(
         "not a model of this version",
         MALFORMED,
     )
-    return ModelFile(model, int(spec["version"]), fingerprint)
+    return ModelFile(model, int(spec["version"]), fingerprint, form, exclusions)
 
 
 def column_names_in(spec: Record) -> list[str]:

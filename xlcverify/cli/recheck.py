@@ -10,6 +10,12 @@ from xlcverify.cli.streams import say
 @click.option("--model", metavar="FILE", help="Your own model, to compare with the bundle's.")
 @click.option("--xmap", metavar="FILE", help="Names for an xpxlc model, if not beside it.")
 @options.bounds
+@click.option(
+    "--same-as",
+    multiple=True,
+    metavar="FILE",
+    help="Your own copy of a model that a property compares with. Repeatable.",
+)
 @click.option("--rows", metavar="FILE", help="Your own rows, to compare with the bundle's.")
 @click.option("--id", "id_column", metavar="COLUMN", help="The column of --rows that has the ids.")
 @click.option("--selection", metavar="1-10,25", help="The rows that were to be audited.")
@@ -27,6 +33,7 @@ def command(
     model: str | None,
     xmap: str | None,
     bounds: tuple[str, ...],
+    same_as: tuple[str, ...],
     rows: str | None,
     effort: int,
     **reading: str | None,
@@ -34,7 +41,14 @@ def command(
     """Confirm a bundle and its report, with the installed checker."""
     given_bounds = options.parse_bounds(bounds)
     outcome = recheck(
-        bundle, model=model, rows=rows, xmap=xmap, bounds=given_bounds, effort=effort, **reading
+        bundle,
+        model=model,
+        rows=rows,
+        xmap=xmap,
+        bounds=given_bounds,
+        effort=effort,
+        same_as=same_as,
+        **reading,
     )
     say(outcome)
     return outcome.exit_code

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from xlcverify.bundle.property_writer import PropertyBundle
 from xlcverify.formats.files import STDIN, StrPath
 from xlcverify.formats.footprint import Footprint, paths_among
 from xlcverify.formats.junit import junit_writer
@@ -74,13 +75,18 @@ class ProofRun:
         """Yields the results as they come. A bundle or a JUnit report appears if the block ends well."""
         self._require_safe_outputs()
         with ExitStack() as stack:
+            proofs: Iterator[Proof] = (task(self._data) for task in self._tasks)
             report = None
             if self.settings.junit:
                 report = stack.enter_context(junit_writer(self.settings.junit))
+            if self.settings.output is not None:
+                others = [task.subject.other for task in self._tasks if task.subject.other]
+                bundle = PropertyBundle(self.model, others, self.settings)
+                stack.enter_context(bundle.opened())
+                proofs = bundle.stored(proofs)
 
             def results() -> Iterator[Proof]:
-                for task in self._tasks:
-                    proof = task(self._data)
+                for proof in proofs:
                     if report is not None:
                         name = (
                             proof.property

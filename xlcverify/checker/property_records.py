@@ -50,6 +50,9 @@ def notes_on(space: QuestionSpace) -> Iterator[str]:
         yield f"the model never uses {name!r}"
     if disputed := [name for name, column in space.columns.items() if column.is_disputed]:
         yield f"only what both models take is covered, and their domains differ on {disputed}"
+    for name, column in space.columns.items():
+        if column.numeric and column.grid is None:
+            yield f"{name!r} is a number in one model, and only the other's categories are covered"
     if question.links or question.exclusions:
         yield "only rows that the links and exclusions allow are covered"
     if question.rising is not None:
@@ -64,6 +67,7 @@ def check_property_holds(question: Question, record: Record, evidence: Record) -
     need(is_done and "property" in confirmed_claims(record), WORK_UNDONE)
     readings_in_domain(question, evidence["row"])
     space = replay_case_splits(question, typed(evidence["cuts"], dict), evidence["cases"])
+    need(not space.is_empty(space.whole), "the column cannot rise, so the claim is about nothing")
 
     typed(record.get("name", ""), str)
     for key in ("domain", "warnings"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -18,7 +19,7 @@ from xlcverify.checker.findings import (
     typed_list,
     typed_or_null,
 )
-from xlcverify.checker.joint_formulas import NoValue, formula_value
+from xlcverify.checker.joint_formulas import NoValue, formula_value, stored_float
 from xlcverify.checker.questions import Inequality, Question, beating
 from xlcverify.checker.whole_models import Values, WholeModel
 
@@ -37,16 +38,22 @@ def values_in_row(model: WholeModel, cells: Mapping[str, Cell]) -> Values:
         else:
             values[name] = model.reading_of(name, cells[name])
         need(model.takes(name, values[name]), f"{name}: a row is outside the domain")
-
-    for name, derived in model.derived.items():
-        try:
-            computed = formula_value(
-                derived.formula, {s: values.get(s, cells[s]) for s in derived.sources}
-            )
-        except (NoValue, OverflowError):
-            computed = None
-        need(derived.value_of(cells[name]) == computed, f"{name}: it is not its formula's value")
     return values
+
+
+def check_derived_cells(readings: Readings, cells: Mapping[str, Cell]) -> None:
+    """No score depends on one. Two models may round its sources differently, and either's value will do."""
+    computed: dict[str, list[float | None]] = defaultdict(list)
+    for model, values in readings.items():
+        for name, derived in model.derived.items():
+            sources = {source: values.get(source, cells[source]) for source in derived.sources}
+            try:
+                computed[name].append(formula_value(derived.formula, sources))
+            except (NoValue, OverflowError):
+                computed[name].append(None)
+    for name, choices in computed.items():
+        stated = None if cells[name] is None else stored_float(cells[name])
+        need(stated in choices, f"{name}: it is not its formula's value")
 
 
 def readings_in_domain(question: Question, row: Json) -> Readings:
@@ -55,6 +62,7 @@ def readings_in_domain(question: Question, row: Json) -> Readings:
     columns = {name for model in question.models for name in model.stored.model.features}
     need(cells.keys() == columns, "a row has other columns than the models")
     readings = {model: values_in_row(model, cells) for model in question.models}
+    check_derived_cells(readings, cells)
     for model, condition in question.conditions:
         is_met = condition.is_met_by(readings[model][condition.column])
         need(is_met, f"{condition.column}: a row does not meet the condition")

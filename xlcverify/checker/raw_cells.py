@@ -101,7 +101,7 @@ class RawColumn:
             self.is_disputed = not all(grid.integer == self.grid.integer for grid in grids)
             cells = [*self.number_cells(self.grid, cuts, leads), self.label_cell(None)]
         else:
-            self.is_disputed = bool(self.numeric)
+            self.is_disputed = False
             cells = self.label_cells()
         self.cells = [cell for cell in cells if self.is_in_domain(cell)]
 

@@ -1,8 +1,12 @@
 """The checker's replay of properties: what is true is accepted, and what is only just false is not."""
 
+import contextlib
+import random
 import re
 import subprocess
 import zipfile
+from fractions import Fraction
+from itertools import combinations, product
 
 import pytest
 from forged_properties import (
@@ -28,6 +32,8 @@ import xlcverify as xv
 from xlcverify.bundle.joined_checker import checker_source
 from xlcverify.bundle.property_lines import checkers_finding
 from xlcverify.checker import boxes
+from xlcverify.checker.joint_formulas import OF_ONE, OF_TWO, JointTerm, NoValue
+from xlcverify.checker.trends import term_never_falls
 
 STEP = document([bins("x", ["0.5"], ["-1", "1"], inputs="float64")])
 SLOPE = document([real("x", 1, 0, 1, inputs="float64")], "2")
@@ -386,6 +392,35 @@ def test_more_effort_settles_what_is_beyond_the_limit(tmp_path, monkeypatch):
     assert bundle.verdict() == 3
     assert "too long to replay; try --effort" in bundle.said
     assert bundle.verdict(effort=1000) == 0
+
+
+def random_formula(draw, depth):
+    if not depth or draw.random() < 0.2:
+        return draw.choice([{"column": "x"}, {"column": "x"}, {"column": "y"}, Fraction(-2)])
+    operator = draw.choice([*OF_ONE, *OF_TWO, "*", "/", "**", "fill"])
+    operands = [random_formula(draw, depth - 1) for _ in range(1 if operator in OF_ONE else 2)]
+    if operator == "**":
+        operands[1] = Fraction(draw.choice(["2", "3", "-1", "-2", "0.5", "-0.5"]))
+    return [operator, *operands]
+
+
+def test_a_joint_term_that_is_shown_never_to_fall_never_does():
+    draw, shown = random.Random(0), 0
+    for _ in range(1500):
+        numbers = [Fraction(draw.randint(-1, 2)) for _ in range(4)]
+        term = JointTerm(random_formula(draw, 2), [1.0], numbers[:2], numbers[2:], None)
+        starts = draw.randint(-4, 2), draw.randint(-4, 2)
+        xs, ys = ([float(start + step) for step in range(4)] for start in starts)
+        heights = {}
+        for x, y in product(xs, ys):
+            with contextlib.suppress(NoValue):
+                heights[y, x] = term.least({"x": (x, x), "y": (y, y)})
+        spans = {"x": (xs[0], xs[-1]), "y": (ys[0], ys[-1])}
+        if heights and term_never_falls(term, "x", [spans, spans]):
+            pairs = [(a, b) for a, b in combinations(sorted(heights), 2) if a[0] == b[0]]
+            assert all(heights[a] <= heights[b] for a, b in pairs), (term, spans)
+            shown += any(heights[a] < heights[b] for a, b in pairs)
+    assert shown > 100
 
 
 def documented_edits():

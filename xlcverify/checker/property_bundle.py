@@ -75,9 +75,11 @@ def read_properties(folder: Path, manifest: Record, log: Log) -> Iterator[tuple[
     sentences = typed_list(manifest["properties"], str)
     with ExitStack() as stack:
         streams = [stack.enter_context((folder / name).open("rb")) for name in PROPERTY_FILES]
-        for number, (sentence, *lines) in enumerate(zip_longest(sentences, *streams), 1):
+        for number, (sentence, lines) in enumerate(
+            zip_longest(sentences, zip_longest(*streams)), 1
+        ):
             log.place = f"property {number}"
-            is_whole = all(line and line.endswith(b"\n") for line in lines)
+            is_whole = lines and all(line and line.endswith(b"\n") for line in lines)
             need(is_whole, "its record or its evidence is absent or cut short", MALFORMED)
             record, evidence = (typed(parse_json(line), dict) for line in lines)
             need(record["property"] == sentence, "it is not the one that the manifest lists")

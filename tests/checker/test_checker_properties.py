@@ -32,7 +32,9 @@ import xlcverify as xv
 from xlcverify.bundle.joined_checker import checker_source
 from xlcverify.bundle.property_lines import checkers_finding
 from xlcverify.checker import boxes
+from xlcverify.checker.arithmetic import ROUNDINGS, End, Grid
 from xlcverify.checker.joint_formulas import OF_ONE, OF_TWO, JointTerm, NoValue
+from xlcverify.checker.raw_cells import before_rounding
 from xlcverify.checker.trends import term_never_falls
 
 STEP = document([bins("x", ["0.5"], ["-1", "1"], inputs="float64")])
@@ -206,6 +208,17 @@ def test_two_models_may_round_their_inputs_differently(tmp_path):
     assert bundle.verdict() == 0, bundle.said
     bundle.replace_model(changed(halfway, 0, closed="right"))
     assert bundle.verdict() == 1
+
+
+@pytest.mark.parametrize("inputs", ["float64", "float32"])
+@pytest.mark.parametrize("side", [0, 1])
+@pytest.mark.parametrize("number", ["0", "0.5", "-0.5", "0.7", "-3", "1e-45", "16777217"])
+def test_a_cut_lies_just_where_the_rounded_numbers_pass_an_end(inputs, side, number):
+    rounding, end = Grid(ROUNDINGS[inputs], False), End(Fraction(number), side)
+    cut = before_rounding(end, rounding)
+    for nudge in (-1, 0, 1):
+        raw = cut.at + Fraction(nudge, 2**2000)
+        assert (End(raw) >= cut) == (End(rounding.rounded(raw)) >= end)
 
 
 def test_a_numeral_that_one_model_reads_as_a_truth_value_is_compared_so(tmp_path):

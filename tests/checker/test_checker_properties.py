@@ -171,7 +171,7 @@ def test_the_evidence_convinces_of_its_own_model_and_not_of_one_beside_it(tmp_pa
     assert "it does not convince" in bundle.said
 
 
-@pytest.mark.parametrize("name", sorted(BOUNDARIES.keys() - {"an unlisted label in a link"}))
+@pytest.mark.parametrize("name", BOUNDARIES)
 def test_a_counterexample_is_confirmed_and_exits_1(tmp_path, name):
     model, asked, beside = BOUNDARIES[name]
     bundle = Forged(tmp_path, beside, **asked)

@@ -10,7 +10,8 @@ from xlcverify.checker.findings import Json, Record, typed, typed_list
 def as_literal(name: Json) -> str:
     """Bare, unless it could be taken for a part of the sentence. It is then a JSON string."""
     text = typed(name, str)
-    has_syntax = " and " in text or any(mark in text for mark in '"<>={}')
+    marks = [*'"<>={},', " and ", " or ", " THEN "]
+    has_syntax = text.startswith("(") or any(mark in text for mark in marks)
     if text and text == text.strip() and text.isprintable() and not has_syntax:
         return text
     quoted = json.dumps(text, ensure_ascii=False)

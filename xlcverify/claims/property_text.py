@@ -1,5 +1,6 @@
 """A property as a sentence, and as the key ``asked`` of its record. The checker holds one against the other."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,11 +15,19 @@ from xlcverify.claims.properties import (
     Rule,
     SameAs,
 )
-from xlcverify.support.text import literal
+from xlcverify.support.text import escaped, literal
+
+
+def _word(text: str) -> str:
+    """In quotes also if it could pass for several names, or for a part of the sentence."""
+    is_plain = not text.startswith("(") and not any(
+        part in text for part in (",", " or ", " THEN ")
+    )
+    return literal(text) if is_plain else escaped(json.dumps(text, ensure_ascii=False))
 
 
 def _member(cell: Cell) -> str:
-    return "(missing)" if cell is None else literal(cell)
+    return "(missing)" if cell is None else _word(cell)
 
 
 def _among_text(name: str, test: Among) -> str:
@@ -44,7 +53,7 @@ def _between_text(name: str, test: Between) -> str:
 
 
 def condition_text(condition: Condition) -> str:
-    name = literal(condition.column)
+    name = _word(condition.column)
     texts = [
         _among_text(name, test) if isinstance(test, Among) else _between_text(name, test)
         for test in condition.tests
@@ -60,17 +69,19 @@ def statement(claim: Property) -> str:
     match claim:
         case Independent():
             text = (
-                f"changing only {', '.join(map(literal, claim.columns))} never changes the decision"
+                f"changing only {', '.join(map(_word, claim.columns))} never changes the decision"
             )
         case Monotone():
             moves = "falls" if claim.rising else "rises"
-            text = f"the score for {literal(claim.label)} never {moves} as {literal(claim.column)} rises"
+            text = (
+                f"the score for {_word(claim.label)} never {moves} as {_word(claim.column)} rises"
+            )
             if claim.order:
-                text += f" through {' < '.join(map(literal, claim.order))}"
+                text += f" through {' < '.join(map(_word, claim.order))}"
         case SameAs():
-            text = f"{literal(claim.other_name)} makes the same decisions"
+            text = f"{_word(claim.other_name)} makes the same decisions"
         case Rule():
-            text = f"IF {_all_of(claim.conditions)} THEN {literal(claim.label)}"
+            text = f"IF {_all_of(claim.conditions)} THEN {_word(claim.label)}"
     return f"{text}, where {_all_of(claim.where)}" if claim.where else text
 
 

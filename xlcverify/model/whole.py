@@ -20,12 +20,24 @@ def _is_numeral(label: str) -> bool:
 
 
 def _require_same_spelling(one: Categorical, other: Categorical) -> None:
-    """A reader of rows would take one for the other, but an estimator would not."""
-    for label in one.weights.keys() - other.weights.keys():
-        if not _is_numeral(label) and (read := other.read(label)) in other.weights:
+    """A reader of rows would take one text for another, but an estimator would not."""
+    for label in one.weights:
+        if (read := other.read(label)) not in other.weights:
+            continue
+        is_text = "text" in (one.family_of(label), other.family_of(str(read)))
+        if is_text and read != label and not _is_numeral(label):
             raise InputError(
                 f"{quoted(one.name)} has the category {quoted(label)} in one model, and "
                 f"{quoted(read)} in the other; spell it alike in both"
+            )
+        if (
+            one.types.get(label) == "bool"
+            and other.family_of(str(read)) == "text"
+            and other.other is not None
+        ):
+            raise InputError(
+                f"{quoted(one.name)} has truth values in one model, and text in the other; "
+                "fit or import both with the same type"
             )
 
 

@@ -67,12 +67,17 @@ def _numbers(name: str, sides: Sequence[Side], tests: Sequence[Test]) -> Column:
 def _categories(name: str, sides: Sequence[Side]) -> Column:
     features = [f for side in sides if isinstance(f := side.features[name], Categorical)]
     labels = dict.fromkeys(label for feature in features for label in feature.weights)
+    for side in sides:  # A link may have a label that its column does not list.
+        for link in side.links:
+            if name in link.columns and isinstance(side.features[name], Categorical):
+                cells = (own[link.columns.index(name)] for own in link.combinations)
+                labels |= dict.fromkeys(label for label in cells if label is not None)
     unlisted = None
     if len(features) == len(sides):  # To a model of numbers, unlisted labels are not all alike.
         unlisted = Categorical(name, dict.fromkeys(labels, Fraction(0))).unlisted_label
     values = [*labels, *([unlisted] if unlisted else []), None]
-    cells = tuple(Cell(0, value, value) for value in values)
-    return Column(name, cells, unlisted=unlisted, listed=frozenset(labels))
+    each = tuple(Cell(0, value, value) for value in values)
+    return Column(name, each, unlisted=unlisted, listed=frozenset(labels))
 
 
 def _in_order(claim: Monotone, column: Column, side: Side, cells: Sequence[Cell]) -> list[Cell]:

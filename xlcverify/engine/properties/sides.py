@@ -6,7 +6,7 @@ from fractions import Fraction
 from xlcverify.claims.properties import Among, Between, Independent, Property, changed_columns
 from xlcverify.model.blocks.exclusions import Test
 from xlcverify.model.blocks.joints import Joint
-from xlcverify.model.categorical import Categorical, spelling_key
+from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.links import value_in
 from xlcverify.model.numeric import ZERO, Interval, Numeric
@@ -54,10 +54,7 @@ class Side:
             return None
         if isinstance(feature, Numeric):
             return feature.read(raw) if isinstance(raw, str) else feature.grid.rounded(raw)
-        if raw in feature.weights or isinstance(spelling_key(str(raw)), str):
-            return raw
-        number = spelling_key(str(raw))
-        return next((own for own in feature.weights if spelling_key(own) == number), raw)
+        return raw if raw in feature.weights else feature.read(raw)
 
     def takes(self, name: str, raw: Value) -> bool:
         """Is it in this model's domain, as that stands?"""

@@ -1,5 +1,6 @@
 """The file of properties that a team keeps beside its model."""
 
+import io
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -58,7 +59,7 @@ def _parsed(path: StrPath) -> dict[str, Any]:
         if Path(path).is_file() and Path(path).stat().st_size > MAX_BYTES:
             raise InputError(f"{display_name(path)}: it is over the limit of 1 MiB; check the path")
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(io.StringIO(read_text(path), newline=None).read())
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{display_name(path)}: it is not TOML ({error}); put text in straight quotes, "
@@ -70,7 +71,7 @@ def read_properties(path: StrPath) -> list[Request]:
     """The top level's ``where`` and ``class`` are for every property. A model's path is from the file's folder."""
     file, folder, document = display_name(path), Path(path).parent, _parsed(path)
     with located(file):
-        top = _with_usual_keys(document, (*_KEYS, "property"))
+        top = _with_usual_keys(document, (*_KEYS, "name", "property"))
         tables = top.get("property", [])
         tables = [tables] if isinstance(tables, dict) else tables
         if not isinstance(tables, list) or not all(isinstance(own, dict) for own in tables):

@@ -3,7 +3,10 @@
 import json
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
+from xlcverify.bundle.property_lines import checkers_finding
+from xlcverify.claims.verdicts import Obligation
 from xlcverify.formats.models.loading import load_model
 from xlcverify.formats.properties.requests import KINDS, Kind, Order, Request, Subject
 from xlcverify.fuzzing.specimen import Entry
@@ -15,7 +18,7 @@ from xlcverify.fuzzing.whole.reference import UNLISTED, Reference, Row, is_categ
 from xlcverify.oracles.properties import question as oracles_question
 from xlcverify.oracles.properties.parties import UnconvincedError
 from xlcverify.oracles.properties.replay import rule_out
-from xlcverify.results.proof import Proof
+from xlcverify.results.proof import Evidence, Proof
 from xlcverify.running.proving import ProofRun
 from xlcverify.support.budget import Budget
 from xlcverify.support.errors import InputError
@@ -71,7 +74,12 @@ def _check_refutation(proof: Proof, question: Question) -> None:
     labels = [own.label(row) for row in example for own in question.references]
     require_equal("the predictions", list(proof.counterexample.predictions), labels)
     judged = oracles_question.Question(proof._subject, proof._claim)
+    confirmed = (Obligation("property", "confirmed", "splits", "forged"),)
+    claimed = replace(proof, obligations=confirmed, counterexample=None, swing=None, affected=None)
     for splits in forged_splits(proof):
+        evidence = Evidence(example[0], splits)
+        forged = replace(claimed, breaks=(), terms=(), _evidence=evidence)
+        require(checkers_finding(forged), f"check.py accepts {splits.cases} for what is false")
         try:
             rule_out(judged, judged.cases(), splits, Budget())
         except UnconvincedError:
@@ -94,6 +102,7 @@ def _examine(draw: random.Random, question: Question) -> Proof | None:
     proof = run.table()[0]
     unknown = [own.detail for own in proof.obligations if own.status == "unknown"]
     require_equal("what is not confirmed", unknown, [])
+    require_equal("check.py's finding", checkers_finding(proof), None)
     if proof.certified:
         require(failing is None, f"it is certified, and fails at {failing}")
     else:

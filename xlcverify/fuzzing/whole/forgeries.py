@@ -12,6 +12,8 @@ from xlcverify.results.proof import Proof
 from xlcverify.support.budget import Budget
 from xlcverify.tasks.prove.refutation import cuts_of
 
+_MOST_DIVISIONS = 2000
+
 
 def _false_steps(case: Case) -> Iterator[Steps]:
     places = range(len(case.inequalities))
@@ -33,7 +35,7 @@ def forged_splits(proof: Proof) -> Iterator[CaseSplits]:
     space = Space(proof._subject.models, proof._claim, Budget())
     systems, options = Systems(space, Budget()), []
     for case in cases_of(space):
-        steps = search(systems.of(case), space.whole, Budget()).steps
+        steps = search(systems.of(case), space.whole, Budget(), _MOST_DIVISIONS).steps
         options.append([own if steps is None else steps for own in _false_steps(case)])
     for cases in zip(*options, strict=True):
         yield CaseSplits(cuts_of(space), cases)

@@ -11,7 +11,7 @@ from typing import Any
 from xlcverify.fuzzing.block_cases import random_block_feature, random_exclusions, random_joints
 from xlcverify.fuzzing.specimen import Entry, header
 from xlcverify.fuzzing.tree_cases import random_feature, random_tree
-from xlcverify.fuzzing.whole.reference import UNLISTED, Reference, cells_to_try, is_categorical
+from xlcverify.fuzzing.whole.reference import Reference, cells_to_try, is_categorical
 from xlcverify.support.numbers import format_number
 
 KINDS = ("additive", "gaps", "curves", "fractions", "trees", "blocks", "links")
@@ -76,7 +76,7 @@ class _Builder:
     def _link(self, document: Entry) -> Entry:
         names = [entry["name"] for entry in document["features"][:2]]
         each = [cells_to_try([Reference(document)], name) for name in names]
-        every = [list(cells) for cells in product(*each) if UNLISTED not in cells]
+        every = [list(cells) for cells in product(*each)]
         return {"columns": names, "combinations": self._draw.sample(every, min(len(every), 4))}
 
     def document(self) -> Entry:

@@ -250,7 +250,9 @@ def _model_of_columns(stored: stored_classifier.Model) -> Model:
 
 def whole_of(stored: stored_classifier.Model) -> Whole:
     text = text_model_of(Subject(stored)) if has_text(Subject(stored)) else None
+    places = {feature.name: place for place, feature in enumerate(stored.scores[0].features)}
     return Whole(
+        read_label=lambda name, label: _read_respelt(stored.scores[0], places[name], label),
         model=_model_of_columns(stored) if text is None else text.in_all_words(),
         text=text,
         links=[Link(link.columns, link.combinations) for link in stored.dependence.links],

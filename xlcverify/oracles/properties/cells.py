@@ -109,11 +109,23 @@ def _is_taken(party: Party, cell: Cell) -> bool:
     return is_within_limits and stretch_holding(feature, seen) is not None
 
 
+def _labels_in_links(name: str, users: Sequence[Party]) -> set[str]:
+    values = (
+        combination[columns.index(name)]
+        for party in users
+        for columns, combinations in party.links.items()
+        if name in columns
+        for combination in combinations
+    )
+    return {value for value in values if isinstance(value, str)}
+
+
 def _all_cells(name: str, users: Sequence[Party], cuts: Sequence[Cut]) -> Iterator[Cell | None]:
     features = [party.feature(name) for party in users]
     categorical = [feature for feature in features if isinstance(feature, Categorical)]
     if categorical:
         labels = list(dict.fromkeys(label for own in categorical for label in own.weights))
+        labels += [label for label in _labels_in_links(name, users) if label not in labels]
         if UNLISTED in labels:
             raise UnconvincedError("a category has the name that stands for the unlisted ones")
         labels += [UNLISTED] if len(categorical) == len(features) else []

@@ -79,16 +79,13 @@ class Party:
         return self.model.features[self.places[name]]
 
     def read(self, name: str, cell: Cell) -> Value:
-        """A numeral that is not listed is a listed one of the same value, if there is one."""
         feature = self.feature(name)
         if cell is None:
             return None
         if not isinstance(feature, Categorical):
             assert isinstance(feature, Numeric)
             return feature.grid.read(_TRUTH.get(cell.lower(), cell))
-        if cell in feature.weights or (number := numeral_in(cell)) is None:
-            return cell
-        return next((label for label in feature.weights if numeral_in(label) == number), cell)
+        return cell if cell in feature.weights else self.whole.read_label(name, cell)
 
     def is_code(self, name: str, value: Value) -> bool:
         feature = self.feature(name)

@@ -48,7 +48,7 @@ def _values_in(party: Party, cells: Cells) -> dict[str, Value]:
     return counts | {n: party.read(n, cells[n]) for n in party.places if n not in counts}
 
 
-def _require_in_domain(party: Party, cells: Cells, values: Mapping[str, Value]) -> None:
+def _require_in_domain(party: Party, values: Mapping[str, Value]) -> None:
     for name, value in values.items():
         if not party.takes(name, value):
             raise UnconvincedError(f"a row's {quoted(name)} is outside the domain")
@@ -57,11 +57,17 @@ def _require_in_domain(party: Party, cells: Cells, values: Mapping[str, Value]) 
             raise UnconvincedError("a row has a combination that a link does not list")
     if any(all(party.passes(test, values) for test in tests) for tests in party.exclusions):
         raise UnconvincedError("a row is one that the model excludes")
-    for name, formula in party.whole.derived.items():
-        sources = {leaf.column for leaf in formula.leaves()}
-        known = {own: values[own] if own in values else cells[own] for own in sources}
-        if not stands_for(cells[name], value_at(formula, known)):
-            raise UnconvincedError(f"a row's {quoted(name)} is not what its formula gives")
+
+
+def _require_derived_cells(outcomes: Sequence[Scored], cells: Cells) -> None:
+    """Two models may round a formula's columns differently, and then either's value will do."""
+    matches: dict[str, bool] = {}
+    for party, values, *_ in outcomes:
+        for name, formula in party.whole.derived.items():
+            known = {**cells, **values}
+            matches[name] = matches.get(name) or stands_for(cells[name], value_at(formula, known))
+    for name in (name for name, is_right in matches.items() if not is_right):
+        raise UnconvincedError(f"a row's {quoted(name)} is not what its formula gives")
 
 
 def scored(question: Question, cells: Cells) -> list[Scored]:
@@ -69,7 +75,7 @@ def scored(question: Question, cells: Cells) -> list[Scored]:
     found = []
     for party in question.parties:
         values, model, text = _values_in(party, cells), party.model, party.whole.text
-        _require_in_domain(party, cells, values)
+        _require_in_domain(party, values)
         for name, conditions in question.conditions.items():
             if question.users[name][0] is party and not all(
                 any(party.passes(test, values) for test in tests) for tests in conditions
@@ -80,6 +86,7 @@ def scored(question: Question, cells: Cells) -> list[Scored]:
         error = model.rounding_error if text is None else text.error_for(cells)
         prediction = model.classes[model.winner_at(point, scores)]
         found.append(Scored(party, values, scores, prediction, error))
+    _require_derived_cells(found, cells)
     return found
 
 

@@ -120,11 +120,13 @@ def test_the_environment_has_the_wheel_and_nothing_undeclared(python, environmen
     assert "No module named" in python("-c", "import pytest", code=1)
 
 
+@pytest.mark.long
 def test_the_demo_runs_and_rechecks(command):
     assert "3 certified" in command("demo", "-o", "bundle")
     command("recheck", "bundle")
 
 
+@pytest.mark.long
 def test_workers_start_and_stop_without_pgrep(command):
     assert command("certify", *MIXED, "--jobs", "2") == command("certify", *MIXED)
     command("fuzz", "--cases", "2", "--jobs", "2")
@@ -140,6 +142,7 @@ rows.to_excel("rows.xlsx", index=False)
 """
 
 
+@pytest.mark.long
 def test_pickles_parquet_and_workbooks_need_no_extra(python, command, tmp_path):
     python("-c", FIT)
     command("import", "fitted.joblib", "--allow-pickle", "--data", "rows.parquet", "-o", "m.json")

@@ -48,6 +48,7 @@ def test_every_kind_of_feature_is_accepted(tmp_path):
     assert run(bundle.folder, "--model", STORED, "--rows", tmp_path / "own.csv") == 0
 
 
+@pytest.mark.long
 @settings(max_examples=examples(80))
 @given(models_and_rows(), st.sampled_from(["decimal", "float64", "float32"]), st.booleans())
 def test_drawn_models_are_accepted(drawn, inputs, paxp):
@@ -116,6 +117,7 @@ def false_results(model, row, result, draw):
         yield "explanation", toggled(fixed, name)
 
 
+@pytest.mark.long
 def test_a_thousand_false_claims_are_rejected(tmp_path, capsys):
     tried = Counter()
     for seed in range(6):

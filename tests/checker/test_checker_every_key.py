@@ -210,6 +210,7 @@ def entry_for(path, edit, allowed):
     return None
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["policies", "no flip", "gap", "versus"])
 def test_an_edit_to_each_key_is_rejected_or_documented(tmp_path, kind):
     accepted, allowed = accepted_edits(tmp_path, kind, every_place=False), documented()

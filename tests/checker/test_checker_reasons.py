@@ -220,6 +220,7 @@ def small_bundle(folder, seed):
     return model, reasons(folder, model, rows, "--top", 1 + seed % 2, "--step", 1, *rank, *limits)
 
 
+@pytest.mark.long
 def test_a_thousand_false_claims_are_rejected(tmp_path):
     tried, outcomes = Counter(), set()
     for seed in range(5):

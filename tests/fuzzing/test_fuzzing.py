@@ -63,6 +63,7 @@ def scratch(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.long
 def test_the_short_campaign_is_clean_and_exercises_every_property(scratch):
     campaign = ROOT / "fuzz" / "campaigns" / "short.toml"
     (found,) = records("fuzz", "--campaign", campaign, "--junit", "junit.xml")

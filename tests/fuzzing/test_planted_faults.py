@@ -9,6 +9,7 @@ from support import ROOT
 import xlcverify as xv
 
 
+@pytest.mark.long
 def test_the_corpus_replays_clean():
     campaign = xv.fuzz(replay=ROOT / "fuzz" / "corpus", timeout=120)
     assert campaign.clean, campaign
@@ -22,6 +23,7 @@ def test_every_planted_fault_still_applies_and_has_its_case():
         assert (ROOT / "fuzz" / "corpus" / name / "model.json").exists()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["strict-threshold", "unknown-as-unsat", "checker-minimality"])
 def test_a_campaign_finds_a_planted_fault_and_its_replay_command_fails_again(name):
     with plant.planted(name) as folder:

@@ -58,6 +58,7 @@ def test_thresholds_are_at_the_floats_where_the_pipeline_has_them(name, dtype):
     assert classes(model, tried) == [str(label) for label in pipeline.predict(tried)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "labels"), [("log", Y), ("box-cox", Y), ("normal quantiles", GRADES)]
 )

@@ -201,6 +201,7 @@ def whole_table(numbers, head=None):
     return chain(steps, head or LogisticRegression(max_iter=300))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("labels", [Y, GRADES], ids=["two classes", "three classes"])
 @pytest.mark.parametrize("name", ["spline", "normal quantiles", "polynomials"])
 def test_explanations_hold_for_the_pipeline(tmp_path, name, labels):
@@ -208,6 +209,7 @@ def test_explanations_hold_for_the_pipeline(tmp_path, name, labels):
     assert_accepted(xv.from_sklearn(pipeline, X), X, pipeline.predict, tmp_path, explained=6)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("steps", "head", "labels"),
     [
@@ -398,6 +400,7 @@ def test_the_check_of_a_long_column_covers_every_row(monkeypatch, name):
         xv.from_sklearn(pipeline, rows)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("step", "head"),
     [

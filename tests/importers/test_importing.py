@@ -276,6 +276,7 @@ def test_pipelines_on_the_public_tables(data, name):
     assert_the_estimator_obeys(estimator, xv.from_sklearn(estimator, frame), frame[:20])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("steps", STEPS)
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 def test_the_standalone_checker_accepts_bundles_of_imported_models(tmp_path, steps, dtype):

@@ -139,6 +139,7 @@ def test_two_classes_under_softprob():
     assert_agrees(xv.from_xgboost(fitted, X), X, fitted.predict_proba(X).argmax(axis=1))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "wrap",
     [
@@ -157,6 +158,7 @@ def test_xgboost_inside_threshold_wrappers(wrap):
     assert_agrees(xv.from_sklearn(fitted, X), X, fitted.predict(X))
 
 
+@pytest.mark.long
 def test_xgboosts_binary_files(tmp_path):
     fitted = trees().fit(X, Y)
     fitted.save_model(path := tmp_path / "model.ubj")
@@ -210,6 +212,7 @@ SAVED = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SAVED)
 def test_supported_estimators_need_no_trust(name, tmp_path):
     fitted = SAVED[name]().fit(X, Y)

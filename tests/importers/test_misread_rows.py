@@ -33,6 +33,7 @@ def one_hot(*steps):
     return make_pipeline(*steps, encoder, LogisticRegression(C=100))
 
 
+@pytest.mark.long
 def test_xgboost_takes_an_unstored_cell_for_missing_and_a_stored_0_for_0():
     dense = np.random.default_rng(0).integers(0, 4, (60, 2)).astype(float)
     rows = sparse.csr_matrix(dense)

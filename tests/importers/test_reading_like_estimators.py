@@ -212,6 +212,7 @@ def number_rows(dtype):
     return pd.DataFrame(tenths, columns=["a", "b"]).astype(dtype), labels
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("steps", NUMERIC_STEPS)
 @pytest.mark.parametrize("kind", [*NUMBERS, "sparse"])
 def test_numbers(steps, kind, tmp_path):

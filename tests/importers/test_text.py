@@ -91,6 +91,7 @@ def assert_accepted(estimator, model, folder, count):
     assert all(label != result.prediction for label, result in zip(after, changed, strict=True))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", PIPELINES)
 def test_reasons_are_certified_and_changes_flip_the_estimator(name, tmp_path):
     estimator = fitted(name)

@@ -29,6 +29,7 @@ def block_cases(seed):
             yield generate(seed, number, frozenset(TRAITS))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cases", [3, pytest.param(20, marks=pytest.mark.long)])
 @pytest.mark.parametrize("corner", CORNERS)
 def test_every_property_holds_in_each_corner(corner, cases):

@@ -35,6 +35,7 @@ def files(tmp_path):
     return on_disk(tmp_path, xv.load_model(PULLED), [[0.5, 1], [1, 1], [-1, 1]])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("without", [["binary", "trees"], ["additive"]], ids=["classes", "trees"])
 def test_every_property_against_brute_force(without):
     held, corners = set(), set()
@@ -123,6 +124,7 @@ def test_a_feature_that_matters_to_a_later_class_needs_its_column():
         xv.explain(model, {"b": "on"})
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("load", [load_iris, load_wine])
 def test_every_row_is_certified(load, tmp_path):
     rows, labels = load(return_X_y=True)
@@ -131,6 +133,7 @@ def test_every_row_is_certified(load, tmp_path):
     assert found.certified and [int(r.prediction) for r in found] == pipeline.predict(rows).tolist()
 
 
+@pytest.mark.long
 def test_ten_classes():
     rows, labels = load_digits(return_X_y=True)
     model = xv.from_sklearn(lm.LogisticRegression(max_iter=100).fit(rows / 16, labels), rows / 16)

@@ -61,6 +61,7 @@ def test_floors_and_witnesses_are_the_extremes_of_every_value(seed):
     Prover(witnesses, Budget()).prove_floors()
 
 
+@pytest.mark.long
 @given(st.integers(0, 10**9), st.sampled_from([2, 3]))
 def test_axps_and_cxps_are_those_of_brute_force(seed, classes):
     content, cells = small_case(seed, classes)
@@ -73,6 +74,7 @@ def test_axps_and_cxps_are_those_of_brute_force(seed, classes):
         assert as_sets(result.explanations) == as_sets(list(expected))
 
 
+@pytest.mark.long
 @given(st.lists(st.integers(-9, 9), min_size=4, max_size=4))
 def test_z3_agrees_on_the_floor_of_a_polynomial(weights):
     powers = {f"x**{power}": f"{weight}/7" for power, weight in enumerate(weights, 1)}

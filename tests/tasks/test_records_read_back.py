@@ -136,6 +136,7 @@ def files_that_show(name, folder):
     return [folder / "model.json", folder / "rows.csv"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", AFTER_THE_ORACLES)
 def test_a_fault_in_a_task_or_a_result_is_never_certified(name, tmp_path):
     files = files_that_show(name, tmp_path)

@@ -57,6 +57,8 @@ def notes_on(space: QuestionSpace) -> Iterator[str]:
         yield "only rows that the links and exclusions allow are covered"
     if question.rising is not None:
         yield f"values of {question.rising!r} with no place in its order are not covered"
+        if len(question.first.classes) > 2:
+            yield f"the score for {question.label!r} is here its lead over each other class"
     if any(model.counted for model in question.models):
         yield "a term is covered up to its most, or else 1,000 times, or 20 if its counting is log"
 

@@ -70,6 +70,18 @@ def _require_same_derived(one: Model, other: Model) -> None:
             )
 
 
+def _require_same_groups(one: Model, other: Model) -> None:
+    """A one-hot column would else vary on its own, beside the feature that it is a part of."""
+    used = used_features(other)
+    for feature in one.features:
+        columns = feature.columns.values() if isinstance(feature, Categorical) else ()
+        if loose := [name for name in columns if name in used and name != feature.name]:
+            raise InputError(
+                f"one model has {some(loose)} as part of {quoted(feature.name)}, and the other "
+                "does not; import both with the same groups"
+            )
+
+
 def _require_same_text(one: Model, other: Model) -> None:
     sources, others = _sources_of_terms(one), _sources_of_terms(other)
     texts = {own.name for own in one.features if own.kind == "text"}
@@ -94,6 +106,7 @@ def require_comparable(first: Model, second: Model) -> None:
         )
     for one, other in ((first, second), (second, first)):
         _require_same_derived(one, other)
+        _require_same_groups(one, other)
         _require_same_text(one, other)
         others = used_features(other)
         for name, feature in used_features(one).items():

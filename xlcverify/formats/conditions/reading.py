@@ -29,6 +29,7 @@ from xlcverify.support.text import quoted, some, suggestion
 
 MAX_ALTERNATIVES = 100
 _MAX_CONDITIONS = 30
+_MOST_SUGGESTED = 20
 
 _AND = re.compile(r"\s+(?:and|&&?)\s+", re.IGNORECASE)
 _OPERATOR = re.compile(
@@ -39,7 +40,7 @@ _ORDER = r"(<=|>=|[<>≤≥])"
 _NUMBER_FIRST = re.compile(rf"([-+]?{NUMBER})\s*{_ORDER}(.+?)(?:{_ORDER}\s*([-+]?{NUMBER}))?")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _THOUSANDS = re.compile(r"(?<![\w.])[0-9]{1,3},[0-9]{3}(?![0-9])")
-_CODES_ASIDE = re.compile(r"\s+\(not [-+0-9.e, ]+\)$")
+_CODES_ASIDE = re.compile(r"\s+\(not ([-+0-9.e, ]+)\)$")
 
 Alternatives = list[Test]
 """A condition holds if any of these does."""
@@ -175,19 +176,51 @@ def _compared(feature: Feature, spelling: str, value: str) -> Alternatives:
             return [Test(feature.name, interval=Interval())]
     if operator in ("=", "!="):
         return _among(feature, [value], operator == "!=")
-    if operator in _MIRRORED:
-        return _ordered(feature, [(operator, value)])
     if value[:1] + value[-1:] not in ("{}", "[]", "()"):
         raise InputError(f"{quoted(value)} is no list; write it as {{a, b}}")
     return _among(feature, _members(value), operator == "not in")
 
 
+def _require_left_out(feature: Feature, tests: Alternatives, codes: str) -> None:
+    """A range is printed with the special codes that it leaves out, and can leave out nothing else."""
+    for code in between_commas(codes):
+        is_range = isinstance(feature, Numeric) and all(test.interval for test in tests)
+        if not (is_range and _number(code, feature.grid) in feature.special):
+            raise InputError(
+                f"{quoted(code)} is no special code that a range of {quoted(feature.name)} "
+                f"leaves out; write 'and {feature.name} != {code}'"
+            )
+
+
 class _Reader:
-    def __init__(self, names: Names, feature_named: Callable[[str], Feature]) -> None:
+    """With ``whole_ranges``, a range is refused if it would miss numbers that the model takes."""
+
+    def __init__(
+        self, names: Names, feature_named: Callable[[str], Feature], *, whole_ranges: bool
+    ) -> None:
         self._names, self._feature_named = names, feature_named
+        self._whole_ranges = whole_ranges
+
+    def _range(self, feature: Feature, limits: Sequence[tuple[str, str]]) -> Alternatives:
+        tests = _ordered(feature, limits)
+        if self._whole_ranges and isinstance(feature, Categorical) and feature.other is not None:
+            members = ", ".join(map(str, tests[0].listed[:_MOST_SUGGESTED]))
+            raise InputError(
+                f"the model also takes values of {quoted(feature.name)} that it does not list, and a "
+                f"range would miss those; list the ones meant, as in '{feature.name} in {{{members}}}', "
+                "or name the rest with 'not in'"
+            )
+        return tests
 
     def _condition(self, text: str) -> Alternatives:
-        text = _CODES_ASIDE.sub("", text.strip())
+        text = text.strip()
+        if (aside := _CODES_ASIDE.search(text)) is None:
+            return self._bare_condition(text)
+        if tests := self._bare_condition(text[: aside.start()]):
+            _require_left_out(self._feature_named(tests[0].name), tests, aside[1])
+        return tests
+
+    def _bare_condition(self, text: str) -> Alternatives:
         signs = list(_OPERATOR.finditer(text))
         if not signs:
             raise InputError(f"{quoted(text)} is no condition; write one such as a = x, or b > 3")
@@ -196,14 +229,17 @@ class _Reader:
                 feature = self._feature_named(name)
                 if isinstance(feature, Categorical) and text in feature.weights:
                     return [Test(name, (text,))]  # A band, such as "age > 48".
-                return _compared(feature, sign[0], text[sign.end() :].strip())
+                value = text[sign.end() :].strip()
+                if _usual(sign[0]) in _MIRRORED:
+                    return self._range(feature, [(_usual(sign[0]), value)])
+                return _compared(feature, sign[0], value)
         if found := _NUMBER_FIRST.fullmatch(text):
             feature = self._feature_named(self._names.require(found[3]))
             if isinstance(feature, Categorical) and text in feature.weights:
                 return [Test(feature.name, (text,))]
             limits = [(_MIRRORED[_usual(found[2])], found[1])]
             limits += [(_usual(found[4]), found[5])] if found[4] else []
-            return _ordered(feature, limits)
+            return self._range(feature, limits)
         if text.startswith("(") and text.endswith(")"):
             return self._condition(text[1:-1])
         raise self._names.unknown(text[: signs[0].start()])
@@ -239,10 +275,10 @@ class _Reader:
 
 
 def read_conditions(
-    text: str, names: Names, feature_named: Callable[[str], Feature]
+    text: str, names: Names, feature_named: Callable[[str], Feature], *, whole_ranges: bool = False
 ) -> list[Alternatives]:
     require_short(text)
-    return _Reader(names, feature_named).conditions(text)
+    return _Reader(names, feature_named, whole_ranges=whole_ranges).conditions(text)
 
 
 def read_exclusions(

@@ -90,7 +90,7 @@ class _Columns:
         found = []
         for text in texts:
             with located(quoted(text)):
-                for tests in read_conditions(text, self._all, self.feature):
+                for tests in read_conditions(text, self._all, self.feature, whole_ranges=True):
                     if not tests:
                         raise InputError("no value is like that; correct the condition")
                     feature = self._used[tests[0].name]

@@ -66,8 +66,12 @@ def _orders(key: str, value: Any) -> Iterator[Order]:
             yield item
         elif isinstance(item, Mapping):
             for column, labels in item.items():
-                if isinstance(labels, str) or not isinstance(labels, Iterable):
-                    raise InputError(f"{key}: give {quoted(column)} a list of its categories")
+                if isinstance(labels, str | set | frozenset | Mapping) or not isinstance(
+                    labels, Iterable
+                ):
+                    raise InputError(
+                        f"{key}: give {quoted(column)} a list of its categories, from the lowest"
+                    )
                 yield Order(str(column), tuple(str(label_of(label)) for label in labels))
         else:
             yield from map(Order, texts_in(key, [item]))

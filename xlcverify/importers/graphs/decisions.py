@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xlcverify.importers.graphs.nodes import Graph, Node
-from xlcverify.importers.graphs.sums import logistic_of_each, without_links
+from xlcverify.importers.graphs.sums import are_opposite, logistic_of_each, without_links
 from xlcverify.model.classifier import Tie
 from xlcverify.support.errors import InputError
 
@@ -51,7 +51,12 @@ def from_greatest(
     """The class with the greatest of the rivals wins. Of several classes, the first wins a tie."""
     require_few_classes(len(classes))
     if len(classes) == 2:
-        score, blur = without_links(graph, graph.apply("-", rivals[1], rivals[0]))
+        lead = graph.apply("-", rivals[1], rivals[0])
+        if are_opposite(
+            graph, *rivals
+        ):  # An export writes the estimator's one score s as -s and s.
+            lead = graph.apply("*", lead, 0.5)
+        score, blur = without_links(graph, lead)
         return Decision(tuple(classes), (score,), tuple(shown), tie, blur=blur)
     links = logistic_of_each(rivals)
     if links is None:

@@ -145,6 +145,21 @@ def terms_by_name(model: Model) -> dict[str, Counted]:
     return _named_terms[model]
 
 
+def terms_holding(model: Model, name: str) -> list[str]:
+    """The names of the longer phrases, or runs of characters, that have this term in them."""
+    terms = terms_by_name(model) if model.has_text else {}
+    if (own := terms.get(name)) is None:
+        return []
+    edge = " " if text_columns(model)[own.place].rules.analyzer == "word" else ""
+    return [
+        other.name
+        for other in terms.values()
+        if other != own
+        and other.place == own.place
+        and f"{edge}{own.term}{edge}" in f"{edge}{other.term}{edge}"
+    ]
+
+
 def in_all_words(model: Model) -> Model:
     """For a question about the whole model: every term is a feature, with any count up to a limit."""
     if not model.has_text:

@@ -114,12 +114,24 @@ def _constraints(space: Space) -> Iterator[str]:
 
 def _aside(space: Space, claim: Monotone) -> Iterator[str]:
     feature, name = space.sides[0].features[claim.column], literal(claim.column)
+    if len(space.sides[0].model.classes) > 2:
+        yield f"the score for {literal(claim.label)} is here its lead over each other class"
     if isinstance(feature, Categorical):
         listed = len(claim.order or feature.weights)
         if listed < len(feature.weights) or {feature.other, feature.missing} != {None}:
             yield f"values of {name} that are not in its order are left out"
     elif feature.special or feature.missing is not None:
         yield f"missing values and special codes of {name} are left out"
+
+
+def categories_left_out(space: Space) -> list[str]:
+    """Those that one of two models lists and the other does not take. Each may be many applicants."""
+    return [
+        condition_text(condition_for(column, cell, cell))
+        for column in space.columns.values()
+        for cell in column.disputed
+        if cell.low in column.listed
+    ]
 
 
 def domain_lines(space: Space) -> Iterator[str]:
@@ -130,6 +142,9 @@ def domain_lines(space: Space) -> Iterator[str]:
     yield from _constraints(space)
     if isinstance(space.claim, Monotone):
         yield from _aside(space, space.claim)
+    if narrowed := [own.column for own in space.claim.where if own.column in space.changed]:
+        names = _names(dict.fromkeys(narrowed))
+        yield f"the conditions on {names} are met both before and after the change"
     limits = {
         most_times(columns[counted.place], counted.term)
         for side in space.sides

@@ -13,6 +13,7 @@ from xlcverify.engine.properties.examples import Found, ordinary_box
 from xlcverify.engine.properties.search import search, some_point
 from xlcverify.engine.properties.space import Space
 from xlcverify.engine.properties.systems import System, Systems
+from xlcverify.model.text.words import terms_holding
 from xlcverify.model.unused_columns import named_after
 from xlcverify.oracles.properties.question import Question
 from xlcverify.oracles.properties.replay import rule_out
@@ -23,7 +24,7 @@ from xlcverify.support.errors import InputError
 from xlcverify.support.text import literal, plural, quoted, some
 from xlcverify.tasks.prove.cells import counts_for_examples, rows_at
 from xlcverify.tasks.prove.data import Data
-from xlcverify.tasks.prove.domain_text import domain_lines
+from xlcverify.tasks.prove.domain_text import categories_left_out, domain_lines
 from xlcverify.tasks.prove.ledger import Ledger
 from xlcverify.tasks.prove.refutation import Refutation, cuts_of
 from xlcverify.tasks.prove.survey import Survey, survey_of
@@ -87,6 +88,12 @@ def _rounding_warnings(space: Space, systems: Sequence[System], budget: Budget) 
         return
 
 
+def _uncovered_warnings(space: Space) -> Iterator[str]:
+    """Of a property that holds. Unlike the domain's lines, a warning is shown with ``--quiet``."""
+    if categories := categories_left_out(space):
+        yield f"nothing is claimed of rows with {some(categories)}, which only one model takes"
+
+
 def _dependence_warnings(space: Space) -> Iterator[str]:
     claim, model = space.claim, space.sides[0].model
     for name in changed_columns(claim):
@@ -94,6 +101,12 @@ def _dependence_warnings(space: Space) -> Iterator[str]:
             alike = [feature.name for feature in named_after(model, name)]
             hint = f"; if {some(alike)} was made from it, name that too" if alike else ""
             yield f"the model never uses {literal(name)}{hint}"
+        holding = terms_holding(space.sides[0].stored, name)
+        if fixed := [own for own in holding if own not in space.changed]:
+            yield (
+                f"{literal(name)} is also part of {some(fixed)}, which stay as they are here, "
+                "though a change to a real document could alter them"
+            )
     for suspicion in model.dependence.suspected:
         if not set(suspicion.columns).isdisjoint(space.changed):
             yield f"the import found that {suspicion.finding}; here one of these changes on its own"
@@ -164,7 +177,8 @@ class _Attempt:
             self._ledger.enter("property", "splits", detail)
             proof = replace(proof, _evidence=Evidence(row, splits))
         rounding = _rounding_warnings(self._space, self._systems, self._budget.share(0.5))
-        return replace(proof, warnings=(*rounding, *self._survey([], 1).warnings()))
+        warnings = (*rounding, *_uncovered_warnings(self._space), *self._survey([], 1).warnings())
+        return replace(proof, warnings=warnings)
 
     def _refuted(self, proof: Proof, found: Found, survey: Survey) -> Proof:
         refutation = Refutation(self._space, self._question, self._ledger, self._budget)

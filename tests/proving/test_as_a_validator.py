@@ -154,3 +154,13 @@ def test_an_onnx_export_has_the_scores_of_its_pipeline(tmp_path):
     path.write_bytes(to_onnx(pipeline, first).SerializeToString())
     (proof,) = xv.prove(xv.from_sklearn(pipeline, ROWS), same_as=xv.from_file(path, ROWS))
     assert proof.swing.most < 1e-5
+
+
+def test_a_column_that_decides_only_through_its_link_gets_a_warning():
+    rows = ROWS.assign(years=np.arange(200) % 10)
+    rows["home"] = np.where(rows.years > 4, "own", "rent")
+    model = xv.from_sklearn(encoded(rows, rows.years > 4), rows, links=[["years", "home"]])
+    alone, both = xv.prove(model, independent_of=[["years"], ["years", "home"]])
+    assert (alone.verdict, both.verdict) == ("certified", "refuted")
+    assert "the link of 'years' to 'home' is set aside" in alone.warnings[0]
+    assert not both.warnings

@@ -183,9 +183,10 @@ def _compared(feature: Feature, spelling: str, value: str) -> Alternatives:
 
 def _require_left_out(feature: Feature, tests: Alternatives, codes: str) -> None:
     """A range is printed with the special codes that it leaves out, and can leave out nothing else."""
+    is_range = all(test.interval for test in tests)
     for code in between_commas(codes):
-        is_range = isinstance(feature, Numeric) and all(test.interval for test in tests)
-        if not (is_range and _number(code, feature.grid) in feature.special):
+        is_special = isinstance(feature, Numeric) and _number(code, feature.grid) in feature.special
+        if not (is_range and is_special):
             raise InputError(
                 f"{quoted(code)} is no special code that a range of {quoted(feature.name)} "
                 f"leaves out; write 'and {feature.name} != {code}'"

@@ -107,8 +107,16 @@ def _dependence_warnings(space: Space) -> Iterator[str]:
                 f"{literal(name)} is also part of {some(fixed)}, which stay as they are here, "
                 "though a change to a real document could alter them"
             )
+    changed = set(changed_columns(claim))
+    for link in model.dependence.links:
+        moving = [name for name in link.columns if name in changed]
+        if moving and (fixed := [name for name in link.columns if name not in changed]):
+            yield (
+                f"the link of {some(moving)} to {some(fixed)} is set aside, so nothing is claimed "
+                "of a change that alters those too"
+            )
     for suspicion in model.dependence.suspected:
-        if not set(suspicion.columns).isdisjoint(space.changed):
+        if not changed.isdisjoint(suspicion.columns):
             yield f"the import found that {suspicion.finding}; here one of these changes on its own"
 
 

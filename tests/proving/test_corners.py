@@ -83,7 +83,7 @@ def test_a_link_hides_nothing():
     model = load([real("low", -1, 0, 1), real("high", 3, 0, 1)], "0.5", links=[link])
     for proof in xv.prove(model, independent_of="low", increasing="low"):
         assert proof.verdict == "refuted"
-        assert "set aside" in proof.domain[1]
+        assert "set aside" in proof.domain[-1]
 
 
 @pytest.mark.parametrize(
@@ -155,3 +155,17 @@ def test_a_false_counterexample_refutes_nothing(monkeypatch):
 
     monkeypatch.setattr(task, "_decided", any_point)
     assert verdict(load([switch("a", 1)], 5), independent_of="a") == "inconclusive"
+
+
+@pytest.mark.parametrize(("tolerance", "expected"), [("0.19", "refuted"), ("0.2", "certified")])
+def test_a_tolerance_is_for_the_whole_fall_and_not_for_each_step(tolerance, expected, tmp_path):
+    steps = {"name": "x", "kind": "binned", "edges": [1, 2, 3], "weights": [0, "-0.1", "-0.2", 5]}
+    (proof,) = xv.prove(load([steps]), increasing="x", tolerance=tolerance, output=tmp_path / "b")
+    assert proof.verdict == expected
+    assert f"never falls by more than {tolerance} as x rises" in proof.property
+    assert xv.recheck(tmp_path / "b").exit_code == (expected == "refuted")
+
+
+def test_the_bounds_of_a_named_column_are_stated():
+    (proof,) = xv.prove(load([real("x", 1, -1, 7)]), rules="IF x > 5 THEN yes")
+    assert proof.domain[1] == "the bounds have x from -1 to 7"

@@ -28,6 +28,7 @@ def plan_prove(
     rules: str | Iterable[str] = (),
     where: str | Iterable[str] | None = None,
     label: object = None,
+    tolerance: float | str | None = None,
     properties: StrPath | None = None,
     data: Any = None,
     **shared: Unpack[ProveKeywords],
@@ -36,7 +37,7 @@ def plan_prove(
 
     ``independent_of``: changing only these columns never changes the decision.
     ``increasing``, ``decreasing``: the score for ``label``, by default the second of two classes,
-    never falls, or never rises, as each of these columns rises.
+    never falls, or never rises, by more than any ``tolerance``, as each of these columns rises.
     ``same_as``: another model decides alike. ``rules``: each ``IF ... THEN class`` always holds.
     ``where`` narrows the domain of them all, and ``properties`` is a TOML file with more.
     Counterexamples come from ``data`` where they can. ``timeout`` is for each property.
@@ -47,21 +48,25 @@ def plan_prove(
     conditions = texts_in("where", where)
     given = zip(KINDS, (independent_of, increasing, decreasing, same_as, rules), strict=True)
     requests = [
-        Request(kind, subject, kind, conditions, label_of(label))
+        Request(kind, subject, kind, conditions, label_of(label), tolerance=tolerance)
         for kind, value in given
         for subject in subjects_of(kind, value)
     ]
     for request in [] if properties is None else read_properties(properties):
         own_label = label_of(label) if request.label is None else request.label
-        requests.append(request._replace(where=(*conditions, *request.where), label=own_label))
+        allowed = tolerance if request.tolerance is None else request.tolerance
+        narrowed = (*conditions, *request.where)
+        requests.append(request._replace(where=narrowed, label=own_label, tolerance=allowed))
     if not requests:
         raise InputError(
             "there is nothing to prove; give --independent-of, --increasing, --decreasing, "
             "--same-as, --rule or --properties (or those arguments in Python)"
         )
-    if label is not None and not any(own.kind in ("increasing", "decreasing") for own in requests):
+    has_orders = any(own.kind in ("increasing", "decreasing") for own in requests)
+    if not has_orders and (label, tolerance) != (None, None):
         raise InputError(
-            "a class says whose score must rise or fall; give that too, or leave it out"
+            "a class and a tolerance say whose score must rise or fall, and how strictly; "
+            "give --increasing or --decreasing too, or leave them out"
         )
     return ProofRun(model, requests, data, settings, [] if properties is None else [properties])
 

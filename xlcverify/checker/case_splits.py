@@ -52,7 +52,8 @@ class WeightedSum:
             for sign, lead in inequality.addends:
                 multiples[lead] += sign * weight
 
-        self.constant = Fraction(0)
+        thresholds = (weight * own.threshold for weight, own in zip(weights, case))
+        self.constant = -sum(thresholds, Fraction(0))
         own_terms: dict[Variable, list[WeightedTerm]] = defaultdict(list)
         trees: dict[TreeShape, TreeSum] = {}
         joints: dict[Hashable, JointSum] = {}

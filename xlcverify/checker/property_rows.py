@@ -96,7 +96,7 @@ def place_in_order(question: Question, readings: Readings) -> Fraction:
 
 
 def is_met_at(inequality: Inequality, points: Sequence[Readings]) -> bool:
-    total = Fraction(0)
+    total = -inequality.threshold
     for sign, (model, point, earlier, later) in inequality.addends:
         total += sign * model.total_at(model.lead_terms(earlier, later), points[point][model])
     return total > 0 if inequality.is_strict else total >= 0

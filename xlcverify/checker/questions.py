@@ -6,13 +6,14 @@ if some points of the domain meet all the inequalities of one case, each of whic
     a rule for class a      some b beats a
     independence            for some a and b: a beats all at point 0, and b beats a at point 1
     the same decisions      for some a and b: a beats all in the first model, and b beats a in the second
-    increasing, for a       for some b: a's lead over b is greater at point 0, where the column is lower
+    increasing, for a       for some b: a's lead over b is greater, past any tolerance, where the column is lower
     decreasing, for a       the same, with b's lead over a
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
@@ -38,8 +39,8 @@ from xlcverify.checker.whole_models import WholeModel, is_numeral
 
 ASKED_KEYS = {
     "independent": {"columns"},
-    "increasing": {"column", "class", "order"},
-    "decreasing": {"column", "class", "order"},
+    "increasing": {"column", "class", "order", "tolerance"},
+    "decreasing": {"column", "class", "order", "tolerance"},
     "same": {"other", "other_name"},
     "rule": {"conditions", "class"},
 }
@@ -57,10 +58,11 @@ class Lead(NamedTuple):
 
 
 class Inequality(NamedTuple):
-    """The leads, each times its sign, sum to at least 0, or if it is strict, to more."""
+    """The leads, each times its sign, sum to at least the threshold, or if it is strict, to more."""
 
     addends: Sequence[tuple[int, Lead]]
     is_strict: bool
+    threshold: Fraction = Fraction(0)
 
 
 def signed_lead(model: WholeModel, point: int, own: str, rival: str) -> tuple[int, Lead]:
@@ -105,6 +107,7 @@ class Question:
         self.models = models
         self.first = models[0]
         self.label = asked.get("class")
+        self.tolerance = exact(asked.get("tolerance", "0"))
         if "class" in ASKED_KEYS[self.kind]:
             need(self.label in self.first.classes, "class: the model has no such class")
         if self.kind == "same":
@@ -199,4 +202,4 @@ class Question:
                 continue
             pair = (label, rival) if self.kind == "increasing" else (rival, label)
             fall = [signed_lead(first, 0, *pair), signed_lead(first, 1, *pair[::-1])]
-            yield [Inequality(fall, is_strict=True)]
+            yield [Inequality(fall, is_strict=True, threshold=self.tolerance)]

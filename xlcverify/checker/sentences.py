@@ -65,6 +65,8 @@ def claim_words(asked: Record) -> str:
     if kind == "rule":
         return f"IF {' and '.join(map(condition_words, asked['conditions']))} THEN {label}"
     moves = "falls" if kind == "increasing" else "rises"
+    if "tolerance" in asked:
+        moves += f" by more than {asked['tolerance']}"
     words = f"the score for {label} never {moves} as {as_literal(asked['column'])} rises"
     order = " < ".join(map(as_literal, asked["order"]))
     return f"{words} through {order}" if order else words

@@ -43,12 +43,14 @@ class Monotone:
     """As the column rises, the lead of ``label`` over each rival never falls, or unless ``rising``, never rises.
 
     ``order`` has categories from the lowest to the highest. Without it, they are numerals.
+    A move the wrong way is allowed if it is no more than any ``tolerance``.
     """
 
     column: str
     rising: bool
     label: str
     order: tuple[str, ...] = ()
+    tolerance: str | None = None
     where: tuple[Condition, ...] = ()
 
 

@@ -73,6 +73,7 @@ def statement(claim: Property) -> str:
             )
         case Monotone():
             moves = "falls" if claim.rising else "rises"
+            moves += "" if claim.tolerance is None else f" by more than {claim.tolerance}"
             text = (
                 f"the score for {_word(claim.label)} never {moves} as {_word(claim.column)} rises"
             )
@@ -111,6 +112,7 @@ def asked_entry(claim: Property) -> dict[str, Any]:
             kind = "increasing" if claim.rising else "decreasing"
             entry = {"kind": kind, "column": claim.column, "class": claim.label}
             entry["order"] = list(claim.order)
+            entry |= {} if claim.tolerance is None else {"tolerance": claim.tolerance}
         case SameAs():
             entry = {"kind": "same", "other": claim.other, "other_name": claim.other_name}
         case Rule():

@@ -86,6 +86,11 @@ def _as_arguments(model: Model, typed: dict[str, Any]) -> dict[str, Any]:
     metavar="LABEL",
     help="Whose score must rise or fall.  [default: the second of two classes]",
 )
+@click.option(
+    "--tolerance",
+    metavar="T",
+    help="Let a score that must rise or fall go the other way by this much.",
+)
 @click.option("--properties", type=paths.INPUT, metavar="FILE", help="A TOML file of properties.")
 @click.option(
     "--data",

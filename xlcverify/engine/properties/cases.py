@@ -8,6 +8,7 @@ from xlcverify.claims.properties import Independent, Monotone, Rule, SameAs
 from xlcverify.engine.properties.sides import Lead, Side
 from xlcverify.engine.properties.space import Space
 from xlcverify.model.numeric import ZERO
+from xlcverify.support.numbers import parse_number
 
 
 class Part(NamedTuple):
@@ -19,13 +20,14 @@ class Part(NamedTuple):
 
 
 class Inequality(NamedTuple):
-    """The sum of the parts is at least 0, or if it is ``strict``, above 0."""
+    """The sum of the parts is at least the ``threshold``, or if it is ``strict``, above it."""
 
     parts: tuple[Part, ...]
     strict: bool
+    threshold: Fraction = ZERO
 
-    def holds_at(self, total: Fraction) -> bool:
-        return total > 0 if self.strict else total >= 0
+    def holds_at(self, excess: Fraction) -> bool:
+        return excess > 0 if self.strict else excess >= 0
 
     @property
     def band(self) -> Fraction:
@@ -66,7 +68,9 @@ def _loses_its_place(space: Space, winner: str, rival: str, second_point: int) -
 def _lead_shrinks(space: Space, winner: str, rival: str, second_point: int) -> Case:
     before = _part(space.sides[0], winner, rival, 0)
     after = _part(space.sides[-1], rival, winner, second_point)
-    return Case((Inequality((before, after), strict=True),), winner, rival)
+    allowed = space.claim.tolerance if isinstance(space.claim, Monotone) else None
+    shrinks = Inequality((before, after), strict=True, threshold=parse_number(allowed or "0"))
+    return Case((shrinks,), winner, rival)
 
 
 def cases_of(space: Space) -> list[Case]:

@@ -20,7 +20,7 @@ from xlcverify.engine.properties.trees import Fork, Nodes, TreeReader, Trees
 from xlcverify.model.blocks.formulas import names_in
 from xlcverify.model.blocks.joints import Joint
 from xlcverify.model.classifier import Feature, Value
-from xlcverify.model.numeric import ZERO, Binned
+from xlcverify.model.numeric import Binned
 from xlcverify.support.budget import Budget
 from xlcverify.support.polling import polled
 
@@ -142,6 +142,6 @@ class Systems:
             for sign, lead, point in case.inequalities[place].parts
         )
         biases = (times(signs, lead.bias) for (lead, _), signs in parts.items())
-        constants = added([(ZERO,) * len(places), *biases])
+        constants = added([tuple(-own.threshold for own in case.inequalities), *biases])
         groups = [*self._terms(parts, case), *self._trees(parts), *self._joints(parts)]
         return System(self._space, case, constants, groups)

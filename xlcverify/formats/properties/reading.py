@@ -32,6 +32,7 @@ from xlcverify.model.unused_columns import require_no_dummies, require_not_used
 from xlcverify.model.view import require_not_derived
 from xlcverify.model.whole import require_comparable, used_features
 from xlcverify.support.errors import InputError, located
+from xlcverify.support.numbers import format_number, parse_number
 from xlcverify.support.text import quoted, some
 
 _RULE = re.compile(r"\s*if\s+(.+)\s+then\s+(.+?)\s*", re.IGNORECASE | re.DOTALL)
@@ -133,6 +134,15 @@ def _class_for_order(model: Model, label: str | None) -> str:
     return model.classes[1]
 
 
+def _tolerance(given: object) -> str | None:
+    if given is None:
+        return None
+    with located("the tolerance"):
+        if (number := parse_number(str(given).strip())) < 0:
+            raise InputError("it is negative; give 0 or more")
+    return format_number(number) if number else None
+
+
 def _rule(text: str, model: Model, columns: _Columns, where: tuple[Condition, ...]) -> Rule:
     require_short(text)
     if (found := _RULE.fullmatch(text)) is None:
@@ -168,6 +178,7 @@ def read_request(
                 rising=request.kind == "increasing",
                 label=_class_for_order(model, request.label),
                 order=_order_of(feature, subject.labels),
+                tolerance=_tolerance(request.tolerance),
                 where=where,
             )
         elif isinstance(subject, list):

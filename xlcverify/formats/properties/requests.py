@@ -33,6 +33,7 @@ class Request(NamedTuple):
     where: tuple[str, ...] = ()
     label: str | None = None
     name: str | None = None
+    tolerance: object = None
 
 
 def texts_in(key: str, value: Any) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from xlcverify.support.text import quoted, some, suggestion
 MAX_BYTES = 1 << 20
 MAX_PROPERTIES = 1000
 
-_KEYS = (*KINDS, "where", "class")
+_KEYS = (*KINDS, "where", "class", "tolerance")
 _OTHER_SPELLINGS = {"rule": "rules", "independent-of": "independent_of", "same-as": "same_as"}
 
 
@@ -38,6 +38,7 @@ class _Shared(NamedTuple):
     place: str
     where: tuple[str, ...] = ()
     label: str | None = None
+    tolerance: object = None
 
 
 def _requests(table: Mapping[str, Any], shared: _Shared, folder: Path) -> Iterator[Request]:
@@ -45,13 +46,14 @@ def _requests(table: Mapping[str, Any], shared: _Shared, folder: Path) -> Iterat
         raise InputError("the name is not text; put it in quotes")
     where = (*shared.where, *texts_in("where", table.get("where")))
     label = label_of(table.get("class", shared.label))
+    tolerance = table.get("tolerance", shared.tolerance)
     for kind in KINDS:
         subjects = subjects_of(kind, table.get(kind))
         if kind in table and not subjects:
             raise InputError(f"{kind} is empty; fill it in, or leave it out")
         for subject in subjects:
             own = str(folder / str(subject)) if kind == "same_as" else subject
-            yield Request(kind, own, f"{shared.place}: {kind}", where, label, name)
+            yield Request(kind, own, f"{shared.place}: {kind}", where, label, name, tolerance)
 
 
 def _parsed(path: StrPath) -> dict[str, Any]:
@@ -68,7 +70,7 @@ def _parsed(path: StrPath) -> dict[str, Any]:
 
 
 def read_properties(path: StrPath) -> list[Request]:
-    """The top level's ``where`` and ``class`` are for every property. A model's path is from the file's folder."""
+    """The top level's ``where``, ``class`` and ``tolerance`` are inherited. A path is from the file's folder."""
     file, folder, document = display_name(path), Path(path).parent, _parsed(path)
     with located(file):
         top = _with_usual_keys(document, (*_KEYS, "name", "property"))
@@ -79,7 +81,7 @@ def read_properties(path: StrPath) -> list[Request]:
         requests = list(_requests(top, _Shared(file), folder))
         where, label = texts_in("where", top.get("where")), label_of(top.get("class"))
     for number, table in enumerate(tables, 1):
-        shared = _Shared(f"{file}, property {number}", where, label)
+        shared = _Shared(f"{file}, property {number}", where, label, top.get("tolerance"))
         with located(shared.place):
             own = list(_requests(_with_usual_keys(table, (*_KEYS, "name")), shared, folder))
             if not own:

@@ -16,6 +16,7 @@ from xlcverify.oracles.properties.parties import (
     numeral_in,
     require_comparable,
 )
+from xlcverify.support.numbers import parse_number
 
 
 class Addend(NamedTuple):
@@ -97,7 +98,8 @@ class Question:
         """The property fails just if all the inequalities of some case are met."""
         claim, first, last = self.claim, self.parties[0], self.parties[-1]
         if isinstance(claim, Monotone):
-            return [[Inequality(swing, is_strict=True)] for swing in self.swings()]
+            allowed = parse_number(claim.tolerance or "0")
+            return [[Inequality(swing, True, allowed)] for swing in self.swings()]
         if isinstance(claim, Rule):
             return [[_beats(first, rival, claim.label, 0)] for rival in self._rivals(claim.label)]
         point = 1 if isinstance(claim, Independent) else 0

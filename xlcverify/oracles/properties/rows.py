@@ -9,6 +9,7 @@ from xlcverify.oracles.checks.derived import stands_for, value_at
 from xlcverify.oracles.meaning.values import Cell, Value
 from xlcverify.oracles.properties.parties import Party, UnconvincedError
 from xlcverify.oracles.properties.question import Addend, Inequality, Question
+from xlcverify.support.numbers import parse_number
 from xlcverify.support.text import quoted
 
 Cells = Mapping[str, Cell]
@@ -127,7 +128,7 @@ class Example:
     def require_failure(self) -> None:
         claim, predictions = self._question.claim, [own.prediction for own in self.outcomes]
         if isinstance(claim, Monotone):
-            fails = self.swing() > 0
+            fails = self.swing() > parse_number(claim.tolerance or "0")
         else:
             fails = predictions[0] != (claim.label if isinstance(claim, Rule) else predictions[1])
         if not fails:
@@ -139,7 +140,7 @@ class Example:
 
     def _is_surely_met(self, inequality: Inequality) -> bool:
         band = sum(self._outcome_for(addend).band for addend in inequality.addends)
-        least = self._total(inequality.addends) - band
+        least = self._total(inequality.addends) - inequality.threshold - band
         return least > 0 or (least == 0 and not inequality.is_strict)
 
     def meets(self, row: int, condition: Condition) -> bool:

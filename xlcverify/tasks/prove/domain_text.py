@@ -4,12 +4,20 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from xlcverify.claims.properties import Among, Between, Condition, Independent, Monotone
+from xlcverify.claims.properties import (
+    Among,
+    Between,
+    Condition,
+    Independent,
+    Monotone,
+    conditions_of,
+)
 from xlcverify.claims.property_text import condition_text
 from xlcverify.engine.properties.cells import Cell, Column
 from xlcverify.engine.properties.space import Space
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.rows import bounds_text
 from xlcverify.model.text.words import most_times, terms_by_name, text_columns
 from xlcverify.results.base import shortened
 from xlcverify.support.text import literal
@@ -134,11 +142,26 @@ def categories_left_out(space: Space) -> list[str]:
     ]
 
 
+def _bounds_of_named_columns(space: Space) -> Iterator[str]:
+    """A claim about ``income > 95000`` reads as if it had no upper end."""
+    named = [*space.changed, *(own.column for own in conditions_of(space.claim))]
+    stored = {own.name for side in space.sides for own in side.stored.features}
+    ranges = []
+    for name in dict.fromkeys(named):
+        for side in space.sides:
+            feature = side.features.get(name)
+            if name in stored and isinstance(feature, Numeric) and feature.bounds.lower is not None:
+                ranges.append("{} from {} to {}".format(literal(name), *bounds_text(feature)))
+    if ranges:
+        yield f"the bounds have {shortened([*dict.fromkeys(ranges)], '; ', _MOST_NAMED)}"
+
+
 def domain_lines(space: Space) -> Iterator[str]:
     if len(space.sides) > 1:
         yield from _comparison(space)
     else:
         yield "every combination of the model's categories, and of numbers within its bounds"
+    yield from _bounds_of_named_columns(space)
     yield from _constraints(space)
     if isinstance(space.claim, Monotone):
         yield from _aside(space, space.claim)

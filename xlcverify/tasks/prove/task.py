@@ -193,6 +193,7 @@ class _Attempt:
         example = refutation.counterexample(found, self._systems, self._ordinary, survey)
         if example is None:
             return proof
+        hint = "" if self._space.ordered is None else ". --tolerance allows so small a move"
         return replace(
             proof,
             counterexample=example,
@@ -200,7 +201,7 @@ class _Attempt:
             terms=refutation.terms(found) if len(self._space.sides) > 1 else (),
             swing=refutation.swing(self._maker, found[1]),
             breaks=() if self._space.ordered is None else refutation.breaks(self._systems),
-            warnings=(*([] if example.clear else [_WITHIN_ROUNDING]), *survey.warnings()),
+            warnings=(*([] if example.clear else [_WITHIN_ROUNDING + hint]), *survey.warnings()),
         )
 
     def settled(self, proof: Proof, point: Point) -> Proof:

@@ -115,3 +115,10 @@ def test_limes_words_are_matched_to_terms():
     reference = xv.ffa(text_model(WORDS), {"text": "FREE now"})
     by_hand = [{word.lower(): weight for word, weight in explanation.as_list()}]
     assert xv.compare(reference, explanation).to_dict() == xv.compare(reference, by_hand).to_dict()
+
+
+def test_a_column_made_from_a_longer_name_is_not_summed_into_a_shorter_one():
+    reference, theirs = [{"loan": 1, "loan_amount": 1}], {"loan_car": 2, "loan_amount": 1}
+    with pytest.raises(xv.InputError, match="any of 'loan', 'loan_amount'"):
+        xv.compare(reference, [theirs | {"loan_amount_log": 1}])
+    assert xv.compare(reference, [theirs | {"num__missingindicator_loan_amount": 1}]).error == 0

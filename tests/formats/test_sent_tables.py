@@ -159,3 +159,9 @@ def test_a_table_past_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr(lines, "MOST_LINES", 2)
     with pytest.raises(xv.InputError, match="over the limit of 2 lines"):
         verify(saved(WIDE))
+
+
+def test_reasons_under_a_merged_heading_are_not_passed_over(saved):
+    several, one = verify(saved(",id,reasons,,\n0,007,01,04,\n1,008,01,,\n"))
+    assert "column 4 has no name, and '04'" in several.error
+    assert one.certified

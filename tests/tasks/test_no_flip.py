@@ -228,6 +228,11 @@ DUMMY = document([real("sex_male", 1, 0, 1)])
         (GROUPED, {"SEX": "on", "age_band": 1}, "SEX", "did you mean 'sex'"),
         (GROUPED, ["on", 1], "age", "unknown feature"),
         (DUMMY, {"sex": "M", "sex_male": 1}, "sex", "'sex_male', which may encode it"),
+        *(
+            (document([real(made, 1, 0, 1)]), {"sex": "M", made: 1}, "sex", "may encode it")
+            for made in ("cat__Sex_male", "C(sex)[T.male]", "sex[T.male]", "sex.male", "sexMale")
+        ),
+        (document([real("num__age", 1, -3, 3)]), {"age": 30, "num__age": 1}, "age", "may encode"),
         (loan_document(), ROW | {"(sex, role)": "F"}, "(sex, role)", "name its columns"),
         (loan_document(), ROW | {"Burden": "0.02"}, "Burden", "is derived"),
     ],

@@ -265,3 +265,26 @@ def test_an_export_has_the_true_precision(tmp_path):
 def test_a_reported_precision_is_read_back(monkeypatch):
     monkeypatch.setattr(anchors, "outward", lambda *_: 0.9)
     assert failure(judged(MIXED, APPROVED, ["income = 90000"], threshold=0.5)).claim == "record"
+
+
+def test_a_rule_that_suffices_by_less_than_the_rounding_error_has_a_warning():
+    two = document([real("x", 1, -4, 4)], rounding_error="1e-6")
+    x = real("x", 0, -4, 4) | {"weight": ["-1", "0", "1"]}
+    three = document([x], ["0", "1", "0"], ["low", "middle", "high"], rounding_error="1e-6")
+    for model, row, barely, clearly in (
+        (two, [3], "x > 0", "x > 0.000002"),
+        (two, [-3], "x < 0", "x < -0.000002"),
+        (three, [3], "x > 1.0000015", "x > 1.000003"),
+        (TREES | {"rounding_error": "1.6"}, [2, "a"], "x >= 1 AND c = a", "1 <= x < 5 AND c = a"),
+    ):
+        near, far = judged(model, row, barely), judged(model, row, clearly)
+        assert near.certified and "slack of the rule" in near.warnings[0]
+        assert far.certified and not far.warnings
+
+
+def test_objects_are_not_guessed_to_be_of_the_selected_rows_or_of_the_first():
+    rule = SimpleNamespace(exp_map={}, names=lambda: ["arrears = None"], precision=lambda: 0.1)
+    rows = [APPROVED] * 3
+    with pytest.raises(xv.InputError, match="from row 1 or from the selected"):
+        xv.verify(MIXED, rows, [rule] * 2, selection="2-3")
+    assert [result.row for result in xv.verify(MIXED, rows, [rule] * 3, selection="2-3")] == [2, 3]

@@ -188,3 +188,38 @@ def test_dices_json(tmp_path, layout):
     results = records("verify", *FILES, tmp_path / "dice.json", code=1)
     assert [(record["row"], record["verdict"]) for record in results] == VERDICTS
     assert verdicts(xv.verify(MIXED, ROWS, saved)) == VERDICTS
+
+
+@pytest.mark.parametrize(
+    "claim", [{"changes": {"role": "Husband"}}, {"anchor": ["sex = F"], "threshold": 0.1}]
+)
+def test_no_flip_does_not_set_the_links_aside_for_another_claim(claim):
+    record = {"row": 1, "no_flip": {"features": ["role"], "flips": True}, **claim}
+    with pytest.raises(xv.InputError, match="another line"):
+        xv.verify(xv.load_model(loan_document()), [ROW], record)
+
+
+def test_frames_in_turn_are_not_guessed_to_be_of_the_selected_rows_or_of_the_first():
+    with pytest.raises(xv.InputError, match="from row 1 or from the selected"):
+        xv.verify(MIXED, ROWS, [frame(FOUND[1:2]), frame(FOUND[:1])], selection="2-3")
+    every = [frame(FOUND[2:]), frame(FOUND[:2]), None]
+    assert verdicts(xv.verify(MIXED, ROWS, every, selection="2-3")) == VERDICTS[:2]
+    assert verdicts(xv.verify(MIXED, ROWS, every[:2], selection="1-3"))[1:] == VERDICTS[:2]
+
+
+def test_all_that_names_a_counterfactuals_row_is_read():
+    rows, found = ROWS.assign(ref=["A", "B", "C"]), frame(FOUND).assign(ref=["B", "B", "A"])
+    for table in (found.set_index("ref"), found.assign(row=[2, 2, 1])):
+        assert verdicts(xv.verify(MIXED, rows, table, id_column="ref")) == VERDICTS
+    selected = xv.verify(MIXED, rows, found.assign(row=[2, 2, 1]).set_index("row"), selection="2")
+    assert verdicts(selected) == VERDICTS[:2]
+    with pytest.raises(xv.InputError, match="'ref' names row 1, and 'row' names row 3"):
+        xv.verify(MIXED, rows, found.assign(row=[2, 2, 3]), id_column="ref")
+
+
+def test_the_warning_of_rounding_is_about_the_rival():
+    x = real("x", 0, -4, 4) | {"weight": ["-1", "0", "1"]}
+    model = document([x], ["0", "1", "0"], ["low", "middle", "high"], rounding_error="1e-6")
+    barely = judged(model, [-3], {"x": "1e-7"}, versus="high")
+    assert barely.certified and "rounding error" in barely.warnings[0]
+    assert not judged(model, [-3], {"x": 1}, versus="high").warnings

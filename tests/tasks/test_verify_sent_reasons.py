@@ -316,3 +316,13 @@ def test_a_lenders_codes_on_german_are_certified_unless_one_was_swapped(data):
     results = xv.verify(xv.from_sklearn(pipeline, rows), rows, sent, **options)
     assert len(results) > 100 and not results.unclaimed
     assert [r.verdict for r in results] == ["refuted" if s else "certified" for s in swapped]
+
+
+def test_the_class_and_the_number_due_hold_for_records_and_exports_too(tmp_path):
+    model, export = xv.load_model(MIXED[0]), tmp_path / "reasons.csv"
+    for claims in (xv.reasons(model, MIXED[1], top=1, export=export), export):
+        assert xv.verify(model, MIXED[1], claims, top=1).certified
+        assert all(refuted(r) == {"sent-top"} for r in xv.verify(model, MIXED[1], claims, top=2))
+        approved, *declined = xv.verify(model, MIXED[1], claims, label="declined")
+        assert "are for 'approved', not 'declined'" in approved.error
+        assert [result.verdict for result in declined] == ["certified", "certified"]

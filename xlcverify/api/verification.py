@@ -11,6 +11,7 @@ from xlcverify.claims.sent_reasons import SharedCodes
 from xlcverify.claims.statements import Rank
 from xlcverify.formats.claims import read_claims
 from xlcverify.formats.claims.changed_rows import ChangedRows, has_changed_rows
+from xlcverify.formats.claims.in_turn import require_clear_turns
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import paths_among
 from xlcverify.formats.tables.row_files import TableOptions
@@ -117,6 +118,9 @@ def plan_verify(
         )
     else:
         stated = read_claims(claims, model, tables=sent.tables)
+    if is_selection and any(claim.is_in_turn for claim in stated):
+        raws = list(raws)
+        require_clear_turns(len(stated), raws)
     stated, raws = sent.matched(stated, raws)
     pairs, unclaimed = paired(stated, raws, selected=is_selection)
     require_known_columns(model, pairs)

@@ -4,6 +4,7 @@ A policy on such a column is kept with no more proof. So a name must not pass fo
 reads it in any form: in another spelling, as a one-hot column, in a link, or as a derived column.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from xlcverify.model.categorical import Categorical, spelling_key
@@ -53,9 +54,10 @@ def _is_an_indicator(feature: Feature) -> bool:
 
 def named_after(model: Model, column: str) -> list[Feature]:
     """The features whose names suggest that they were made from this column, such as ``sex_male``."""
-    stem = column.strip().casefold()
-    beginnings = (f"{stem}_", f"{stem}=")
-    return [f for f in model.features if f.name.casefold().startswith(beginnings)]
+    # After a step's prefix or patsy's C(, the name ends at a mark, or at a capital as in R's sexMale.
+    stem = re.escape(column.strip())
+    pattern = re.compile(rf"(?:^|__|^C\()(?i:{stem})(?:$|[\W_]|(?<=[a-z])[A-Z])")
+    return [f for f in model.features if f.name != column and pattern.search(f.name)]
 
 
 def require_not_used(model: Model, name: str) -> None:
@@ -67,7 +69,13 @@ def require_not_used(model: Model, name: str) -> None:
 
 
 def require_no_dummies(model: Model, name: str) -> None:
-    if dummies := [f.name for f in named_after(model, name) if _is_an_indicator(f)]:
+    after_a_step = f"__{name.strip()}".casefold()
+    dummies = [
+        feature.name
+        for feature in named_after(model, name)
+        if feature.name.casefold().endswith(after_a_step) or _is_an_indicator(feature)
+    ]
+    if dummies:
         raise InputError(
             f"{quoted(name)} is no feature, but the model has {some(dummies)}, which may encode it; "
             "name those instead"

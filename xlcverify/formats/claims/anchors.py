@@ -42,7 +42,7 @@ def read_anchor(keys: Keys) -> StatedAnchor | None:
         raise InputError(
             "an 'anchor' claims nothing alone; add a 'precision', a 'threshold' or \"sufficient\": true"
         )
-    if keys.has("explanation", "policies"):
+    if keys.has("explanation", "policies", "no_flip"):
         raise InputError("an 'anchor' is a claim of its own; give it another line")
     if keys.has("delta"):
         raise InputError(

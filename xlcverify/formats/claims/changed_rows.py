@@ -13,6 +13,7 @@ from typing import Any
 
 from xlcverify.formats import files
 from xlcverify.formats import strict_json as js
+from xlcverify.formats.claims.in_turn import require_clear_turns
 from xlcverify.formats.claims.stated import Stated, StatedCounterfactual
 from xlcverify.formats.tables.columns import column_names
 from xlcverify.formats.tables.frames import rows_of
@@ -36,6 +37,10 @@ def _is_frame(source: object) -> bool:
 
 def _labels_of(frame: Any) -> list[object]:
     return list(frame.columns if hasattr(frame, "dtypes") else frame.column_names)
+
+
+def _index_labels(frame: Any) -> list[object]:
+    return list(getattr(getattr(frame, "index", None), "names", ()))
 
 
 def _is_from_dice(source: object) -> bool:
@@ -159,21 +164,49 @@ class ChangedRows:
             )
         return [row or self._rows[0].number] * len(self._read(table))
 
+    def _require_same_owners(
+        self, by_id: Sequence[int | None], by_number: Sequence[int | None], column: str
+    ) -> None:
+        for one, other in zip(by_id, by_number, strict=True):
+            if one not in (None, other):
+                raise InputError(
+                    f"the column {quoted(self._options.id_column)} names row {one}, and "
+                    f"{quoted(column)} names row {other}; correct one, or remove it"
+                )
+
+    def _names_rows(self, label: object) -> bool:
+        keys = map(spelling_key, filter(None, (_ROW, self._options.id_column)))
+        return isinstance(label, str) and spelling_key(label) in keys
+
+    def _of_frame(self, frame: Any, place: str, row: int | None = None) -> Iterator[Stated]:
+        """What names the rows may be pandas' index."""
+        levels = filter(self._names_rows, _index_labels(frame))
+        if keys := [key for key in levels if key not in frame.columns]:
+            frame = frame.reset_index(keys)
+        return self._of_table(frame, _labels_of(frame), place, row)
+
+    def _is_in_turn(self, item: Any) -> bool:
+        if not _is_frame(item):
+            return False
+        return not any(map(self._names_rows, [*_labels_of(item), *_index_labels(item)]))
+
     def _of_table(
         self, table: Any, header: Sequence[object], place: str, row: int | None = None
     ) -> Iterator[Stated]:
         known = set(map(spelling_key, column_names(self._model)))
         names = [name for name in header if isinstance(name, str) and not _INDEX.fullmatch(name)]
         others = {spelling_key(name): name for name in names if spelling_key(name) not in known}
-        numbered = others.pop(_ROW, None)
+        numbered = key = others.pop(_ROW, None)
         id_column = self._options.id_column
         if id_column is not None and spelling_key(id_column) in map(spelling_key, names):
             others.pop(spelling_key(id_column), None)
-            numbered = id_column
+            key = id_column
         if isinstance(table, str | os.PathLike):
             self._read(table)  # Its errors name the file themselves.
         with located(place):
-            rows = self._owners(table, numbered, row)
+            rows = self._owners(table, key, row)
+            if numbered is not None and numbered != key:
+                self._require_same_owners(rows, self._owners(table, numbered, row), numbered)
         return self._claims(table, place, rows, list(others.values()))
 
     def _values(self, raw: RawRow) -> tuple[Value, ...] | None:
@@ -252,12 +285,14 @@ class ChangedRows:
 
     def _of_list(self, items: Sequence[Any]) -> Iterator[Stated]:
         """Frames are those of the rows in turn, with None where a row has none."""
+        if any(map(self._is_in_turn, items)):
+            require_clear_turns(len(items), self._rows)
         for number, item in enumerate(items, 1):
             place = f"item {number}"
             if _is_from_dice(item):
                 yield from self._of_dice(place, item)
             elif _is_frame(item):
-                yield from self._of_table(item, _labels_of(item), place, number)
+                yield from self._of_frame(item, place, number)
             elif item is not None:
                 raise InputError(f"{place} is not a frame, as the others are; verify it apart")
 
@@ -267,7 +302,7 @@ class ChangedRows:
         elif isinstance(source, list | tuple):
             claims = self._of_list(source)
         elif _is_frame(source):
-            claims = self._of_table(source, _labels_of(source), "the frame")
+            claims = self._of_frame(source, "the frame")
         else:
             claims = self._of_dice("DiCE", source)
         if numbered := [replace(claim, number=n) for n, claim in enumerate(claims, 1)]:

@@ -38,6 +38,8 @@ def read_counterfactual(model: Model, keys: Keys) -> StatedCounterfactual | None
     """The model is the one that was loaded, with all its columns."""
     if not has_changes_alone(keys):
         return None
+    if keys.has("no_flip"):  # That sets aside the links and exclusions, which a change must keep.
+        raise InputError("'changes' alone are a claim of their own; give them another line")
     senses: tuple[Minimality, ...] = get_args(Minimality)
     minimal = keys.take("minimal", partial(js.choice, choices=senses))
     if minimal is not None and model.has_text:

@@ -118,12 +118,11 @@ def _claim(whole: Model, in_row: InRow, number: int, place: str, keys: Keys) -> 
     return claim
 
 
-def from_record(
-    model: Model, in_row: InRow, number: int, place: str, record: Mapping[str, Any]
-) -> Stated:
+def from_record(model: Model, in_row: InRow, number: int, place: str, item: object) -> Stated:
     """A record with policies is about the model without its links and exclusions."""
     with located(place):
-        record = as_anchor_record(record, number)
+        record: Mapping[str, Any] = js.mapping(as_anchor_record(item, number))
+    is_in_turn = not (isinstance(item, Mapping) and "row" in item)
     is_unconstrained = model.is_constrained and bool(
         record.get("policies") or record.get("no_flip")
     )
@@ -140,11 +139,10 @@ def from_record(
     keys = Keys(record)
     skipped = keys.skipped()
     try:
-        claim = replace(
-            _claim(model, in_row, number, place, keys), is_unconstrained=is_unconstrained
-        )
+        claim = _claim(model, in_row, number, place, keys)
     except InputError as error:
         # A misspelt key is often the real cause.
         also = f"; {skipped}" if skipped else ""
         raise InputError(f"{place}: {error}{also}") from None
+    claim = replace(claim, is_unconstrained=is_unconstrained, is_in_turn=is_in_turn)
     return replace(claim, notes=(skipped,)) if skipped else claim

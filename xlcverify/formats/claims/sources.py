@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
-from xlcverify.formats import files, json_lines, strict_json
-from xlcverify.formats.claims.anchors import as_anchor_record, is_anchor_object
+from xlcverify.formats import files, json_lines
+from xlcverify.formats.claims.anchors import is_anchor_object
 from xlcverify.formats.claims.records import InRow, from_record
 from xlcverify.formats.claims.sent import SentTables
 from xlcverify.formats.claims.stated import Stated
@@ -54,11 +54,7 @@ def _from_objects(model: Model, in_row: InRow, source: Any) -> list[Stated]:
     items: Any = [source] if is_one else source
     claims = []
     for number, item in enumerate(items, 1):
-        record = (
-            item.to_dict()
-            if _is_result(item)
-            else strict_json.mapping(as_anchor_record(item, number))
-        )
+        record = item.to_dict() if _is_result(item) else item
         claims.append(from_record(model, in_row, number, f"claim {number}", record))
     return claims
 

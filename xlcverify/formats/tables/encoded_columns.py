@@ -17,6 +17,7 @@ MAX_CHARACTERS = 300
 """A column's feature is looked for in so much of the start of its name."""
 
 _AFTER_STEP = re.compile(r"(?<=__)")
+_MISSING_FLAG = "missingindicator_"  # scikit-learn's imputers put this before a feature's name.
 
 
 def _without_steps(column: str) -> Iterator[str]:
@@ -52,15 +53,30 @@ def _own_columns(columns: Sequence[str], features: Collection[str]) -> dict[str,
     return owners
 
 
+def _candidates(column: str, features: Collection[str], encoded: Collection[str]) -> list[str]:
+    """The features that a column may come from, if it is not one's own."""
+    for name in _without_steps(column):
+        if name.startswith(_MISSING_FLAG) and name.removeprefix(_MISSING_FLAG) in features:
+            return [name.removeprefix(_MISSING_FLAG)]
+    if found := _encoded_from(column, "=", encoded):
+        return found
+    if not (found := _encoded_from(column, "_", encoded)):
+        return []
+    # loan_amount_log need be no category of loan, even if loan_amount has a column of its own.
+    heads = _encoded_from(column, "_", features)
+    return [head for head in heads if head in found or len(head) > len(found[0])]
+
+
 @lru_cache(maxsize=8)  # Every row of a table has the same columns.
 def features_of(columns: tuple[str, ...], features: tuple[str, ...]) -> list[str]:
     """For each column, its feature. A column that comes from none keeps its name."""
-    owners = _own_columns(columns, set(features))
-    encoded = set(features).difference(owners.values())
+    every = set(features)
+    owners = _own_columns(columns, every)
+    encoded = every.difference(owners.values())
     for column in columns:
         if column in owners:
             continue
-        found = _encoded_from(column, "=", encoded) or _encoded_from(column, "_", encoded)
+        found = _candidates(column, every, encoded)
         if len(found) > 1:
             raise InputError(
                 f"the column {quoted(column)} could be a category of any of {some(found)}; "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 
 from xlcverify.claims.condition_text import equality
 from xlcverify.claims.counterfactuals import Counterfactual
@@ -79,6 +80,16 @@ def _changed_row(case: Case, said: StatedCounterfactual) -> Row:
     return read_row(case.subject.model, _with_fresh_derived(case, replace(raw, place=_PLACE)))
 
 
+def _lead(case: Case, scored: Row) -> Fraction:
+    """How far each score can move before the changed row is judged otherwise."""
+    model, rival = scored.model, case.subject.versus
+    if rival is None or len(model.scores) == 1:
+        return lead_at(model, scored.values)
+    places = (model.classes.index(model.class_named(name)) for name in (case.prediction, rival))
+    own, other = (model.scores[place].at(scored.values) for place in places)
+    return abs(own - other) / 2
+
+
 def _warn_of_doubts(case: Case, changed: Row) -> None:
     """Of how its cells were read, and of what the float model or real people may make of it."""
     model = case.subject.model
@@ -86,7 +97,7 @@ def _warn_of_doubts(case: Case, changed: Row) -> None:
     case.warnings += [f"in {_PLACE}, {warning}" for warning in new]
     scored = in_words(changed)
     error = scored.model.rounding_error
-    if error and lead_at(scored.model, scored.values) <= error:
+    if error and _lead(case, scored) <= error:
         case.warnings.append(
             f"{_PLACE} is within the float model's rounding error of the boundary, "
             "so the original estimator may differ there"

@@ -85,6 +85,11 @@ def completed(case: Case, claim: Stated, options: ReasonOptions) -> Stated:
         return claim
     if claim.is_unconstrained:
         raise InputError("its policies set the constraints aside; give its reasons another line")
+    if options.label is not None and claim.prediction not in (None, options.label):
+        raise InputError(
+            f"its reasons are for {quoted(claim.prediction)}, not {quoted(options.label)}; "
+            "remove it, or leave out --class (label in Python)"
+        )
     said = replace(claim.reasons, reasons=[_with_feature(case, r) for r in claim.reasons.reasons])
     case.row.model.require(Ability.REASONS)
     if measure_of(said, options) == "shortfall":

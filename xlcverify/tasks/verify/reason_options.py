@@ -1,4 +1,4 @@
-"""What the user says of how reasons were chosen. A claim that says so itself goes by its own word."""
+"""What the user says of how reasons were chosen. A claim that states its rank goes by its own."""
 
 from dataclasses import dataclass, field
 from typing import get_args

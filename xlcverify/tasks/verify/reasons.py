@@ -102,7 +102,7 @@ def _sent(case: Case, said: StatedReasons, options: ReasonOptions) -> SentReason
         ffa=ffa,
         wording=options.wording.lines,
         shared_codes="best" if said.is_by_feature else options.shared_codes,
-        due=said.top or options.top,
+        due=max(filter(None, (said.top, options.top)), default=None),
         is_ordered=said.is_ordered,
     )
 

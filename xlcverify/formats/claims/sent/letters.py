@@ -52,10 +52,19 @@ class Letters:
         if self._columns.rank is not None:
             read.add(self._columns.rank)
         self._notes = skipped_note(table, read, features)
+        first = min(slot[0] for slot in self._columns.slots)
+        later = () if named else range(first, len(table.header))
+        self._unnamed = [place for place in later if not table.header[place].strip()]
         # Looked up by type as well, since the number 1 and the text 1 may be different codes.
         self._reasons_in = lru_cache(1 << 16, typed=True)(labels.reasons_in)
 
     def _reasons_on(self, line: Line) -> Iterator[SentReason]:
+        for place in self._unnamed:
+            if line.cells[place].strip():
+                raise InputError(
+                    f"column {place + 1} has no name, and {quoted(line.cells[place])} in it may be "
+                    "a reason; give each column a name of its own"
+                )
         for slot in self._columns.slots:
             for column in slot:
                 with located(f"column {quoted(self._table.header[column])}"):

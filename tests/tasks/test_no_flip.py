@@ -306,3 +306,10 @@ def test_verify_holds_a_stated_change_to_its_derived_cells():
     assert verdict(model, ROW, no_flip=true) == "certified"
     for false in ({"derived": {"burden": "0.02"}}, {"derived": {}}, {"changes": {"debt": "12"}}):
         assert verdict(model, ROW, no_flip=true | false) == "refuted"
+
+
+def test_a_dropped_column_is_told_of_if_the_model_has_one_named_after_it(caplog):
+    dropped = {"name": "sex", "kind": "categorical", "weights": {"M": 0}, "other": 0, "missing": 0}
+    model = xv.load_model(document([dropped, real("sex_male", 1, 0, 1)]))
+    xv.certify(model, [{"sex": "M", "sex_male": 1}], no_flip="sex")
+    assert "The model does use 'sex_male'" in caplog.text

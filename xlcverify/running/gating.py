@@ -36,5 +36,8 @@ def gate_for(
         require_unused(model, unused, first.other_columns)
         for name in unused:
             _tell_of_unused(model, name)
+    for name in dict.fromkeys([*settings.forbid, *settings.no_flip]):
+        if name in model.unused and named_after(model, name):  # A pipeline dropped it.
+            _tell_of_unused(model, name)
     no_flip = tuple(dict.fromkeys(settings.no_flip))
     return Gate(settings.forbid, most, no_flip, tuple(unused)), rows

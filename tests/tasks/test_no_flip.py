@@ -228,6 +228,11 @@ DUMMY = document([real("sex_male", 1, 0, 1)])
         (GROUPED, {"SEX": "on", "age_band": 1}, "SEX", "did you mean 'sex'"),
         (GROUPED, ["on", 1], "age", "unknown feature"),
         (DUMMY, {"sex": "M", "sex_male": 1}, "sex", "'sex_male', which may encode it"),
+        *(
+            (document([real(made, 1, 0, 1)]), {"sex": "M", made: 1}, "sex", "may encode it")
+            for made in ("cat__Sex_male", "C(sex)[T.male]", "sex[T.male]", "sex.male", "sexMale")
+        ),
+        (document([real("num__age", 1, -3, 3)]), {"age": 30, "num__age": 1}, "age", "may encode"),
         (loan_document(), ROW | {"(sex, role)": "F"}, "(sex, role)", "name its columns"),
         (loan_document(), ROW | {"Burden": "0.02"}, "Burden", "is derived"),
     ],
@@ -301,3 +306,10 @@ def test_verify_holds_a_stated_change_to_its_derived_cells():
     assert verdict(model, ROW, no_flip=true) == "certified"
     for false in ({"derived": {"burden": "0.02"}}, {"derived": {}}, {"changes": {"debt": "12"}}):
         assert verdict(model, ROW, no_flip=true | false) == "refuted"
+
+
+def test_a_dropped_column_is_told_of_if_the_model_has_one_named_after_it(caplog):
+    dropped = {"name": "sex", "kind": "categorical", "weights": {"M": 0}, "other": 0, "missing": 0}
+    model = xv.load_model(document([dropped, real("sex_male", 1, 0, 1)]))
+    xv.certify(model, [{"sex": "M", "sex_male": 1}], no_flip="sex")
+    assert "The model does use 'sex_male'" in caplog.text

@@ -109,8 +109,7 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False, what: st
             continue
         try:
             if types and raw.typed:
-                kind = "float64" if isinstance(cell, float) else "int64"
-                model.reading.require_fit_type(feature.name, kind, cell)
+                model.reading.require_fit_type(feature.name, _type_name(cell), cell)
             value = read_cell(model, feature, cell, typed=raw.typed)
             if isinstance(feature, Categorical):
                 respelt = cell is not value or value not in feature.weights
@@ -151,6 +150,21 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False, what: st
         with located(raw.place):
             require_width_not_to_matter(model, raw.cells, values, typed=raw.typed)
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
+
+
+def require_plain_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> Value:
+    """Its value, if ``read_row`` has nothing to say of its type or spelling. Otherwise it raises InputError."""
+    if typed and feature.name in model.reading.types:
+        model.reading.require_fit_type(feature.name, _type_name(cell), cell)
+    value = read_cell(model, feature, cell, typed=typed)
+    if isinstance(feature, Categorical) and feature.name not in model.unused:
+        for warning in _category_warnings(model, feature, cell, value):
+            raise InputError(warning)
+    return value
+
+
+def _type_name(cell: object) -> str:
+    return "float64" if isinstance(cell, float) else "int64"
 
 
 def _fill_in_derived(model: Model, values: list[Value]) -> None:

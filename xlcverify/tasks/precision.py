@@ -66,7 +66,8 @@ def _confirmed(case: Case, claim: Probable) -> dict[str, Any]:
 def precision_of(
     case: Case, fixed: int, distribution: Distribution, conditions: dict[int, str] | None = None
 ) -> dict[str, Any]:
-    exact = packed_precision(case.row, case.reduction.positive, fixed, distribution)
+    terms = select(case.row.terms, fixed)
+    exact = packed_precision(case.row.model, terms, case.reduction.positive, fixed, distribution)
     lower, upper = (
         _measure(case, _meter(case, distribution), fixed) if exact is None else (exact, exact)
     )

@@ -6,6 +6,7 @@ they are, so rows share it. Modulo 2**width - 1 an integer is the sum of its fie
 """
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from weakref import WeakKeyDictionary
@@ -13,7 +14,6 @@ from weakref import WeakKeyDictionary
 from xlcverify.claims.distribution import Distribution
 from xlcverify.engine.precision.laws import terms_of
 from xlcverify.model.classifier import Model
-from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import select
 from xlcverify.support.numbers import common_integers
 
@@ -63,18 +63,22 @@ _cards: WeakKeyDictionary[Distribution, WeakKeyDictionary[Model, _Card | None]] 
 )
 
 
-def packed_precision(
-    row: Row, positive: bool, fixed: int, distribution: Distribution
-) -> Fraction | None:
-    """None if the model is not of that kind."""
+def _card_for(model: Model, distribution: Distribution) -> _Card | None:
     if (known := _cards.get(distribution)) is None:
         known = _cards[distribution] = WeakKeyDictionary()
-    if (model := row.model) not in known:
+    if model not in known:
         known[model] = _card(model, distribution)
-    if (card := known[model]) is None:
+    return known[model]
+
+
+def packed_precision(
+    model: Model, terms: Iterable[Fraction], positive: bool, fixed: int, distribution: Distribution
+) -> Fraction | None:
+    """``terms`` are those of the fixed features, or their sum. None if the model is not of that kind."""
+    if (card := _card_for(model, distribution)) is None:
         return None
-    product, total, least = card.free((1 << len(row.terms)) - 1 ^ fixed)
-    integers, scale = common_integers([model.score.bias, least, *select(row.terms, fixed)])
+    product, total, least = card.free((1 << len(model.features)) - 1 ^ fixed)
+    integers, scale = common_integers([model.score.bias, least, *terms])
     short, unit = -sum(integers) * card.unit.denominator, scale * card.unit.numerator
     first = max(0, -(-short // unit) if model.is_positive(0) else short // unit + 1)
     positives = (product >> card.width * min(first, card.bits)) % ((1 << card.width) - 1)

@@ -26,7 +26,7 @@ _Choice = tuple[Value, Fraction]  # A value and its term.
 _landmarks: WeakKeyDictionary[Feature, dict[int, list[_Choice]]] = WeakKeyDictionary()
 
 
-def _ordinary(feature: Feature, sign: int) -> list[_Choice]:
+def ordinary_choices(feature: Feature, sign: int) -> list[_Choice]:
     """The values, never missing, unlisted or special, at which a term can be extreme; best gain first."""
     if (known := _landmarks.get(feature)) is None:
         values: list[Value]
@@ -46,8 +46,8 @@ def _ordinary(feature: Feature, sign: int) -> list[_Choice]:
     return known[sign]
 
 
-def _farthest(feature: Feature, value: Value, way: int | None, sign: int) -> _Choice | None:
-    choices = [] if way is None else _ordinary(feature, sign)
+def farthest_choice(feature: Feature, value: Value, way: int | None, sign: int) -> _Choice | None:
+    choices = [] if way is None else ordinary_choices(feature, sign)
     if way and isinstance(value, Fraction):
         choices = [c for c in choices if isinstance(c[0], Fraction) and way * (c[0] - value) > 0]
     return choices[0] if choices else None
@@ -69,7 +69,7 @@ def _entries(steps: Steps, piece: Monotone, part: Interval) -> list[_Entry]:
     return [(way, value, piece.at(value)) for way, value in values if value in part]
 
 
-def _doors(steps: Steps) -> list[tuple[Monotone, list[_Entry]]]:
+def doors_of(steps: Steps) -> list[tuple[Monotone, list[_Entry]]]:
     """Where each whole piece is entered, which is the same for every row."""
     known = _known_doors.setdefault(steps.feature, {})
     if (doors := known.get(steps.size)) is None:
@@ -110,7 +110,7 @@ class _Mover:
     def _reaching(self, steps: Steps, goal: Fraction, strict: bool) -> Iterator[_Choice]:
         """In each piece, the printable values that reach the goal and could be the nearest."""
         origin = origin_of(self.feature, self.value)
-        for piece, entries in _doors(steps):
+        for piece, entries in doors_of(steps):
             if not isinstance(piece, Piece):
                 gains = [self.gain(term) - self.gain(goal) for _, _, term in entries]
                 if max(gains, default=-1) < 0:
@@ -140,7 +140,7 @@ class _Mover:
         if self.steps is None:
             choices = [
                 choice
-                for choice in _ordinary(self.feature, self.sign)
+                for choice in ordinary_choices(self.feature, self.sign)
                 if self.gain(choice[1]) > needed or (not strict and choice[1] == goal)
             ]
         else:
@@ -186,7 +186,7 @@ def find_action(row: Row, reduction: Reduction, constraints: Constraints, budget
         for feature, value in zip(model.features, row.values, strict=True)
     ]
     ways = [constraints.way(feature, value) for feature, value in pairs]
-    farthest = [_farthest(*pair, way, sign) for pair, way in zip(pairs, ways, strict=True)]
+    farthest = [farthest_choice(*pair, way, sign) for pair, way in zip(pairs, ways, strict=True)]
     ends = [choice[1] if choice else own for choice, own in zip(farthest, row.terms, strict=True)]
     margin, lead = model.rounding_error or ZERO, abs(reduction.score)
     (*terms, to_flip, to_clear), _ = common_integers([*row.terms, *ends, lead, lead + margin])

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.claims.distribution import Distribution
 from xlcverify.engine.threshold.reduction import Reduction
+from xlcverify.model.classifier import Model
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.numbers import common_integers
@@ -13,15 +14,20 @@ from xlcverify.support.numbers import common_integers
 _means: WeakKeyDictionary[Distribution, dict[tuple[str, ...], list[Fraction]]] = WeakKeyDictionary()
 
 
-def shortfalls(row: Row, positive: bool, reference: Distribution) -> tuple[list[int], int]:
-    """How far each term is past its mean in the table, towards the prediction; and their denominator."""
-    known, model = _means.setdefault(reference, {}), row.model
+def mean_terms(model: Model, reference: Distribution) -> list[Fraction]:
+    known = _means.setdefault(reference, {})
     if (means := known.get(model.classes)) is None:  # Against each rival the terms differ.
         means = known[model.classes] = [
             sum((feature.term(value) * times for value, times in seen.items()), Fraction(0))
             / sum(seen.values())
             for feature, seen in zip(model.features, reference.counts or (), strict=True)
         ]
+    return means
+
+
+def shortfalls(row: Row, positive: bool, reference: Distribution) -> tuple[list[int], int]:
+    """How far each term is past its mean in the table, towards the prediction; and their denominator."""
+    means = mean_terms(row.model, reference)
     integers, scale = common_integers([*row.terms, *means])
     sign, width = 1 if positive else -1, len(means)
     return [sign * (integers[i] - integers[width + i]) for i in range(width)], scale

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from support import on_disk, switches
 
-OUTPUTS = [("--junit", "out.xml"), ("--export", "out.csv"), ("--export", "out.xlsx")]
+EXPORTS = ["out.csv", "out.xlsx", "out.parquet"]
+OUTPUTS = [("--junit", "out.xml"), *(("--export", name) for name in EXPORTS)]
 
 
 def certify(folder, rows, *options, size_limit=resource.RLIM_INFINITY, stdout=subprocess.DEVNULL):
@@ -48,7 +49,8 @@ def test_a_full_device_is_named(tmp_path, option, name, rows):
 @pytest.mark.parametrize(("option", "name"), OUTPUTS)
 def test_a_file_that_cannot_grow_leaves_nothing(tmp_path, option, name, rows):
     code, message = certify(tmp_path, rows, option, name, size_limit=100)
-    what = "it" if name == "out.csv" else f"its temporary file in {tmp_path / 'temporary'}"
+    is_direct = name in ("out.csv", "out.parquet")
+    what = "it" if is_direct else f"its temporary file in {tmp_path / 'temporary'}"
     assert code == 2
     assert f"{name}: cannot write {what} (File too large)" in message
     assert not (tmp_path / name).exists()

@@ -41,7 +41,7 @@ class ReasonsPlan:
         return self.run.is_one_row
 
     def table(self) -> Results[Reasons]:
-        return self.run.table() or NoRows([])
+        return self.run.table() or NoRows([], _layout=self.run.layout)
 
     def one(self) -> Reasons | None:
         result = next(iter(self.run.table()), None)
@@ -106,10 +106,8 @@ def plan_reasons(
                 "leave out -o (output in Python)"
             )
 
-    layout = None
-    if settings.export:
-        most = task.top if model.has_text else min(task.top, len(view_of(model).features))
-        layout = reasons_layout(most, settings.id_column)
+    most = task.top if model.has_text else min(task.top, len(view_of(model).features))
+    layout = reasons_layout(most, settings.id_column)
     job = Job(model, task, settings)
     tables = [reference, wording, distribution]
     run = run_on_rows(job, rows, tables=tables, keeping=keeping, layout=layout)

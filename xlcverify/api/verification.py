@@ -43,7 +43,8 @@ class VerifyPlan:
         return replace(self, run=replace(self.run, omissions=lacking))
 
     def table(self) -> Verifications:
-        return Verifications(self.run.table(), self.unclaimed)
+        results = self.run.table()
+        return Verifications(results, self.unclaimed, _layout=results._layout)
 
     one = table
 
@@ -126,7 +127,7 @@ def plan_verify(
     require_known_columns(model, pairs)
     inputs = paths_among(rows, claims, distribution, reference, wording)
     run = Run(model=model, settings=settings, work=job, items=iter(pairs), inputs=inputs)
-    return VerifyPlan(replace(run, layout=sent.layout(stated)), unclaimed)
+    return VerifyPlan(replace(run, layout=sent.layout(stated), total=lambda: len(pairs)), unclaimed)
 
 
 verify = public_function(plan_verify, Verifications)

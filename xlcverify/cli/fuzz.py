@@ -8,7 +8,8 @@ from click.core import ParameterSource
 
 from xlcverify.api.fuzzing import DEFAULT_CASE_TIMEOUT, DEFAULT_CASES, fuzz
 from xlcverify.cli import options, paths
-from xlcverify.cli.streams import progress, say
+from xlcverify.cli.progress import progress
+from xlcverify.cli.streams import say
 from xlcverify.formats.files import display_name, read_text
 from xlcverify.formats.junit import junit_writer
 from xlcverify.fuzzing.places import checkout_files, replayed_files, saved_files, target_files
@@ -100,8 +101,8 @@ def command(
         paths.footprint_of(ctx).require_clear_of(saved_files(given["output"]))
     with ExitStack() as stack:
         add = stack.enter_context(junit_writer(junit)) if junit else lambda *_: None
-        with progress("cases", given["cases"]) as advance:
-            campaign = fuzz(supports=supports or None, _advance=advance, **given)
+        with progress("cases", lambda: given["cases"]) as meter:
+            campaign = fuzz(supports=supports or None, _advance=meter.advance, **given)
         failed = {failure.property for failure in campaign.failures}
         for name in campaign.properties:
             if name not in failed:

@@ -178,7 +178,7 @@ row_arguments = together(
         "--export",
         type=paths.OUTPUT,
         metavar="FILE",
-        help="Also write one line per row to a .csv or .xlsx file.",
+        help="Also write one line per row to a .csv, .xlsx or .parquet file.",
     ),
     flag("--quiet", "-q", help="Show only the totals and the rows that need attention."),
 )

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from xlcverify.claims.policies import problems
 from xlcverify.claims.verdicts import exit_code
-from xlcverify.cli.streams import complain, progress, say
+from xlcverify.cli.progress import progress
+from xlcverify.cli.streams import complain, say, say_in_pieces
 from xlcverify.results.base import Judged, Result, RowError
 from xlcverify.results.collection import Tally
+from xlcverify.results.json_text import json_pieces
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import escaped
 
@@ -38,14 +40,15 @@ class Printer:
     noun: str = "row"
     means: MeanFfa | None = None
     for_reading: Callable[[Iterable[Any]], Iterable[Any]] = iter
+    left_out: Callable[[], int] = lambda: 0  # How many rows so far were read and gave no result.
 
     def show(self, run: "Run[Any]") -> int:
         """Start the run, print its results and their totals, and return the exit code."""
         tally = Tally()
-        with run.started() as results, progress(f"{self.noun}s") as advance:
+        with run.started() as results, progress(f"{self.noun}s", run.total, self.left_out) as meter:
             for place, result in enumerate(results if self.as_json else self.for_reading(results)):
                 tally.add(result)
-                advance()
+                meter.advance()
                 self._show_result(result, is_kept=place < run.kept)
         if self.means is not None:
             self._show_means(self.means)
@@ -70,7 +73,7 @@ class Printer:
             for warning in result.warnings if isinstance(result, Result) else ():
                 complain(f"warning: row {result.row}: {warning}")
         elif self.as_json:
-            say(json.dumps(result.to_dict()))
+            say_in_pieces(json_pieces(result))
         elif isinstance(result, RowError):
             return
         elif is_kept:  # The earlier run showed it whole.

@@ -9,7 +9,8 @@ from xlcverify.api.proving import plan_prove
 from xlcverify.claims.verdicts import exit_code
 from xlcverify.cli import options, paths
 from xlcverify.cli.output import coloured
-from xlcverify.cli.streams import progress, say
+from xlcverify.cli.progress import progress
+from xlcverify.cli.streams import say
 from xlcverify.formats.conditions.names import Names, between_commas
 from xlcverify.model.classifier import Model
 from xlcverify.model.whole import used_features
@@ -117,10 +118,10 @@ def command(model: str, xmap: str | None, bounds: tuple[str, ...], **typed: Any)
         raise InputError("--overwrite needs -o BUNDLE")
     loaded = options.load_given_model(model, xmap, bounds)
     run, tally = plan_prove(loaded, **_as_arguments(loaded, typed)), Tally()
-    with run.started() as results, progress("properties") as advance:
+    with run.started() as results, progress("properties", run.total) as meter:
         for proof in results:
             tally.add(proof)
-            advance()
+            meter.advance()
             if as_json:
                 say(json.dumps(proof.to_dict()))
             elif not quiet or proof.warnings or not proof.certified:

@@ -5,8 +5,7 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import escaped
@@ -44,8 +43,18 @@ def drop_output() -> None:
 
 
 def say(text: object = "") -> None:
+    say_in_pieces([f"{text}"])
+
+
+def say_in_pieces(pieces: Iterable[str]) -> None:
+    """One line, which is never held whole."""
     try:
-        sys.stdout.write(f"{text}\n")
+        rest = ""
+        for piece in pieces:
+            if rest:
+                sys.stdout.write(rest)
+            rest = piece
+        sys.stdout.write(f"{rest}\n")  # A short line is one write, so nothing gets into it.
         sys.stdout.flush()
     except BrokenPipeError:
         raise
@@ -59,21 +68,3 @@ def say(text: object = "") -> None:
 
 def complain(text: str) -> None:
     sys.stderr.write(f"xlcverify: {escaped(text)}\n")
-
-
-@contextmanager
-def progress(noun: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """A bar on stderr if that is a terminal. Yields the function that advances it."""
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    columns = (BarColumn(), f"{{task.completed:,.0f}} {noun}", TimeElapsedColumn())
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda: bar.advance(task)

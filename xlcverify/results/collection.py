@@ -3,12 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, overload
+from typing import TYPE_CHECKING, Any, Generic, overload
 
 from xlcverify.claims.verdicts import Verdict, exit_code
 from xlcverify.results.base import J, Judged, Printable, Result, RowError
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import plural
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from xlcverify.results.flat import Layout
 
 
 @dataclass
@@ -51,15 +56,18 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
 
     _noun = "row"
 
-    def __init__(self, results: Iterable[J | RowError]) -> None:
+    def __init__(self, results: Iterable[J | RowError], *, _layout: "Layout | None" = None) -> None:
         self._results = tuple(results)
+        self._layout = _layout
 
     @overload
     def __getitem__(self, index: int) -> J | RowError: ...
     @overload
     def __getitem__(self, index: slice) -> "Results[J]": ...
     def __getitem__(self, index: int | slice) -> "J | RowError | Results[J]":
-        return Results(self._results[index]) if isinstance(index, slice) else self._results[index]
+        if isinstance(index, slice):
+            return Results(self._results[index], _layout=self._layout)
+        return self._results[index]
 
     def __len__(self) -> int:
         return len(self._results)
@@ -89,6 +97,12 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
 
     def to_dicts(self) -> list[dict[str, Any]]:
         return [result.to_dict() for result in self._results]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A line for each result, with the columns of the run's export."""
+        from xlcverify.results.frames import results_frame
+
+        return results_frame(self, self._layout)
 
     def _lines(self) -> Iterator[str]:
         for result in self._results[:5]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xlcverify.claims.policies import policy_lines
 from xlcverify.claims.text_domains import TEXT_DOMAINS
@@ -16,18 +16,27 @@ from xlcverify.results.reasons import Reasons
 from xlcverify.results.rules import change_text, witness_at
 from xlcverify.results.verification import Verification
 from xlcverify.support.numbers import digits
+from xlcverify.support.typed_columns import Cell, Column
 
-Cell = str | int | float | None
+_ROW = Column("row", "int64")
+_OUTCOME = (Column("prediction"), Column("verdict"))
+_PRECISION = (Column("precision_lower", "float64"), Column("precision_upper", "float64"))
+_NOTES = Column("notes")
+# A count is text where a column has one type, as in a record, since it may have hundreds of digits.
 _COLUMNS = (
-    "row",
-    "id",
-    "prediction",
-    "verdict",
-    "explanation",
-    "count",
-    "precision_lower",
-    "precision_upper",
-    "notes",
+    _ROW,
+    Column("id"),
+    *_OUTCOME,
+    Column("explanation"),
+    Column("count"),
+    *_PRECISION,
+    _NOTES,
+)
+_AFTER_REASONS = (Column("sufficient"), *_PRECISION, Column("addition"), Column("change"))
+_REASON_PARTS = ("code", "reason", "condition")
+_ANSWERS = (
+    *map(Column, ("rank", "reasons", "are_top", "in_order", "in_favour", "sufficient")),
+    *_PRECISION,
 )
 
 
@@ -44,7 +53,7 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
     cells: dict[str, Cell] = {"row": result.row, "id": result.id, "verdict": result.verdict}
     if isinstance(result, RowError):
         cells["notes"] = result.error
-        return [cells.get(column) for column in _COLUMNS]
+        return [cells.get(column.name) for column in _COLUMNS]
     cells |= {"prediction": result.prediction, "notes": _notes(result)}
     if isinstance(result, Explanation | Attribution) and result.count is not None:
         cells["count"] = result.count if result.count < 10**15 else digits(result.count)
@@ -68,12 +77,14 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
     if isinstance(result, Verification) and result.anchor_precision:
         cells["precision_lower"], cells["precision_upper"] = result.anchor_precision
     values = (getattr(result, shares) if shares else None) or {}
-    return [*(cells.get(column) for column in _COLUMNS), *values.values()]
+    return [*(cells.get(column.name) for column in _COLUMNS), *values.values()]
 
 
 class Layout(NamedTuple):
-    header: list[Cell]
-    line: Callable[[Result | RowError], list[Cell]]
+    """A line may stop short of the last columns. ``line`` must pickle, since ``Results`` keep it."""
+
+    columns: Sequence[Column]
+    line: Callable[[Any], list[Cell]]
 
 
 def _line_with_own_shares(result: Result | RowError, shares: str) -> list[Cell]:
@@ -91,57 +102,57 @@ def plain_layout(names: Sequence[str] | None, shares: str | None) -> Layout:
     ``names`` is None if each row has its own features, whose shares then go into one cell.
     """
     if names is None and shares:
-        return Layout([*_COLUMNS, shares], partial(_line_with_own_shares, shares=shares))
-    extra = (f"{shares}: {name}" for name in (names or () if shares else ()))
+        return Layout([*_COLUMNS, Column(shares)], partial(_line_with_own_shares, shares=shares))
+    extra = (Column(f"{shares}: {name}", "float64") for name in (names or () if shares else ()))
     return Layout([*_COLUMNS, *extra], partial(_line, shares=shares))
+
+
+def _reasons_line(result: Result | RowError, top: int, has_id: bool) -> list[Cell]:
+    start: list[Cell] = [result.row, result.id] if has_id else [result.row]
+    width = top * len(_REASON_PARTS)
+    if not isinstance(result, Reasons):
+        error = result.error if isinstance(result, RowError) else None
+        return [*start, None, result.verdict, *[None] * (width + len(_AFTER_REASONS)), error]
+    cells = [c for r in result.reasons for c in (r.code, r.text or r.feature, r.condition)]
+    return [
+        *(*start, result.prediction, result.verdict, *cells),
+        *[None] * (width - len(cells)),
+        "yes" if result.sufficient else "no",
+        *(result.precision or (None, None)),
+        " and ".join(result.conditions[name] for name in result.addition),
+        result.action._summary(),
+        _notes(result),
+    ]
 
 
 def reasons_layout(top: int, id_column: str | None) -> Layout:
     """Each reason has its code, the user's text or else its feature, and its condition."""
-    each = [f"{part}_{n}" for n in range(1, top + 1) for part in ("code", "reason", "condition")]
-    rest = ["sufficient", "precision_lower", "precision_upper", "addition", "change"]
-    ids = [id_column] if id_column else []
+    each = [Column(f"{part}_{n}") for n in range(1, top + 1) for part in _REASON_PARTS]
+    ids = [Column(id_column)] if id_column else []
+    columns = [_ROW, *ids, *_OUTCOME, *each, *_AFTER_REASONS, _NOTES]
+    return Layout(columns, partial(_reasons_line, top=top, has_id=bool(ids)))
 
-    def line(result: Result | RowError) -> list[Cell]:
-        start: list[Cell] = [result.row, *(result.id for _ in ids)]
-        if not isinstance(result, Reasons):
-            error = result.error if isinstance(result, RowError) else None
-            return [*start, None, result.verdict, *[None] * (len(each) + len(rest)), error]
-        cells = [c for r in result.reasons for c in (r.code, r.text or r.feature, r.condition)]
-        return [
-            *(*start, result.prediction, result.verdict, *cells),
-            *[None] * (len(each) - len(cells)),
-            "yes" if result.sufficient else "no",
-            *(result.precision or (None, None)),
-            " and ".join(result.conditions[name] for name in result.addition),
-            result.action._summary(),
-            _notes(result),
+
+def _answers_line(result: Result | RowError, has_id: bool) -> list[Cell]:
+    start: list[Cell] = [result.row, result.id] if has_id else [result.row]
+    cells: list[Cell] = [None] * len(_ANSWERS)
+    if isinstance(result, RowError):
+        return [*start, None, result.verdict, *cells, result.error]
+    if isinstance(result, Verification) and (answers := result.answers):
+        cells = [
+            answers.rank,
+            " | ".join(reason.reason for reason in answers.reasons),
+            yes_or_no(answers.are_top),
+            yes_or_no(answers.in_order),
+            " | ".join(answers.in_favour),
+            yes_or_no(answers.sufficient),
+            *(answers.precision or (None, None)),
         ]
-
-    return Layout(["row", *ids, "prediction", "verdict", *each, *rest, "notes"], line)
+    return [*start, result.prediction, result.verdict, *cells, _notes(result)]
 
 
 def answers_layout(id_column: str | None) -> Layout:
     """What ``verify`` answers about each applicant's reasons."""
-    asked = ["rank", "reasons", "are_top", "in_order", "in_favour", "sufficient"]
-    asked += ["precision_lower", "precision_upper"]
-    ids = [id_column] if id_column else []
-
-    def line(result: Result | RowError) -> list[Cell]:
-        start: list[Cell] = [result.row, *(result.id for _ in ids)]
-        if isinstance(result, RowError):
-            return [*start, None, result.verdict, *[None] * len(asked), result.error]
-        cells: list[Cell] = [None] * len(asked)
-        if isinstance(result, Verification) and (answers := result.answers):
-            cells = [
-                answers.rank,
-                " | ".join(reason.reason for reason in answers.reasons),
-                yes_or_no(answers.are_top),
-                yes_or_no(answers.in_order),
-                " | ".join(answers.in_favour),
-                yes_or_no(answers.sufficient),
-                *(answers.precision or (None, None)),
-            ]
-        return [*start, result.prediction, result.verdict, *cells, _notes(result)]
-
-    return Layout(["row", *ids, "prediction", "verdict", *asked, "notes"], line)
+    ids = [Column(id_column)] if id_column else []
+    columns = [_ROW, *ids, *_OUTCOME, *_ANSWERS, _NOTES]
+    return Layout(columns, partial(_answers_line, has_id=bool(ids)))

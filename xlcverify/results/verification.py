@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xlcverify.results.answers import Answers
 from xlcverify.results.base import Result, RowError
 from xlcverify.results.collection import Results
 from xlcverify.results.precision import percentage
 from xlcverify.support.text import escaped
+
+if TYPE_CHECKING:
+    from xlcverify.results.flat import Layout
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -61,7 +64,11 @@ class Verifications(Results[Verification]):
     _noun = "claim"
 
     def __init__(
-        self, results: Iterable[Verification | RowError], unclaimed: Iterable[int]
+        self,
+        results: Iterable[Verification | RowError],
+        unclaimed: Iterable[int],
+        *,
+        _layout: "Layout | None" = None,
     ) -> None:
-        super().__init__(results)
+        super().__init__(results, _layout=_layout)
         self.unclaimed = tuple(unclaimed)

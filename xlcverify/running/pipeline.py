@@ -24,7 +24,7 @@ from xlcverify.model.view import view_of
 from xlcverify.results.base import R, ReadOnly, Result, RowError
 from xlcverify.results.collection import Results
 from xlcverify.running.runner import on_workers
-from xlcverify.running.sources import require_file_for_options, selected_rows
+from xlcverify.running.sources import expected_rows, require_file_for_options, selected_rows
 from xlcverify.tasks.job import Job
 from xlcverify.tasks.settings import Settings
 
@@ -43,6 +43,7 @@ class Run(Generic[R]):
     ``inputs`` are the files that it reads, besides the model's. An export has a column for each
     feature's ``shares``, which is ffa or wffa, unless the question has a ``layout`` of its own.
     ``omissions`` are records of what has no result and should have one, for the JUnit report.
+    ``total`` tells about how many items there are, if it can.
     """
 
     model: Model
@@ -56,6 +57,7 @@ class Run(Generic[R]):
     shares: str | None = None
     layout: "Layout | None" = None
     omissions: Sequence[Mapping[str, Any]] = ()
+    total: Callable[[], int | None] = lambda: None
 
     @property
     def has_policies(self) -> bool:
@@ -87,7 +89,7 @@ class Run(Generic[R]):
 
     def table(self) -> Results[R]:
         with self.started() as results:
-            return Results(results)
+            return Results(results, _layout=self._layout())
 
     def one(self) -> R:
         """The result of a run on one row, whose ``work`` raises an error and returns none."""
@@ -126,15 +128,18 @@ class Run(Generic[R]):
         rulings = self.gate.rulings(result.to_dict())
         return replace(result, policies=tuple(map(ReadOnly, rulings)))
 
-    @contextmanager
-    def _export(self, path: StrPath) -> Iterator[Sink]:
-        from xlcverify.formats.tables.export import table_writer
+    def _layout(self) -> "Layout":
         from xlcverify.results.flat import plain_layout
 
         names = None if self.model.has_text else view_of(self.model).feature_names
-        layout = self.layout or plain_layout(names, self.shares)
-        with table_writer(path) as write:
-            write(layout.header)
+        return self.layout or plain_layout(names, self.shares)
+
+    @contextmanager
+    def _export(self, path: StrPath) -> Iterator[Sink]:
+        from xlcverify.formats.tables.export import table_writer
+
+        layout = self._layout()
+        with table_writer(path, layout.columns) as write:
             yield lambda result: write(layout.line(result))
 
     @contextmanager
@@ -194,4 +199,5 @@ def run_on_rows(
         bundle=bundle,
         shares=shares,
         layout=layout,
+        total=lambda: expected_rows(rows, model, settings),
     )

@@ -15,6 +15,7 @@ from xlcverify.formats.properties.requests import Request
 from xlcverify.formats.tables.documents import with_documents_named
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
+from xlcverify.results.flat_proofs import PROOFS_LAYOUT
 from xlcverify.results.proof import Proof, Proofs
 from xlcverify.running.sources import require_file_for_options, selected_rows
 from xlcverify.support.errors import InputError, located
@@ -64,6 +65,9 @@ class ProofRun:
                         raise InputError("each model reads the data, so give it as a file")
                     self._data[subject.other] = _rows_for(subject.other, data, settings)
 
+    def total(self) -> int:
+        return len(self._tasks)
+
     def _require_safe_outputs(self) -> None:
         models = (model for task in self._tasks for model in task.subject.models)
         files = [path for model in models for path in model.source_files if Path(path).exists()]
@@ -100,4 +104,4 @@ class ProofRun:
 
     def table(self) -> Proofs:
         with self.started() as results:
-            return Proofs(results)
+            return Proofs(results, _layout=PROOFS_LAYOUT)

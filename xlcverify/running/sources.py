@@ -7,7 +7,9 @@ from typing import Any
 from xlcverify.claims.distribution import UNIFORM, Distribution
 from xlcverify.formats.files import display_name
 from xlcverify.formats.footprint import paths_among
+from xlcverify.formats.tables.columns import column_names
 from xlcverify.formats.tables.frames import distribution_of, rows_of
+from xlcverify.formats.tables.lengths import estimated_rows
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
 from xlcverify.formats.tables.selection import Selection
 from xlcverify.model.classifier import Model
@@ -38,6 +40,14 @@ def selected_rows(rows: Any, model: Model, settings: Settings) -> Iterator[RawRo
         yield raw
     if raw is None:
         raise InputError(if_none)
+
+
+def expected_rows(rows: Any, model: Model, settings: Settings) -> int | None:
+    """About how many ``selected_rows`` will give, if that is cheap to tell."""
+    total = estimated_rows(rows, column_names(model), settings.encoding)
+    if total is None or settings.selection is None:
+        return total
+    return Selection(settings.selection).count_among(total)
 
 
 def marginals_of(

@@ -1,4 +1,4 @@
-"""Writing a table to CSV or xlsx, row by row, so that no text becomes a formula."""
+"""Writing a table to CSV, xlsx or Parquet, row by row, so that no text becomes a formula."""
 
 import codecs
 import csv
@@ -19,8 +19,9 @@ from xlcverify.formats.files import (
 )
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import prose
+from xlcverify.support.typed_columns import Cell, Column
 
-Cell = str | int | float | None
+SUFFIXES = (".csv", ".xlsx", ".parquet")
 RowWriter = Callable[[Sequence[Cell]], None]
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
@@ -42,18 +43,26 @@ def as_written(cell: str) -> str:
 
 def table_suffix(path: StrPath) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in (".csv", ".xlsx"):
+    if suffix not in SUFFIXES:
         raise InputError(
-            f"{display_name(path)}: cannot tell the format; end the name in .csv or .xlsx"
+            f"{display_name(path)}: cannot tell the format; end the name in .csv, .xlsx or .parquet"
         )
     return suffix
 
 
 @contextmanager
-def table_writer(path: StrPath) -> Iterator[RowWriter]:
+def table_writer(path: StrPath, columns: Sequence[Column]) -> Iterator[RowWriter]:
     """Yields a function that writes a row. The file appears only if the block ends well."""
-    writer = _csv_writer if table_suffix(path) == ".csv" else _workbook_writer
+    suffix = table_suffix(path)
+    if suffix == ".parquet":
+        from xlcverify.formats.tables.parquet_export import parquet_writer
+
+        with drafting(path) as stream, parquet_writer(stream, path, columns) as groups:
+            yield groups.write_row
+        return
+    writer = _csv_writer if suffix == ".csv" else _workbook_writer
     with drafting(path) as stream, writer(stream, path) as write:
+        write([column.name for column in columns])
         yield write
 
 

@@ -24,6 +24,15 @@ class Selection:
                 )
             self._spans.append((first, last))
 
+    def count_among(self, total: int) -> int:
+        """How many it takes of a table that has this many rows."""
+        count = reached = 0
+        for first, last in sorted(self._spans):
+            end = int(min(last, total))
+            count += max(0, end - max(first - 1, reached))
+            reached = max(reached, end)
+        return count
+
     def apply(self, rows: Iterable[RawRow]) -> Iterator[RawRow]:
         """A range may run past the table's end, but one that starts past it is an error."""
         end, seen = max(last for _, last in self._spans), 0

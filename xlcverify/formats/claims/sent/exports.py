@@ -49,7 +49,12 @@ class Export:
         self._style = DecimalStyle((), table.delimiter)
 
     def _cell(self, line: Line, name: str) -> str:
-        return as_written(line.cells[self._places[name]].strip()) if name in self._places else ""
+        return self._text(line, self._places[name]) if name in self._places else ""
+
+    def _text(self, line: Line, place: int) -> str:
+        """A Parquet file's apostrophes are the user's own."""
+        text = line.cells[place].strip()
+        return text if self._table.typed else as_written(text)
 
     def _reason(self, line: Line, number: int) -> StatedReason | None:
         """Where the wording has no text, the cell has the feature's name."""
@@ -97,7 +102,7 @@ class Export:
             number=number,
             place=line.place,
             row=counting_number(self._table, line, self._places["row"]),
-            id=None if self._id is None else as_written(line.cells[self._id].strip()),
+            id=None if self._id is None else self._text(line, self._id),
             notes=self._notes,
         )
         try:

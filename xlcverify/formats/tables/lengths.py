@@ -30,7 +30,7 @@ def _unzipped(start: bytes) -> tuple[bytes, int]:
 
 def _records_in(sample: bytes, wanted: Collection[str], encoding: str | None) -> int:
     count = 0
-    stream = io.BufferedReader(io.BytesIO(sample))
+    stream: io.BufferedReader = io.BufferedReader(io.BytesIO(sample))
     # The sample may end inside a character or a quoted cell.
     with suppress(InputError, UnicodeError), decoded(stream, encoding) as text:
         for _ in delimited(iter(text), "", wanted).records:

@@ -165,3 +165,18 @@ def test_reasons_under_a_merged_heading_are_not_passed_over(saved):
     several, one = verify(saved(",id,reasons,,\n0,007,01,04,\n1,008,01,,\n"))
     assert "column 4 has no name, and '04'" in several.error
     assert one.certified
+
+
+def test_an_id_in_two_spellings_does_not_split_an_applicants_reasons(saved):
+    one, other, apart = verify(saved("id,code\n007,01\n7,01\n008,01\n"))
+    assert all("spelt in several ways, '007', '7'" in result.error for result in (one, other))
+    assert apart.certified
+    two_people = verify(saved("id,code\n007,01\n7,01\n"), ROWS.assign(id=["7", "007", "a"]))
+    assert as_read(two_people) == [(2, ["income"]), (1, ["income"])]
+    two_letters = verify(saved("id,code_1,code_2\n007,01,\n7,01,\n"))
+    assert as_read(two_letters) == [(1, ["income"])] * 2
+
+
+def test_a_rows_number_in_two_spellings_is_one_claim(saved):
+    (result,) = xv.verify(MODEL, ROWS, saved("row,reason\n2,income\n2.0,income\n"))
+    assert (result.row, result.verdict) == (2, "refuted")

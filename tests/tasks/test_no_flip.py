@@ -232,6 +232,10 @@ DUMMY = document([real("sex_male", 1, 0, 1)])
             (document([real(made, 1, 0, 1)]), {"sex": "M", made: 1}, "sex", "may encode it")
             for made in ("cat__Sex_male", "C(sex)[T.male]", "sex[T.male]", "sex.male", "sexMale")
         ),
+        *(
+            (document([real(made, 1, 0, 1)]), {"sex": "M", made: 1}, "sex", "may encode it")
+            for made in ("is_sex_male", "isSexMale", "applicant sex", "C(Q('sex'))[T.male]")
+        ),
         (document([real("num__age", 1, -3, 3)]), {"age": 30, "num__age": 1}, "age", "may encode"),
         (loan_document(), ROW | {"(sex, role)": "F"}, "(sex, role)", "name its columns"),
         (loan_document(), ROW | {"Burden": "0.02"}, "Burden", "is derived"),
@@ -260,6 +264,17 @@ def test_the_note_names_a_feature_that_may_be_made_from_the_column(tmp_path):
     assert done.exit_code == 0
     assert done.stderr.count("never uses the column age") == 1
     assert "does use 'age_band'" in done.stderr
+
+
+@pytest.mark.parametrize(("made", "is_named"), [("sexmale", True), ("essex", False)])
+@pytest.mark.parametrize("policy", ["forbid", "no-flip"])
+def test_a_mere_prefix_is_kept_and_named(caplog, made, is_named, policy):
+    model, row = xv.load_model(document([real(made, 1, 0, 1)])), {"sex": "M", made: 1}
+    xv.certify(model, row, **{policy.replace("-", "_"): "sex"})
+    assert (f"does use '{made}'" in caplog.text) == is_named
+    claim = {"row": 1, "policies": [{"policy": f"{policy} sex", "status": "kept"}]}
+    (result,) = xv.verify(model, row, claim)
+    assert result.certified and (f"does use '{made}'" in str(result)) == is_named
 
 
 # verify.

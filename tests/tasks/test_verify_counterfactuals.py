@@ -223,3 +223,82 @@ def test_the_warning_of_rounding_is_about_the_rival():
     barely = judged(model, [-3], {"x": "1e-7"}, versus="high")
     assert barely.certified and "rounding error" in barely.warnings[0]
     assert not judged(model, [-3], {"x": 1}, versus="high").warnings
+
+
+@pytest.mark.parametrize("minimal", ["local", "subset", "smallest"])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(("start", "is_close"), [("-1", True), ("-1.25", False)])
+def test_minimality_by_a_hair_has_a_warning(minimal, classes, start, is_close):
+    model = summed(classes, x=1, y=1)
+    result = judged(model, [start, start], {"x": 1, "y": 1}, minimal=minimal)
+    assert result.certified
+    assert ["are minimal is within" in w for w in result.warnings] == [True] * is_close
+    assert not judged(model, [start, start], {"x": 1, "y": 1}).warnings
+
+
+def summed(classes, **uppers):
+    features = [real(name, 1, -2, upper) for name, upper in uppers.items()]
+    if classes == 2:
+        return document(features, rounding_error="1e-6")
+    features = [feature | {"weight": ["0", "1", "0"]} for feature in features]
+    return document(features, ["0", "0", "-99"], ["a", "b", "c"], rounding_error="1e-6")
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_smallest_change_is_close_if_any_smaller_set_is(classes):
+    model, row, changes = summed(classes, x=0.5, y=0.5, z=2), [-1, -1, 0], {"x": 0.5, "y": 0.5}
+    smallest = judged(model, row, changes, minimal="smallest")
+    assert smallest.certified and "are minimal is within" in smallest.warnings[0]
+    assert not judged(model, row, changes, minimal="local").warnings
+
+
+def test_what_a_selection_skips_is_counted(caplog):
+    rows, found = ROWS.assign(ref=["A", "B", "C"]), frame(FOUND).assign(ref=["Z", "Z", "A"])
+    assert verdicts(xv.verify(MIXED, rows, found, id_column="ref", selection="1-")) == VERDICTS[2:]
+    assert "skipped 2 counterfactuals whose id is not among the selected rows: 'Z'" in caplog.text
+    assert len(xv.verify(MIXED, ROWS, frame(FOUND).assign(row=[2, 9, 1]), selection="1-")) == 2
+    assert "skipped 1 claim whose row is not among the selected rows: '9'" in caplog.text
+    sent = pd.DataFrame({"ref": ["B", "Y"], "reason": "income"})
+    assert len(xv.verify(MIXED, rows, sent, id_column="ref", selection="1-")) == 1
+    assert "skipped 1 claim whose id is not among the selected rows: 'Y'" in caplog.text
+
+
+def test_rows_with_reasons_beside_them_are_not_taken_for_counterfactuals(tmp_path):
+    both = pd.DataFrame([DECLINED] * 2).assign(ref=["A", "B"], reason_1=["income", ""])
+    both.to_csv(tmp_path / "both.csv", index=False)
+    for table in (both, tmp_path / "both.csv"):
+        with pytest.raises(xv.InputError, match=r"'reason_1'.*--reason-columns.*remove or rename"):
+            xv.verify(MIXED, table, table, id_column="ref")
+        (result,) = xv.verify(MIXED, table, table, id_column="ref", reason_columns="reason_1")
+        assert result.certified and result.answers.are_top
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (pd.DataFrame({"income": [90000]}), {}),
+        (pd.DataFrame({"row": [1], "income": [90000]}), {}),
+        (frame(FOUND), {"label": "approved"}),
+    ],
+)
+def test_a_table_that_fits_neither_reading_is_told_of_both(table, options):
+    with pytest.raises(xv.InputError, match=r"--reason-columns.*counterfactuals, give whole rows"):
+        xv.verify(MIXED, DECLINED, table, **options)
+
+
+def test_dices_result_takes_no_options_about_reasons():
+    with pytest.raises(xv.InputError, match="these are counterfactuals; leave out"):
+        xv.verify(MIXED, DECLINED, SimpleNamespace(cf_examples_list=[]), label="approved")
+
+
+@pytest.mark.parametrize(
+    "text", [json.dumps({"test_data": [[1]] * 200}), '{"row": 1}', "row,reason\n1,income"]
+)
+def test_text_in_place_of_a_path_is_not_echoed(text):
+    with pytest.raises(xv.InputError, match="save the text and give that file") as caught:
+        xv.verify(MIXED, DECLINED, text)
+    assert text[:8] not in str(caught.value)
+
+
+def test_a_claim_from_python_is_not_said_to_come_from_itself():
+    assert "\n  Claim 1\n" in str(judged(MIXED, DECLINED, {"income": 90000}))

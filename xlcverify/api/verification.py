@@ -10,8 +10,13 @@ from xlcverify.api.sent_reasons import SentReasonsPlan
 from xlcverify.claims.sent_reasons import SharedCodes
 from xlcverify.claims.statements import Rank
 from xlcverify.formats.claims import read_claims
-from xlcverify.formats.claims.changed_rows import ChangedRows, has_changed_rows
+from xlcverify.formats.claims.changed_rows import (
+    ChangedRows,
+    has_changed_rows,
+    require_not_from_dice,
+)
 from xlcverify.formats.claims.in_turn import require_clear_turns
+from xlcverify.formats.claims.sources import require_not_content
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.footprint import paths_among
 from xlcverify.formats.tables.row_files import TableOptions
@@ -80,6 +85,7 @@ def plan_verify(
     """
     settings = Settings.of(shared, JUnitKeywords)
     require_model(model)
+    require_not_content(claims)
     require_file_for_options(settings, rows, distribution, reference)
     sent = SentReasonsPlan(
         model,
@@ -93,6 +99,8 @@ def plan_verify(
         reason_columns=reason_columns,
         precision=precision,
     )
+    if sent.has_options:
+        require_not_from_dice(claims)
     job = verify_job(
         model,
         settings,

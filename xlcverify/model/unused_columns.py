@@ -17,6 +17,8 @@ from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted, some, suggestion
 
 _INDICATOR_KEYS = frozenset(map(spelling_key, ("0", "1", "false", "true")))
+_AT_A_CAPITAL = r"(?<=[a-z])(?=[A-Z])"  # As in R's sexMale.
+_END_OF_A_WORD = rf"(?:(?![^\W_])|{_AT_A_CAPITAL})"
 
 
 def beyond_features(model: Model, names: Iterable[str]) -> list[str]:
@@ -52,12 +54,17 @@ def _is_an_indicator(feature: Feature) -> bool:
     return feature.bounds.lower == 0 and feature.bounds.upper == 1
 
 
-def named_after(model: Model, column: str) -> list[Feature]:
-    """The features whose names suggest that they were made from this column, such as ``sex_male``."""
-    # After a step's prefix or patsy's C(, the name ends at a mark, or at a capital as in R's sexMale.
-    stem = re.escape(column.strip())
-    pattern = re.compile(rf"(?:^|__|^C\()(?i:{stem})(?:$|[\W_]|(?<=[a-z])[A-Z])")
+def _named_from(model: Model, column: str, ending: str) -> list[Feature]:
+    """Those with the column's name from the start of a word up to the ``ending``, whatever parts its words."""
+    words = re.findall(r"[^\W_]+", column) or [column]
+    stem = r"[\W_]*".join(map(re.escape, words))
+    pattern = re.compile(rf"(?:(?<![^\W_])|{_AT_A_CAPITAL})(?i:{stem}){ending}")
     return [f for f in model.features if f.name != column and pattern.search(f.name)]
+
+
+def named_after(model: Model, column: str) -> list[Feature]:
+    """The features whose names suggest that they were made from this column, even as ``sexmale`` does."""
+    return _named_from(model, column, "")
 
 
 def require_not_used(model: Model, name: str) -> None:
@@ -72,7 +79,7 @@ def require_no_dummies(model: Model, name: str) -> None:
     after_a_step = f"__{name.strip()}".casefold()
     dummies = [
         feature.name
-        for feature in named_after(model, name)
+        for feature in _named_from(model, name, _END_OF_A_WORD)
         if feature.name.casefold().endswith(after_a_step) or _is_an_indicator(feature)
     ]
     if dummies:

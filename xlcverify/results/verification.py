@@ -34,7 +34,8 @@ class Verification(Result):
         return fields | ({"anchor_precision": list(measured)} if measured else {})
 
     def _body(self) -> Iterator[str]:
-        yield f"Claim {self.claim}, from {escaped(self._place)}"
+        source = "" if self._place == f"claim {self.claim}" else f", from {escaped(self._place)}"
+        yield f"Claim {self.claim}{source}"
         if self.answers:
             yield from self.answers._lines()
         if self.anchor_precision is not None:

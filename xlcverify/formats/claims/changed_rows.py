@@ -14,6 +14,8 @@ from typing import Any
 from xlcverify.formats import files
 from xlcverify.formats import strict_json as js
 from xlcverify.formats.claims.in_turn import require_clear_turns
+from xlcverify.formats.claims.sent.header import named_as_reasons
+from xlcverify.formats.claims.skipped import tell_of_skipped
 from xlcverify.formats.claims.stated import Stated, StatedCounterfactual
 from xlcverify.formats.tables.columns import column_names
 from xlcverify.formats.tables.frames import rows_of
@@ -90,6 +92,23 @@ def has_changed_rows(source: Any, model: Model, options: TableOptions) -> bool:
     return any(_is_frame(item) or _is_from_dice(item) for item in items)
 
 
+def require_not_from_dice(source: object) -> None:
+    """For claims that came with options about reasons."""
+    if any(map(_is_from_dice, source if isinstance(source, list | tuple) else [source])):
+        raise InputError(
+            "these are counterfactuals; leave out the options about reasons, such as label"
+        )
+
+
+def _require_no_reasons(other_columns: Sequence[str]) -> None:
+    if reasons := named_as_reasons(other_columns):
+        raise InputError(
+            f"it has the model's columns, as counterfactuals do, and also {some(reasons)}. "
+            "To check reasons that were sent, name their columns with --reason-columns "
+            "(reason_columns in Python); to check counterfactuals, remove or rename those columns"
+        )
+
+
 class ChangedRows:
     """``rows`` are those that were explained. If they were ``selected``, other rows' claims are skipped."""
 
@@ -99,6 +118,8 @@ class ChangedRows:
         self._model, self._rows, self._selected = model, rows, selected
         self._options = options
         self._claimed: set[int] = set()
+        self._skipped_ids: list[str] = []
+        self._skipped_queries: list[str] = []
 
     def _read(self, table: Any, id_column: str | None = None) -> list[RawRow]:
         if isinstance(table, str | os.PathLike):
@@ -144,8 +165,11 @@ class ChangedRows:
 
     def _with_id(self, cell: str | None) -> int | None:
         found = self._by_id.get(cell, []) if cell else []
-        if len(found) == 1 or (self._selected and not found):
-            return found[0] if found else None
+        if len(found) == 1:
+            return found[0]
+        if self._selected and not found:
+            self._skipped_ids.append(cell or "")
+            return None
         raise InputError(
             f"the id {quoted(cell or '')} is that of {plural(len(found), 'row')}; "
             "give the rows that were explained, each with its own id"
@@ -204,6 +228,8 @@ class ChangedRows:
         if isinstance(table, str | os.PathLike):
             self._read(table)  # Its errors name the file themselves.
         with located(place):
+            if row is None:  # In a list, it could not be a table of reasons.
+                _require_no_reasons(list(others.values()))
             rows = self._owners(table, key, row)
             if numbered is not None and numbered != key:
                 self._require_same_owners(rows, self._owners(table, numbered, row), numbered)
@@ -244,6 +270,8 @@ class ChangedRows:
         with located(place):
             row = self._row_like(query)
             if found is not None and len(found):
+                if row is None:
+                    self._skipped_queries += [place] * len(found)
                 yield from self._claims(found, place, [row] * len(found), [outcome])
 
     def _of_dice_json(self, place: str, document: Mapping[str, Any]) -> Iterator[Stated]:
@@ -306,6 +334,8 @@ class ChangedRows:
         else:
             claims = self._of_dice("DiCE", source)
         if numbered := [replace(claim, number=n) for n, claim in enumerate(claims, 1)]:
+            tell_of_skipped("counterfactual", "id", self._skipped_ids)
+            tell_of_skipped("counterfactual", "query", self._skipped_queries)
             return numbered
         raise InputError("there are no counterfactuals of these rows; give at least one")
 

@@ -1,6 +1,7 @@
 """Where claims come from: a file of either form, or Python's records and results."""
 
 import os
+import re
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
@@ -13,6 +14,17 @@ from xlcverify.formats.claims.stated import Stated
 from xlcverify.formats.claims.xpxlc_lines import from_lines
 from xlcverify.model.classifier import Model
 from xlcverify.support.errors import InputError
+
+_CONTENT = re.compile(r'\s*(?:\{\s*"|\[\s*\{|Expl[:_]|.*\n.)')
+
+
+def require_not_content(source: object) -> None:
+    """A string is a path, but may be what should have been in the file."""
+    if isinstance(source, str) and _CONTENT.match(source[:1000]) and not os.path.exists(source):  # noqa: PTH110
+        raise InputError(
+            "the claims are given as text, where a file's path is expected; save the text and give "
+            "that file, or in Python give the object that it was made from, such as DiCE's result"
+        )
 
 
 def _from_file(

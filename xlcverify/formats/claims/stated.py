@@ -160,6 +160,7 @@ class Stated:
     precision: StatedPrecision | None = None
     reasons: StatedReasons | None = None
     is_from_table: bool = False
+    is_gathered_by_id: bool = False  # It should have all of its applicant's lines.
     is_in_turn: bool = False  # It named no row, and has that of its place among the claims.
     notes: tuple[str, ...] = ()
     is_unconstrained: bool = False

@@ -18,9 +18,11 @@ from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.errors import located
 from xlcverify.support.text import literal, quoted
 from xlcverify.tasks.case import Case
+from xlcverify.tasks.verify.close_minimality import warn_of_close_minimality
 from xlcverify.tasks.verify.explanations import stated_prediction
 
 _PLACE = "the changed row"
+_OF_MINIMALITY = {"local": "changes-minimal", "subset": "cxp-minimal", "smallest": "cxp-smallest"}
 
 
 def _with_changes(case: Case, changes: Mapping[int, object]) -> RawRow:
@@ -90,6 +92,11 @@ def _lead(case: Case, scored: Row) -> Fraction:
     return abs(own - other) / 2
 
 
+def _moved(case: Case, changed: Row) -> int:
+    pairs = zip(case.row.values, values_in_view(case.subject.model, changed.values), strict=True)
+    return mask_of(index for index, (old, new) in enumerate(pairs) if old != new)
+
+
 def _warn_of_doubts(case: Case, changed: Row) -> None:
     """Of how its cells were read, and of what the float model or real people may make of it."""
     model = case.subject.model
@@ -103,9 +110,7 @@ def _warn_of_doubts(case: Case, changed: Row) -> None:
             "so the original estimator may differ there"
         )
     if not model.has_text:
-        pairs = zip(case.row.values, values_in_view(model, changed.values), strict=True)
-        moved = mask_of(index for index, (old, new) in enumerate(pairs) if old != new)
-        case.warn_of_suspicions("the change", [moved])
+        case.warn_of_suspicions("the change", [_moved(case, changed)])
 
 
 def check_counterfactual(case: Case, claim: Stated) -> None:
@@ -117,3 +122,6 @@ def check_counterfactual(case: Case, claim: Stated) -> None:
     findings = case.ledger.confirm([stated_prediction(case, claim), counterfactual])
     if findings.confirmed("changes-possible"):
         _warn_of_doubts(case, changed)
+    if said.minimal is not None and findings.confirmed(_OF_MINIMALITY[said.minimal]):
+        values = values_in_view(case.subject.model, changed.values)
+        warn_of_close_minimality(case, values, _moved(case, changed), said.minimal)

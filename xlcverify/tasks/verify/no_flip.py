@@ -7,10 +7,11 @@ from xlcverify.claims.statements import Flips, NoFlip
 from xlcverify.formats.claims.stated import Stated, StatedNoFlip, StatedWitness
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
-from xlcverify.model.unused_columns import require_unused
+from xlcverify.model.unused_columns import named_after, require_unused
 from xlcverify.oracles.checks.derived import are_fresh
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.errors import located
+from xlcverify.support.text import literal, some
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.no_flip import released_by
 from xlcverify.tasks.verify.explanations import flip_of
@@ -33,7 +34,17 @@ def _check_change(case: Case, said: StatedNoFlip, witness: StatedWitness) -> Non
         case.ledger.settle("no-flip-derived", "witness", check)
 
 
+def _warn_of_namesakes(case: Case, claim: Stated) -> None:
+    for name in dict.fromkeys(name for said in claim.no_flips for name in said.unused):
+        if alike := [feature.name for feature in named_after(case.subject.model, name)]:
+            case.warnings.append(
+                f"the model never uses {literal(name)}, but does use {some(alike)}, "
+                "which may have been made from it"
+            )
+
+
 def check_no_flips(case: Case, claim: Stated) -> None:
+    _warn_of_namesakes(case, claim)
     for said in claim.no_flips:
         if said.flips is None:
             continue

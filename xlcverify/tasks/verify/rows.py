@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from xlcverify.formats.claims.skipped import tell_of_skipped
 from xlcverify.formats.claims.stated import Ends, Stated
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.rows import RawRow, Row, bounds_text
@@ -40,6 +41,7 @@ def paired(
             f"{lost.place}: row {lost.row} is not among the {given} given; "
             "give the rows that were explained"
         )
+    tell_of_skipped("claim", "row", [claim.row for claim in claims if claim.row not in kept])
     return pairs, unclaimed
 
 

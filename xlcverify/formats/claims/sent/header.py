@@ -1,7 +1,7 @@
 """Which columns of a lender's table hold the reasons, told from their names."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from xlcverify.formats.tables.columns import Header
@@ -92,6 +92,23 @@ def _slots(header: Sequence[str], names: dict[int, _Name]) -> list[list[int]]:
     return [[place for _, place in sorted(by_number[number].items())] for number in in_order]
 
 
+def named_as_reasons(names: Iterable[str]) -> list[str]:
+    return [name for name in names if _Name.of(name).is_of_reasons]
+
+
+def _no_reasons(header: Sequence[str]) -> InputError:
+    return InputError(
+        f"no column of {some(header)} is called reason or code. If it has reasons that were sent, "
+        f"{_NAME_THEM}. If it has counterfactuals, give whole rows, with the unchanged columns too, "
+        "and leave out the options about reasons, such as --class (label in Python)"
+    )
+
+
+def require_some_reasons(header: Sequence[str], of_the_model: Collection[str]) -> None:
+    if not named_as_reasons(name for name in header if name not in of_the_model):
+        raise _no_reasons(header)
+
+
 def reason_columns(
     header: Sequence[str], named: Sequence[str], key: int, of_the_model: Collection[str]
 ) -> ReasonColumns:
@@ -104,7 +121,7 @@ def reason_columns(
     else:
         found = {place: name for place, name in own.items() if name.is_of_reasons}
         if not found:
-            raise InputError(f"no column of {some(header)} is called reason or code; {_NAME_THEM}")
+            raise _no_reasons(header)
         slots = _slots(header, found)
 
     ranks = [place for place, name in own.items() if name.is_of_ranks and [place] not in slots]

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from xlcverify.claims.sent_reasons import SentReason
 from xlcverify.formats import strict_json as js
-from xlcverify.formats.claims.sent.header import reason_columns
+from xlcverify.formats.claims.sent.header import reason_columns, require_some_reasons
 from xlcverify.formats.claims.sent.labels import Labels
 from xlcverify.formats.claims.sent.lines import Line, counting_number, lines_of, skipped_note
 from xlcverify.formats.claims.stated import Stated
@@ -46,6 +46,8 @@ class Letters:
         self._table, self._labels = table, labels
         features = set(column_names(model))
         with located(table.name):
+            if not named and not features.isdisjoint(table.header):
+                require_some_reasons(table.header, features)  # It may be of counterfactuals.
             self._key, self._has_ids = _key_column(table, id_column)
             self._columns = reason_columns(table.header, named, self._key, features)
         read = {self._key, *(slot[0] for slot in self._columns.slots)}
@@ -109,6 +111,7 @@ class Letters:
             row=None if self._has_ids else counting_number(self._table, first, self._key),
             id=first.cells[self._key].strip() if self._has_ids else None,
             notes=self._notes,
+            is_gathered_by_id=self._has_ids and len(self._columns.slots) == 1,
         )
         sent: list[SentReason] = []
         for line in lines:
@@ -120,12 +123,18 @@ class Letters:
         stated = StatedReasons(reasons=reasons, is_ordered=rank is not None, is_by_feature=False)
         return replace(claim, reasons=stated) if reasons else None
 
+    def _applicant_on(self, line: Line) -> str | int:
+        """Only the rows can tell whether the ids 7 and 07 are one applicant's, so ids stay as spelt."""
+        if self._has_ids:
+            return line.cells[self._key].strip()
+        return counting_number(self._table, line, self._key)
+
     def _grouped(self) -> list[list[Line]]:
         if len(self._columns.slots) > 1:
             return [[line] for line in lines_of(self._table)]
-        by_applicant: dict[str, list[Line]] = {}
+        by_applicant: dict[str | int, list[Line]] = {}
         for line in lines_of(self._table):
-            by_applicant.setdefault(line.cells[self._key].strip(), []).append(line)
+            by_applicant.setdefault(self._applicant_on(line), []).append(line)
         return list(by_applicant.values())
 
     def claims(self) -> list[Stated]:

@@ -110,6 +110,6 @@ def test_an_interrupted_export_leaves_the_earlier_file(tmp_path):
     path = tmp_path / "out.parquet"
     path.write_text("earlier")
     with pytest.raises(KeyboardInterrupt), table_writer(path, [Column("n")]) as write:
-        write(["1"])
+        write.row(["1"])
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]

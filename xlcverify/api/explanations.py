@@ -11,13 +11,14 @@ from xlcverify.formats.tables.frames import rows_of
 from xlcverify.model.classifier import Model
 from xlcverify.results.collection import Results
 from xlcverify.results.explanation import Explanation
-from xlcverify.running.pipeline import Run, run_on_rows
+from xlcverify.running.pipeline import Run, run_on_rows, using_arrays
 from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.actions import explain_task
 from xlcverify.tasks.case import Case
 from xlcverify.tasks.explain import require_kind
 from xlcverify.tasks.job import Job
+from xlcverify.tasks.reasons import ClassFilter
 from xlcverify.tasks.settings import CheckKeywords, Settings
 
 Step = float | str | Fraction | Mapping[str, float | str | Fraction] | None
@@ -61,7 +62,8 @@ def plan_explain(
         smallest=smallest,
         inflate=inflate,
     )
-    return run_on_rows(Job(model, task, settings), rows)
+    job = Job(model, task, settings)
+    return using_arrays(run_on_rows(job, rows), job, rows, ClassFilter(model, None))
 
 
 explain = public_function(plan_explain, Explanation | Results[Explanation])

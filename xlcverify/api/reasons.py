@@ -19,7 +19,7 @@ from xlcverify.results.base import RowError
 from xlcverify.results.collection import Results
 from xlcverify.results.flat import reasons_layout
 from xlcverify.results.reasons import NoRows, Reasons
-from xlcverify.running.pipeline import Run, run_on_rows
+from xlcverify.running.pipeline import Run, run_on_rows, using_arrays
 from xlcverify.running.sources import marginals_of
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import literal
@@ -111,7 +111,7 @@ def plan_reasons(
     job = Job(model, task, settings)
     tables = [reference, wording, distribution]
     run = run_on_rows(job, rows, tables=tables, keeping=keeping, layout=layout)
-    return ReasonsPlan(run, of_class)
+    return ReasonsPlan(using_arrays(run, job, rows, of_class), of_class)
 
 
 reasons = public_function(plan_reasons, Reasons | Results[Reasons] | None)

@@ -12,6 +12,7 @@ from xlcverify.claims.verdicts import exit_code
 from xlcverify.cli.progress import progress
 from xlcverify.cli.streams import complain, say, say_in_pieces
 from xlcverify.results.base import Judged, Result, RowError
+from xlcverify.results.batch import Batch
 from xlcverify.results.collection import Tally
 from xlcverify.results.json_text import json_pieces
 from xlcverify.results.means import MeanFfa
@@ -45,11 +46,18 @@ class Printer:
     def show(self, run: "Run[Any]") -> int:
         """Start the run, print its results and their totals, and return the exit code."""
         tally = Tally()
-        with run.started() as results, progress(f"{self.noun}s", run.total, self.left_out) as meter:
+        with (
+            run.started_in_parts() as results,
+            progress(f"{self.noun}s", run.total, self.left_out) as meter,
+        ):
             for place, result in enumerate(results if self.as_json else self.for_reading(results)):
                 tally.add(result)
-                meter.advance()
-                self._show_result(result, is_kept=place < run.kept)
+                if isinstance(result, Batch):
+                    meter.advance(len(result))
+                    self._show_batch(result)
+                else:
+                    meter.advance()
+                    self._show_result(result, is_kept=place < run.kept)
         if self.means is not None:
             self._show_means(self.means)
         if not self.as_json:
@@ -64,6 +72,12 @@ class Printer:
     def note(self, text: str) -> None:
         """A last remark, which must not get among the records."""
         (complain if self.as_json else say)(text)
+
+    def _show_batch(self, batch: Batch[Result]) -> None:
+        if self.as_json:
+            say("\n".join(json.dumps(result.to_dict()) for result in batch))
+        elif texts := list(map(coloured, batch.with_warnings() if self.quiet else batch)):
+            say("\n".join(texts))
 
     def _show_result(self, result: Result | RowError, *, is_kept: bool) -> None:
         if isinstance(result, RowError):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from xlcverify.formats.models.loading import load_model
 from xlcverify.fuzzing import (
     advice,
+    arrays,
     containers,
     differential,
     documents,
@@ -59,6 +60,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         whole_model,
         other_tools.anchors,
         other_tools.counterfactuals,
+        arrays.arrays,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

@@ -55,6 +55,14 @@ def _foreign_widths(model: Model, cells: Sequence[object], typed: bool) -> list[
     return found
 
 
+def is_width_plain(model: Model, feature: Numeric, cell: object, *, typed: bool) -> bool:
+    """Whether the cell can have no part in a refusal."""
+    inputs = feature.grid.inputs
+    if not model.has_estimator or inputs not in _BITS:
+        return True
+    return _width(cell, typed=typed) in (None, _BITS[inputs])
+
+
 def require_width_not_to_matter(
     model: Model, cells: Sequence[object], values: Sequence[Value], *, typed: bool
 ) -> None:

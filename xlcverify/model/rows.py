@@ -10,7 +10,7 @@ from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.derived import derived_cell, require_needed_cells, rounding_warnings
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
-from xlcverify.model.float_widths import require_width_not_to_matter
+from xlcverify.model.float_widths import is_width_plain, require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.text.feature import Text
 from xlcverify.support.errors import InputError, located
@@ -152,8 +152,10 @@ def read_row(model: Model, raw: RawRow, *, strict_domain: bool = False, what: st
     return Row(model, tuple(values), tuple(terms), tuple(warnings), tuple(widened))
 
 
-def require_plain_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> Value:
-    """Its value, if ``read_row`` has nothing to say of its type or spelling. Otherwise it raises InputError."""
+def plain_value(model: Model, feature: Feature, cell: object, *, typed: bool) -> Value:
+    """Raises InputError if ``read_row`` may have something to say of the cell's type or spelling."""
+    if isinstance(feature, Numeric) and not is_width_plain(model, feature, cell, typed=typed):
+        raise InputError("the number has another width than the model's")
     if typed and feature.name in model.reading.types:
         model.reading.require_fit_type(feature.name, _type_name(cell), cell)
     value = read_cell(model, feature, cell, typed=typed)

@@ -26,6 +26,10 @@ def _edit(term: str, old: int, new: int) -> str:
     )
 
 
+def move_text(verb: str, name: str, old: str, new: str) -> str:
+    return f"{verb} {name} from {old} to {new}"
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Change(Printable):
     """``changes`` has each feature's new cell, ``before`` its old one, and ``steps`` a number's precision.
@@ -77,7 +81,7 @@ class Change(Printable):
         verb, was = "change", "missing" if old is None else literal(old)
         if name in self.steps and old is not None:
             verb = "raise" if parse_number(new) > parse_number(old) else "lower"
-        return f"{verb} {literal(name)} from {was} to {literal(new)}"
+        return move_text(verb, literal(name), was, literal(new))
 
     def _deletions(self) -> list[str]:
         return [f"delete every {_word(w)}" for words in self.deleted.values() for w in words]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, overload
 
 from xlcverify.claims.verdicts import Verdict, exit_code
 from xlcverify.results.base import J, Judged, Printable, Result, RowError
+from xlcverify.results.batch import Batch, Joined, one_by_one
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import plural
 
@@ -25,13 +26,17 @@ class Tally:
     standings: set[Verdict] = field(default_factory=set)
 
     @classmethod
-    def of(cls, results: Iterable[Judged | RowError]) -> "Tally":
+    def of(cls, results: Iterable[Judged | RowError | Batch[Judged]]) -> "Tally":
         tally = cls()
         for result in results:
             tally.add(result)
         return tally
 
-    def add(self, result: Judged | RowError) -> None:
+    def add(self, result: Judged | RowError | Batch[Judged]) -> None:
+        if isinstance(result, Batch):
+            self.verdicts["unchecked"] += len(result)
+            self.standings.add("unchecked")
+            return
         self.verdicts[result.verdict] += 1
         self.standings.add(result._standing)
         if isinstance(result, Result) and result.policies:
@@ -56,8 +61,10 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
 
     _noun = "row"
 
-    def __init__(self, results: Iterable[J | RowError], *, _layout: "Layout | None" = None) -> None:
-        self._results = tuple(results)
+    def __init__(
+        self, results: Iterable[J | RowError | Batch[J]], *, _layout: "Layout | None" = None
+    ) -> None:
+        self._results: Joined[J | RowError] = Joined(results)
         self._layout = _layout
 
     @overload
@@ -66,7 +73,8 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
     def __getitem__(self, index: slice) -> "Results[J]": ...
     def __getitem__(self, index: int | slice) -> "J | RowError | Results[J]":
         if isinstance(index, slice):
-            return Results(self._results[index], _layout=self._layout)
+            chosen = (self._results[place] for place in range(len(self))[index])
+            return Results(chosen, _layout=self._layout)
         return self._results[index]
 
     def __len__(self) -> int:
@@ -75,7 +83,7 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
     @property
     def verdicts(self) -> Counter[Verdict]:
         """How many rows have each verdict."""
-        return Counter(result.verdict for result in self._results)
+        return Tally.of(self._results.parts).verdicts
 
     @property
     def certified(self) -> bool:
@@ -85,31 +93,31 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
     @property
     def exit_code(self) -> int:
         """What the command would exit with. A policy that is not kept counts here."""
-        return exit_code(result._standing for result in self._results)
+        return exit_code(Tally.of(self._results.parts).standings)
 
     def mean_ffa(self, *, weighted: bool = False) -> dict[str, dict[str, float]]:
         """For each predicted class, each feature's mean FFA (or WFFA) over the rows that have one."""
         means = MeanFfa(weighted=weighted)
-        for result in self._results:
+        for result in self:
             if isinstance(result, Result | RowError):
                 means.add(result)
         return means.by_class()
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in self._results]
+        return [result.to_dict() for result in one_by_one(self._results.parts)]
 
     def to_frame(self) -> "pd.DataFrame":
         """A line for each result, with the columns of the run's export."""
         from xlcverify.results.frames import results_frame
 
-        return results_frame(self, self._layout)
+        return results_frame(self._results.parts, self._layout)
 
     def _lines(self) -> Iterator[str]:
-        for result in self._results[:5]:
+        for result in self[:5]:
             yield f"{result}\n"
         if len(self) > 5:
             yield f"... ({len(self) - 5:,} more)\n"
-        tally = Tally.of(self._results)
+        tally = Tally.of(self._results.parts)
         yield tally.totals(self._noun)
         if tally.policies:
             yield tally.policy_totals()

@@ -9,6 +9,7 @@ from xlcverify.claims.text_domains import TEXT_DOMAINS
 from xlcverify.results.answers import yes_or_no
 from xlcverify.results.attribution import Attribution
 from xlcverify.results.base import Result, RowError
+from xlcverify.results.batch import Columns, Heads
 from xlcverify.results.certificate import Certificate
 from xlcverify.results.explanation import Explanation
 from xlcverify.results.precision import Precision
@@ -80,6 +81,19 @@ def _line(result: Result | RowError, shares: str | None) -> list[Cell]:
     return [*(cells.get(column.name) for column in _COLUMNS), *values.values()]
 
 
+def _notes_of(heads: Heads) -> list[str]:
+    return list(map(" | ".join, heads.warnings))
+
+
+def explanation_columns(
+    heads: Heads, explanations: Sequence[str | None], counts: Sequence[int]
+) -> Columns:
+    """A batch's lines, with one explanation or none in each."""
+    verdicts, blank = ["unchecked"] * len(counts), [None] * len(counts)
+    start = heads.rows, heads.ids, heads.predictions, verdicts
+    return [*start, explanations, counts, blank, blank, _notes_of(heads)]
+
+
 class Layout(NamedTuple):
     """A line may stop short of the last columns. ``line`` must pickle, since ``Results`` keep it."""
 
@@ -122,6 +136,31 @@ def _reasons_line(result: Result | RowError, top: int, has_id: bool) -> list[Cel
         " and ".join(result.conditions[name] for name in result.addition),
         result.action._summary(),
         _notes(result),
+    ]
+
+
+def reasons_columns(
+    heads: Heads,
+    reasons: Columns,
+    precisions: Columns,
+    additions: Sequence[str],
+    changes: Sequence[str],
+    *,
+    has_id: bool,
+) -> Columns:
+    """A batch's lines. Of ``reasons`` there are three columns to a reason."""
+    start = [heads.rows, heads.ids] if has_id else [heads.rows]
+    outcome = heads.predictions, ["unchecked"] * len(additions)
+    sufficient = ["no" if addition else "yes" for addition in additions]
+    return [
+        *start,
+        *outcome,
+        *reasons,
+        sufficient,
+        *precisions,
+        additions,
+        changes,
+        _notes_of(heads),
     ]
 
 

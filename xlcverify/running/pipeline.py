@@ -4,11 +4,11 @@
 
 An item is usually a row, but the pipeline only hands it to ``work``: ``verify`` has a row with a
 claim, and a question about a whole model would have one property to an item and no rows at all.
-A path that takes whole batches of rows belongs in ``Run._worked``, which alone knows that ``work``
-takes one item at a time.
+Where a job suits arrays, ``running/batching.py`` takes the place of the workers, and most results
+pass through as batches.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,17 +22,22 @@ from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
 from xlcverify.model.view import view_of
 from xlcverify.results.base import R, ReadOnly, Result, RowError
+from xlcverify.results.batch import Batch, one_by_one
 from xlcverify.results.collection import Results
+from xlcverify.running.batching import in_batches
 from xlcverify.running.runner import on_workers
 from xlcverify.running.sources import expected_rows, require_file_for_options, selected_rows
+from xlcverify.tasks.batches.suitability import suits_arrays
 from xlcverify.tasks.job import Job
+from xlcverify.tasks.reasons import ClassFilter
 from xlcverify.tasks.settings import Settings
 
 if TYPE_CHECKING:
     from xlcverify.bundle.writer import Bundle
     from xlcverify.results.flat import Layout
 
-Sink = Callable[[Result | RowError], None]
+Part = Result | RowError | Batch[Result]
+Sink = Callable[[Part], None]
 NO_POLICIES = Gate()
 
 
@@ -43,7 +48,7 @@ class Run(Generic[R]):
     ``inputs`` are the files that it reads, besides the model's. An export has a column for each
     feature's ``shares``, which is ffa or wffa, unless the question has a ``layout`` of its own.
     ``omissions`` are records of what has no result and should have one, for the JUnit report.
-    ``total`` tells about how many items there are, if it can.
+    ``total`` tells about how many items there are, if it can. ``batches`` gives the results without ``items``.
     """
 
     model: Model
@@ -58,6 +63,7 @@ class Run(Generic[R]):
     layout: "Layout | None" = None
     omissions: Sequence[Mapping[str, Any]] = ()
     total: Callable[[], int | None] = lambda: None
+    batches: Callable[[], Generator[R | RowError | Batch[R], None, None]] | None = None
 
     @property
     def has_policies(self) -> bool:
@@ -75,12 +81,17 @@ class Run(Generic[R]):
     @contextmanager
     def started(self) -> Iterator[Iterator[R | RowError]]:
         """Yields the results as they come. An export or report appears if the block ends well."""
+        with self.started_in_parts() as parts:
+            yield one_by_one(parts)
+
+    @contextmanager
+    def started_in_parts(self) -> Iterator[Iterator[R | RowError | Batch[R]]]:
         if self._writes:
             self._require_safe_outputs()
         with ExitStack() as stack:
             results = stack.enter_context(self._worked())
             if self.has_policies:
-                results = map(self._ruled_on, results)
+                results = map(self._ruled_on, one_by_one(results))
             if self.settings.export:
                 results = _through(stack.enter_context(self._export(self.settings.export)), results)
             if self.settings.junit:
@@ -88,7 +99,7 @@ class Run(Generic[R]):
             yield results
 
     def table(self) -> Results[R]:
-        with self.started() as results:
+        with self.started_in_parts() as results:
             return Results(results, _layout=self._layout())
 
     def one(self) -> R:
@@ -111,7 +122,9 @@ class Run(Generic[R]):
         model_files = [path for path in self.model.source_files if Path(path).exists()]
         Footprint([*self.inputs, *model_files], outputs, settings.output).require_safe()
 
-    def _worked(self) -> AbstractContextManager[Iterator[R | RowError]]:
+    def _worked(self) -> AbstractContextManager[Iterator[R | RowError | Batch[R]]]:
+        if self.batches is not None:
+            return closing(self.batches())
         settings = self.settings
         if self.is_one_row:
             settings = replace(settings, jobs=1, scheduler=None)
@@ -140,7 +153,14 @@ class Run(Generic[R]):
 
         layout = self._layout()
         with table_writer(path, layout.columns) as write:
-            yield lambda result: write(layout.line(result))
+
+            def add(part: Part) -> None:
+                if isinstance(part, Batch):
+                    write.columns(part.columns())
+                else:
+                    write.row(layout.line(part))
+
+            yield add
 
     @contextmanager
     def _junit(self, path: StrPath) -> Iterator[Sink]:
@@ -150,14 +170,17 @@ class Run(Generic[R]):
             for record in self.omissions:
                 report(record, "inconclusive", problems(record))
 
-            def add(result: Result | RowError) -> None:
-                record = result.to_dict()
-                report(record, result._standing, problems(record))
+            def add(part: Part) -> None:
+                for result in part if isinstance(part, Batch) else [part]:
+                    record = result.to_dict()
+                    report(record, result._standing, problems(record))
 
             yield add
 
 
-def _through(sink: Sink, results: Iterator[R | RowError]) -> Iterator[R | RowError]:
+def _through(
+    sink: Sink, results: Iterator[R | RowError | Batch[R]]
+) -> Iterator[R | RowError | Batch[R]]:
     for result in results:
         sink(result)
         yield result
@@ -201,3 +224,10 @@ def run_on_rows(
         layout=layout,
         total=lambda: expected_rows(rows, model, settings),
     )
+
+
+def using_arrays(run: Run[R], job: Job[R], rows: Any, of_class: ClassFilter) -> Run[R]:
+    """The run of this job on these rows, in arrays if it can be. One that names a cluster is done there."""
+    if run.is_one_row or job.settings.scheduler is not None or not suits_arrays(job):
+        return run
+    return replace(run, batches=lambda: in_batches(job, rows, of_class))

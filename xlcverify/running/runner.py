@@ -10,11 +10,15 @@ _T = TypeVar("_T")
 _U = TypeVar("_U")
 
 
+def require_jobs(settings: Settings) -> int:
+    return whole_number("the number of jobs", settings.jobs, 1, 1024)
+
+
 def on_workers(
     function: Callable[[_T], _U], items: Iterable[_T], settings: Settings
 ) -> Generator[_U, None, None]:
     """No worker starts before the first result is asked for."""
-    jobs = whole_number("the number of jobs", settings.jobs, 1, 1024)
+    jobs = require_jobs(settings)
     if settings.scheduler is not None:
         from xlcverify.running.cluster import on_dask
 

@@ -2,44 +2,71 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from xlcverify.claims.distribution import UNIFORM, Distribution
 from xlcverify.formats.files import display_name
 from xlcverify.formats.footprint import paths_among
+from xlcverify.formats.tables.batches import RowBatch, batches_of_rows, batches_of_table
 from xlcverify.formats.tables.columns import column_names
 from xlcverify.formats.tables.frames import distribution_of, rows_of
 from xlcverify.formats.tables.lengths import estimated_rows
-from xlcverify.formats.tables.row_files import TableOptions, read_rows
+from xlcverify.formats.tables.row_files import (
+    TableOptions,
+    bound_table,
+    is_instance_file,
+    read_rows,
+)
 from xlcverify.formats.tables.selection import Selection
 from xlcverify.model.classifier import Model
 from xlcverify.model.rows import RawRow
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.settings import Settings
 
+_T = TypeVar("_T")
+
+
+def _table_options(settings: Settings) -> TableOptions:
+    return TableOptions(
+        settings.id_column,
+        settings.decimal,
+        settings.encoding,
+        settings.sheet,
+        settings.missing_text,
+    )
+
+
+def _at_least_one(items: Iterator[_T], rows: Any) -> Iterator[_T]:
+    item = None
+    for item in items:
+        yield item
+    if item is None and isinstance(rows, str | os.PathLike):
+        raise InputError(
+            f"{display_name(rows)}: there are no rows under the header; add at least one"
+        )
+    if item is None:
+        raise InputError("there are no rows; give at least one")
+
 
 def selected_rows(rows: Any, model: Model, settings: Settings) -> Iterator[RawRow]:
     """At least one, from a file's path or from a Python object."""
     if isinstance(rows, str | os.PathLike):
-        options = TableOptions(
-            settings.id_column,
-            settings.decimal,
-            settings.encoding,
-            settings.sheet,
-            settings.missing_text,
-        )
-        raws = read_rows(rows, model, options)
-        if_none = f"{display_name(rows)}: there are no rows under the header; add at least one"
+        raws = read_rows(rows, model, _table_options(settings))
     else:
         raws = rows_of(rows, model, settings.id_column)
-        if_none = "there are no rows; give at least one"
     if settings.selection is not None:
         raws = Selection(settings.selection).apply(raws)
-    raw = None
-    for raw in raws:
-        yield raw
-    if raw is None:
-        raise InputError(if_none)
+    yield from _at_least_one(raws, rows)
+
+
+def selected_batches(rows: Any, model: Model, settings: Settings, size: int) -> Iterator[RowBatch]:
+    """The same rows, up to ``size`` at a time."""
+    is_table_file = isinstance(rows, str | os.PathLike) and not is_instance_file(rows)
+    if is_table_file and settings.selection is None:
+        with bound_table(rows, model, _table_options(settings)) as table:
+            yield from _at_least_one(batches_of_table(table, size), rows)
+    else:
+        yield from batches_of_rows(selected_rows(rows, model, settings), len(model.features), size)
 
 
 def expected_rows(rows: Any, model: Model, settings: Settings) -> int | None:

@@ -49,6 +49,12 @@ def _array(cells: Sequence[Cell], kind: "pa.DataType") -> "pa.Array":
     return pa.array(cells, kind)
 
 
+def column_batch(schema: "pa.Schema", columns: Sequence[Sequence[Cell]]) -> "pa.RecordBatch":
+    import pyarrow as pa
+
+    return pa.record_batch(list(map(_array, columns, schema.types)), schema=schema)
+
+
 def record_batch(schema: "pa.Schema", rows: Sequence[Sequence[Cell]]) -> "pa.RecordBatch":
     """Cells past a row's last are null, and a number in a column of text becomes its digits."""
     import pyarrow as pa

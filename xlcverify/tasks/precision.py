@@ -45,18 +45,22 @@ def _with_room(claim: Probable) -> Probable:
     return replace(claim, lower=lower, upper=min(claim.upper + room, Fraction(1)))
 
 
+def interval_fields(lower: Fraction, upper: Fraction, distribution: Distribution) -> dict[str, Any]:
+    return {
+        "precision": (outward(lower, -1), outward(upper, 1)),
+        "precision_exact": lower if lower == upper else None,
+        "distribution": distribution.name,
+        "distribution_sha256": distribution.fingerprint,
+    }
+
+
 def _confirmed(case: Case, claim: Probable) -> dict[str, Any]:
     """Have the claim confirmed, and return the fields of a ``Precision`` that it gives."""
     case.warnings += [text for text in claim.distribution.warnings if text not in case.warnings]
     prediction, roomy = case.prediction_claim, _with_room(claim)
     if case.ledger.confirm_or_weaken([prediction, claim], [prediction, roomy], "precision"):
         claim = roomy
-    fields = {
-        "precision": (outward(claim.lower, -1), outward(claim.upper, 1)),
-        "precision_exact": claim.lower if claim.lower == claim.upper else None,
-        "distribution": claim.distribution.name,
-        "distribution_sha256": claim.distribution.fingerprint,
-    }
+    fields = interval_fields(claim.lower, claim.upper, claim.distribution)
     if claim.conditions is None:
         return fields
     explanation = tuple(select(case.names, claim.fixed))

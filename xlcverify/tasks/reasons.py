@@ -68,6 +68,10 @@ class FindReasons:
         if (self.rank == "shortfall") == (self.reference is UNIFORM):
             raise InputError("ranking by shortfall needs a reference table, and no other takes one")
 
+    @property
+    def reference_name(self) -> str | None:
+        return self.reference.name.removeprefix("marginals of ") if self.reference.counts else None
+
     def tables(self) -> dict[str, Distribution]:
         return {"distribution": self.distribution or UNIFORM, "reference": self.reference}
 
@@ -179,9 +183,7 @@ class FindReasons:
             conditions=case.by_name(claim.conditions),
             action=action,
             counted=scores.counted,
-            reference=self.reference.name.removeprefix("marginals of ")
-            if self.reference.counts
-            else None,
+            reference=self.reference_name,
             _evidence=evidence_for(case, scores.lists, {}) if self.for_bundle else None,
         )
 

@@ -43,8 +43,12 @@ class _Finder:
         self._error = compiled.rounding if compiled.band else compiled.error
         self._is_strict = decisions.wins_ties | bool(compiled.band)
         lines = [own if isinstance(own, Real) else None for own in compiled.features]
-        self._is_narrow = np.array([own is not None and own.grid.inputs == "float32" for own in lines])
-        self._weights = np.array([float(own.weight * compiled.scale) if own else 0 for own in lines])
+        self._is_narrow = np.array(
+            [own is not None and own.grid.inputs == "float32" for own in lines]
+        )
+        self._weights = np.array(
+            [float(own.weight * compiled.scale) if own else 0 for own in lines]
+        )
         self._needs = decisions.leads + compiled.band
         shape = points.stretches.shape
         self._chosen = _Choices(np.zeros(shape, np.intp), *(np.zeros(shape) for _ in range(3)))
@@ -60,7 +64,9 @@ class _Finder:
             sloped = decisions.signs[:, None] * (decisions.terms - moves.far_terms[key])
             is_open = decisions.is_sloped & moves.can_gain[key]
             decisions.doubt |= (is_open & (np.abs(sloped) <= self._error)).any(axis=1)
-            gains = np.where(is_open & (sloped > 0), sloped, np.where(decisions.is_sloped, 0, gains))
+            gains = np.where(
+                is_open & (sloped > 0), sloped, np.where(decisions.is_sloped, 0, gains)
+            )
         return gains
 
     def _jump(self, rows: Indices, features: Indices, needed: Floats) -> _Choices:
@@ -82,12 +88,20 @@ class _Finder:
         # Distances between whole numbers are exact, and the first of two equal ones wins.
         sizes = np.where(has_origin, np.abs(numbers) + np.abs(origins[:, None]), gains)
         is_near = reaches & (costs <= costs[best][:, None] + _ULP * (sizes + sizes[best][:, None]))
-        is_inexact = ~(has_origin & moves.target_is_whole[targets] & (is_whole & (np.abs(origins) < 2**50))[:, None])
+        is_inexact = ~(
+            has_origin
+            & moves.target_is_whole[targets]
+            & (is_whole & (np.abs(origins) < 2**50))[:, None]
+        )
         self._doubt(rows, (is_near.sum(axis=1) > 1) & (is_near & is_inexact).any(axis=1))
         return _Choices(targets[best], numbers[best], np.maximum(gains[best], 0), costs[best])
 
     def _slide(self, rows: Indices, features: Indices, needed: Floats) -> _Choices:
-        moves, sides, stretches = self._moves, self._decisions.sides[rows], self._stretches[rows, features]
+        moves, sides, stretches = (
+            self._moves,
+            self._decisions.sides[rows],
+            self._stretches[rows, features],
+        )
         can_slide = moves.slides[sides, stretches]
         self._doubt(rows, ~can_slide)
         origins = np.where(can_slide, self._origins[rows, features], 0)
@@ -115,11 +129,15 @@ class _Finder:
             return self._jump(rows, features, needed)
         found = _Choices(*(np.empty(len(rows), own.dtype) for own in self._chosen))
         for method, which in ((self._jump, jumps), (self._slide, ~jumps)):
-            for whole, part in zip(found, method(rows[which], features[which], needed[which]), strict=True):
+            for whole, part in zip(
+                found, method(rows[which], features[which], needed[which]), strict=True
+            ):
                 whole[which] = part
         return found
 
-    def _choose(self, rows: Indices, features: Indices, choices: _Choices, which: Flags | slice) -> None:
+    def _choose(
+        self, rows: Indices, features: Indices, choices: _Choices, which: Flags | slice
+    ) -> None:
         for chosen, own in zip(self._chosen, choices, strict=True):
             chosen[rows[which], features[which]] = own[which]
 

@@ -7,7 +7,7 @@ at most n more, each off by at most 2**-53 of M. The bound is over twice that, t
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -50,7 +50,9 @@ class Stretch(NamedTuple):
 
     @property
     def intercept(self) -> Fraction:
-        return self.term - self.slope * self.value if isinstance(self.value, Fraction) else self.term
+        return (
+            self.term - self.slope * self.value if isinstance(self.value, Fraction) else self.term
+        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,9 @@ class Points:
 
     stretches: Indices
     numbers: Floats
+
+    def of_rows(self, rows: Indices) -> "Points":
+        return Points(self.stretches[rows], self.numbers[rows])
 
 
 class _Slots(NamedTuple):
@@ -80,19 +85,16 @@ def keep_their_order(numbers: Iterable[Fraction], scale: int) -> bool:
 
 
 class Compiled:
-    """Arrays by stretch are in units of 1 / ``scale``. Those with two lines have the negative class first.
+    """Arrays by stretch are in units of 1 / ``scale``. Those with two lines have the negative class first."""
 
-    ``marks`` are further numbers, by feature, that are each to be a stretch of their own.
-    """
-
-    def __init__(self, model: Model, marks: Mapping[str, Iterable[Fraction]]) -> None:
+    def __init__(self, model: Model) -> None:
         self.model, self.features = model, model.features
         self.stretches: list[Stretch] = []
         try:
             self._lookups = [
                 self._add_labels(place, feature)
                 if isinstance(feature, Categorical)
-                else self._add_numbers(place, feature, marks.get(feature.name, ()))
+                else self._add_numbers(place, feature)
                 for place, feature in enumerate(model.features)
             ]
             self._set_units()
@@ -103,7 +105,9 @@ class Compiled:
         self.intercepts = as_floats((own.intercept for own in stretches), scale)
         self.slopes = as_floats((own.slope for own in stretches), scale)
         self.is_sloped = np.array([bool(own.slope) for own in stretches])
-        exact = [[self.exact_gap(own, own.term, side) for own in stretches] for side in (0, 1)]
+        exact = [
+            [self.exact_gap(own.place, own.term, side) for own in stretches] for side in (0, 1)
+        ]
         self.gaps = np.array([as_floats(line, scale) for line in exact])
         if not all(keep_their_order(line, scale) for line in exact):
             raise UnsuitableError
@@ -122,9 +126,11 @@ class Compiled:
 
     def _add_labels(self, place: int, feature: Categorical) -> Indices:
         listed = [self._add(Stretch(place, *pair)) for pair in feature.weights.items()]
-        return np.array([*listed, self._add_missing(place), UNUSUAL])
+        return np.array([*listed, self._add_missing(place)])
 
-    def _add_between(self, place: int, feature: Numeric, start: Cut | None, stop: Cut | None) -> int:
+    def _add_between(
+        self, place: int, feature: Numeric, start: Cut | None, stop: Cut | None
+    ) -> int:
         if (cell := cell_between(feature.grid, start, stop)) is None:
             return UNUSUAL
         value = cell.ends[0]
@@ -136,13 +142,19 @@ class Compiled:
         if feature.covering(value) is not feature:
             return UNUSUAL
         piece = feature.piece_at(value) if cell.is_wide else None
-        return self._add(Stretch(place, value, term, piece.weight if isinstance(piece, Piece) else ZERO))
+        return self._add(
+            Stretch(place, value, term, piece.weight if isinstance(piece, Piece) else ZERO)
+        )
 
-    def _add_numbers(self, place: int, feature: Numeric, marks: Iterable[Fraction]) -> _Slots:
+    def _add_numbers(self, place: int, feature: Numeric) -> _Slots:
         ends = [end for own in feature.pieces for end in (own.interval.lower, own.interval.upper)]
-        ends += [*self.model.reading.limits.get(feature.name, ()), *feature.special, *marks]
-        cuts = sorted({Cut(end, after) for end in ends if end is not None for after in (False, True)})
-        between = [self._add_between(place, feature, *pair) for pair in pairwise([None, *cuts, None])]
+        ends += [*self.model.reading.limits.get(feature.name, ()), *feature.special]
+        cuts = sorted(
+            {Cut(end, after) for end in ends if end is not None for after in (False, True)}
+        )
+        between = [
+            self._add_between(place, feature, *pair) for pair in pairwise([None, *cuts, None])
+        ]
         doubles = [first_double(cut.number, feature.grid, strictly=cut.after) for cut in cuts]
         return _Slots(np.array(doubles), np.array(between), self._add_missing(place))
 
@@ -152,7 +164,9 @@ class Compiled:
             sizes = [*map(abs, term_range(feature))]
             for piece in () if isinstance(feature, Categorical) else feature.pieces:
                 if isinstance(piece, Piece) and piece.weight:
-                    reach = max(abs(piece.interval.lower or ZERO), abs(piece.interval.upper or ZERO))
+                    reach = max(
+                        abs(piece.interval.lower or ZERO), abs(piece.interval.upper or ZERO)
+                    )
                     if not _LEAST_SIZE < abs(piece.weight) < _MOST_SIZE:
                         raise UnsuitableError
                     sizes.append(abs(piece.weight) * reach + abs(piece.offset))
@@ -173,17 +187,17 @@ class Compiled:
         self.error = 0.0 if self.is_exact else self.rounding
         self.band = math.nextafter(float(band * self.scale), math.inf) if band else 0.0
 
-    def exact_gap(self, stretch: Stretch, term: Fraction, positive: int) -> Fraction:
-        least, greatest = term_range(self.features[stretch.place])
+    def exact_gap(self, place: int, term: Fraction, positive: int) -> Fraction:
+        least, greatest = term_range(self.features[place])
         return term - least if positive else greatest - term
 
-    def exact_value(self, stretch: Stretch, number: float) -> Value:
-        feature = self.features[stretch.place]
+    def exact_value(self, points: Points, row: int, place: int) -> Value:
+        feature, stretch = self.features[place], self.stretches[points.stretches[row, place]]
         if isinstance(feature, Categorical) or stretch.value is None:
             return stretch.value
-        return value_of(number, feature.grid)
+        return value_of(points.numbers.item(row, place), feature.grid)
 
-    def points(self, columns: Sequence[Floats | Indices], usual: Flags) -> tuple[Points, Flags]:
+    def points(self, columns: Sequence[Floats], usual: Flags) -> tuple[Points, Flags]:
         """A column of categories has each label's place in its list, or the next for the missing value.
 
         Returns the points of the rows that are still usual, and which those are.

@@ -88,7 +88,9 @@ class Decisions:
 
     def additions(self, fixed: Flags) -> Flags:
         added = self._completed(fixed)
-        if self.compiled.band:  # The record also warns if the rule would nearly hold without one condition.
+        if (
+            self.compiled.band
+        ):  # The record also warns if the rule would nearly hold without one condition.
             kept = fixed | added
             free = np.where(kept, 0, self.gaps).sum(axis=1)
             least = np.where(kept, self.gaps, np.inf).min(axis=1)

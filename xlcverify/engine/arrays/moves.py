@@ -61,7 +61,11 @@ class Moves:
 
     def _enter_farthest(self, side: int, index: int, stretch: Stretch) -> Fraction:
         """Returns the gain, if the stretch is level."""
-        feature, sign, scale = self._compiled.features[stretch.place], 2 * side - 1, self._compiled.scale
+        feature, sign, scale = (
+            self._compiled.features[stretch.place],
+            2 * side - 1,
+            self._compiled.scale,
+        )
         way = self._constraints.way(feature, stretch.value)
         end, term = farthest_choice(feature, stretch.value, way, sign) or (None, stretch.term)
         gain = max(ZERO, sign * (stretch.term - term))
@@ -102,7 +106,10 @@ class Moves:
     def _options(self, side: int, stretch: Stretch, is_whole: int) -> list[Option]:
         """In the order in which equally good ones are preferred. There are none if they are too many."""
         feature = self._compiled.features[stretch.place]
-        if len(feature.weights if isinstance(feature, Categorical) else feature.pieces) > _MOST_OPTIONS:
+        if (
+            len(feature.weights if isinstance(feature, Categorical) else feature.pieces)
+            > _MOST_OPTIONS
+        ):
             return []
         options = [own for own in self._each_option(side, stretch, is_whole) if own.gain > 0]
         if self._origin(stretch) is None:  # They then differ only in their gains.
@@ -123,4 +130,6 @@ class Moves:
         self.targets = list(places)
         numbers = [value if isinstance(value, Fraction) else ZERO for _, value in self.targets]
         self.target_numbers = np.array([*map(float, numbers)])
-        self.target_is_whole = np.array([own.denominator == 1 and abs(own) < 2**50 for own in numbers])
+        self.target_is_whole = np.array(
+            [own.denominator == 1 and abs(own) < 2**50 for own in numbers]
+        )

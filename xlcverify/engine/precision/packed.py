@@ -71,6 +71,10 @@ def _card_for(model: Model, distribution: Distribution) -> _Card | None:
     return known[model]
 
 
+def can_pack(model: Model, distribution: Distribution) -> bool:
+    return _card_for(model, distribution) is not None
+
+
 def packed_precision(
     model: Model, terms: Iterable[Fraction], positive: bool, fixed: int, distribution: Distribution
 ) -> Fraction | None:

@@ -53,6 +53,11 @@ class DecimalStyle:
         self._points_group = stated == "," or (delimiter != "," and shown[","] > 1)
         self._point_is_usual = delimiter != ";" and "," not in shown
 
+    @property
+    def keeps_points(self) -> bool:
+        """Whether digits with a decimal point, or with none, always come back as they were."""
+        return self._stated != "," and (self._mark == "." or self._point_is_usual)
+
     def plain(self, cell: str) -> str:
         """The cell in plain notation. What is no number comes back as it was."""
         if isinstance(cell, Plain) or (self._stated != "," and _PLAIN.fullmatch(cell)):

@@ -1,4 +1,4 @@
-"""Writing a table to CSV, xlsx or Parquet, row by row, so that no text becomes a formula."""
+"""Writing a table to CSV, xlsx or Parquet, a few rows at a time, so that no text becomes a formula."""
 
 import codecs
 import csv
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from xlcverify.formats.files import (
@@ -36,6 +36,18 @@ def _csv_cell(cell: Cell) -> Cell:
     return ("'" if _FORMULA.match(text := prose(cell)) else "") + text
 
 
+def _csv_field(cell: Cell) -> str:
+    if isinstance(cell, int | float):
+        return str(cell)
+    return '"' + str(_csv_cell(cell or "")).replace('"', '""') + '"'
+
+
+def _csv_fields(column: Sequence[Cell]) -> Iterator[str]:
+    """As ``csv`` writes them. It would go through a long text a character at a time, wherever it is repeated."""
+    fields = {cell: _csv_field(cell) for cell in set(column)}
+    return map(fields.__getitem__, column)
+
+
 def as_written(cell: str) -> str:
     """A cell of an export, without the apostrophe that kept it from being a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
@@ -50,24 +62,31 @@ def table_suffix(path: StrPath) -> str:
     return suffix
 
 
+class TableWriter(NamedTuple):
+    """``columns`` writes several rows, given by column. The cells of a column are of one type, or None."""
+
+    row: RowWriter
+    columns: Callable[[Sequence[Sequence[Cell]]], None]
+
+
 @contextmanager
-def table_writer(path: StrPath, columns: Sequence[Column]) -> Iterator[RowWriter]:
-    """Yields a function that writes a row. The file appears only if the block ends well."""
+def table_writer(path: StrPath, columns: Sequence[Column]) -> Iterator[TableWriter]:
+    """The file appears only if the block ends well."""
     suffix = table_suffix(path)
     if suffix == ".parquet":
         from xlcverify.formats.tables.parquet_export import parquet_writer
 
         with drafting(path) as stream, parquet_writer(stream, path, columns) as groups:
-            yield groups.write_row
+            yield TableWriter(groups.write_row, groups.write_columns)
         return
     writer = _csv_writer if suffix == ".csv" else _workbook_writer
     with drafting(path) as stream, writer(stream, path) as write:
-        write([column.name for column in columns])
+        write.row([column.name for column in columns])
         yield write
 
 
 @contextmanager
-def _csv_writer(stream: IO[bytes], path: StrPath) -> Iterator[RowWriter]:
+def _csv_writer(stream: IO[bytes], path: StrPath) -> Iterator[TableWriter]:
     text = codecs.getwriter("utf-8-sig")(stream)  # Excel needs the mark to see UTF-8.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
 
@@ -75,7 +94,12 @@ def _csv_writer(stream: IO[bytes], path: StrPath) -> Iterator[RowWriter]:
         with file_errors(path, "write"):
             writer.writerow(map(_csv_cell, cells))
 
-    yield write
+    def write_columns(columns: Sequence[Sequence[Cell]]) -> None:
+        lines = map(",".join, zip(*map(_csv_fields, columns), strict=True))
+        with file_errors(path, "write"):
+            text.write("\r\n".join([*lines, ""]))
+
+    yield TableWriter(write, write_columns)
 
 
 def _sheet_cell(sheet: Any, cell: Cell) -> object:
@@ -107,7 +131,7 @@ def _abandon(sheet: Any) -> None:
 
 
 @contextmanager
-def _workbook_writer(stream: IO[bytes], path: StrPath) -> Iterator[RowWriter]:
+def _workbook_writer(stream: IO[bytes], path: StrPath) -> Iterator[TableWriter]:
     """openpyxl keeps the rows in a temporary file, and zips that at the end."""
     from openpyxl import Workbook
     from openpyxl.writer.excel import ExcelWriter
@@ -124,8 +148,12 @@ def _workbook_writer(stream: IO[bytes], path: StrPath) -> Iterator[RowWriter]:
         with temporary_file_errors(path):
             sheet.append([_sheet_cell(sheet, cell) for cell in cells])
 
+    def write_columns(columns: Sequence[Sequence[Cell]]) -> None:
+        for cells in zip(*columns, strict=True):
+            write(cells)
+
     try:
-        yield write
+        yield TableWriter(write, write_columns)
         with temporary_file_errors(path):
             sheet.close()
         # Workbook.save would leave its archive open after a failure, to fail again when collected.

@@ -34,6 +34,7 @@ class Table:
     """``sample`` is a look ahead at the first records, which ``records`` yields too.
 
     In a ``typed`` table, which is a Parquet file, a cell is either ``Stored`` or truly text.
+    If it ``is_text``, as a CSV file is, every cell is a plain string.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Table:
     sample: list[list[str]]
     records: Iterator[Record]
     typed: bool = False
+    is_text: bool = False
 
     def require_width(self, cells: list[str]) -> None:
         """Only cells under no name may be left off, and only empty ones added."""
@@ -147,7 +149,7 @@ def delimited(
     records = islice(_records(chain(head, lines), name, delimiter, padded=padded), place, None)
     if (header := next(records, None)) is None:
         raise InputError(f"{name}: the table is empty; give a header line and at least one row")
-    return Table(name, delimiter, header[1], [cells for _, cells in sample], records)
+    return Table(name, delimiter, header[1], [cells for _, cells in sample], records, is_text=True)
 
 
 def table_in(

@@ -12,6 +12,7 @@ from xlcverify.support.typed_columns import (
     Cell,
     Column,
     arrow_schema,
+    column_batch,
     record_batch,
     rows_in_a_batch,
 )
@@ -38,10 +39,9 @@ class RowGroups:
         if len(self._rows) >= self._most_rows:
             self._gather_rows()
 
-    def write_batch(self, batch: pa.RecordBatch) -> None:
-        """The batch must have ``schema``."""
+    def write_columns(self, columns: Sequence[Sequence[Cell]]) -> None:
         self._gather_rows()
-        self._gather(batch)
+        self._gather(column_batch(self.schema, columns))
 
     def flush(self) -> None:
         self._gather_rows()

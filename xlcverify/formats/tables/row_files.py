@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 
 from xlcverify.formats.files import StrPath
 from xlcverify.formats.models.loading import format_suffix
@@ -13,6 +15,7 @@ from xlcverify.formats.tables.columns import Binding, column_names
 from xlcverify.formats.tables.decimals import DecimalStyle, Mark
 from xlcverify.formats.tables.opening import Table, open_table
 from xlcverify.formats.tables.parquet import Stored
+from xlcverify.formats.tables.workbooks import Record
 from xlcverify.model.classifier import Model
 from xlcverify.model.estimator_categories import null_of
 from xlcverify.model.numeric import Numeric
@@ -41,49 +44,56 @@ def read_rows(
     path: StrPath, model: Model, options: TableOptions, *, keep_empty: bool | None = None
 ) -> Iterator[RawRow]:
     """By default a text file's row of empty cells is kept only if the model can score it."""
-    if format_suffix(path) == ".inst":
+    if is_instance_file(path):
         if options.id_column is not None:
             raise InputError(
                 "an instance file has no id column; leave out --id (id_column in Python)"
             )
         yield read_instance(path, model)
         return
-    if keep_empty is None:
-        keep_empty = all(isinstance(f, Text) or f.missing is not None for f in model.features)
-    with open_table(
-        path,
-        column_names(model),
-        encoding=options.encoding,
-        sheet=options.sheet,
-        prose=model.has_text,
-    ) as table:
-        yield from _table_rows(table, model, options, keep_empty)
+    with bound_table(path, model, options, keep_empty=keep_empty) as table:
+        yield from table.rows()
 
 
-def _table_rows(
-    table: Table, model: Model, options: TableOptions, keep_empty: bool
-) -> Iterator[RawRow]:
-    with located(table.name):
-        binding = Binding(model, table.header, options.id_column)
-    readers = _column_readers(table, model, binding, options)
-    others = binding.other_columns
-    number = 0
-    for line, texts in table.records:
-        if not (keep_empty or table.typed or any(map(str.strip, texts))):
-            continue
-        number += 1
-        where = f"{table.name}, row {number} (line {line})"
-        id_place = binding.id_place
-        row_id = texts[id_place].strip() if id_place is not None and id_place < len(texts) else None
+def is_instance_file(path: StrPath) -> bool:
+    return format_suffix(path) == ".inst"
+
+
+class BoundTable:
+    """An open table, and how its records become the model's rows."""
+
+    def __init__(self, table: Table, model: Model, options: TableOptions, keep_empty: bool) -> None:
+        self.table, self._keep_empty = table, keep_empty or table.typed
+        with located(table.name):
+            self.binding = Binding(model, table.header, options.id_column)
+        self.readers = _column_readers(table, model, self.binding, options)
+
+    def records(self) -> Iterator[Record]:
+        """Those that are rows."""
+        if self._keep_empty:
+            return self.table.records
+        return (record for record in self.table.records if any(map(str.strip, record[1])))
+
+    def id_in(self, texts: list[str]) -> str | None:
+        place = self.binding.id_place
+        return texts[place].strip() if place is not None and place < len(texts) else None
+
+    def rows(self) -> Iterator[RawRow]:
+        return map(self.row, count(1), self.records())
+
+    def row(self, number: int, record: Record) -> RawRow:
+        table, binding, (line, texts) = self.table, self.binding, record
+        where, row_id = f"{table.name}, row {number} (line {line})", self.id_in(texts)
+        others = binding.other_columns
         cells: list[object] = list(texts)
         try:
             table.require_width(texts)
-            for place, read in readers.items():
+            for place, read in self.readers.items():
                 try:
                     cells[place] = read(texts[place])
                 except InputError as error:
                     raise InputError(f"column {quoted(table.header[place])}: {error}") from None
-            row = RawRow(
+            return RawRow(
                 number,
                 binding.cells(cells),
                 where,
@@ -93,8 +103,23 @@ def _table_rows(
                 other_columns=others,
             )
         except InputError as error:
-            row = RawRow(number, (), where, row_id, error=str(error), other_columns=others)
-        yield row
+            return RawRow(number, (), where, row_id, error=str(error), other_columns=others)
+
+
+@contextmanager
+def bound_table(
+    path: StrPath, model: Model, options: TableOptions, *, keep_empty: bool | None = None
+) -> Iterator[BoundTable]:
+    if keep_empty is None:
+        keep_empty = all(isinstance(f, Text) or f.missing is not None for f in model.features)
+    with open_table(
+        path,
+        column_names(model),
+        encoding=options.encoding,
+        sheet=options.sheet,
+        prose=model.has_text,
+    ) as table:
+        yield BoundTable(table, model, options, keep_empty)
 
 
 def _column_readers(
@@ -119,7 +144,7 @@ def _column_readers(
     readers: dict[int, Callable[[str], object]] = {}
     for index, place in places.items():
         if place in numeric:
-            readers[place] = partial(_number_cell, style, missing_texts)
+            readers[place] = NumberReader(style, missing_texts)
         elif isinstance(model.features[index], Text):
             readers[place] = partial(document_cell, missing_texts)
         elif table.typed:
@@ -131,13 +156,18 @@ def _column_readers(
     return readers
 
 
-def _number_cell(style: DecimalStyle, missing_texts: frozenset[str], text: str) -> object:
-    if missing_texts and text.strip() in missing_texts:
-        return ""
-    if isinstance(text, Stored):
-        return text.value
-    require_computed(text)
-    return style.plain(text)
+@dataclass(frozen=True)
+class NumberReader:
+    style: DecimalStyle
+    missing_texts: frozenset[str]
+
+    def __call__(self, text: str) -> object:
+        if self.missing_texts and text.strip() in self.missing_texts:
+            return ""
+        if isinstance(text, Stored):
+            return text.value
+        require_computed(text)
+        return self.style.plain(text)
 
 
 def document_cell(missing_texts: frozenset[str], text: str) -> object:

@@ -1,0 +1,98 @@
+"""Rows in batches, by column. They are read by the same code as one at a time, so that no file can read two ways."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from xlcverify.formats.tables.row_files import BoundTable
+from xlcverify.formats.tables.workbooks import Record
+from xlcverify.model.rows import RawRow
+from xlcverify.support.errors import InputError
+
+_T = TypeVar("_T")
+
+
+class CellColumn(NamedTuple):
+    """``read`` turns what the table holds into a row's cell, where the two differ."""
+
+    cells: Sequence[Any]
+    read: Callable[[str], object] | None = None
+
+
+@dataclass(frozen=True)
+class RowBatch:
+    """There is a column for each feature. Its cells mean nothing in a row that is not ``regular``."""
+
+    numbers: Sequence[int]
+    ids: Sequence[str | None]
+    columns: Sequence[CellColumn]
+    regular: Sequence[bool]
+    typed: bool
+    raw_at: Callable[[int], RawRow]
+
+    def raws(self) -> Iterator[RawRow]:
+        return map(self.raw_at, range(len(self.numbers)))
+
+
+def _in_lists(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
+    """If reading fails, what was read comes before the error."""
+    source = iter(items)
+    while True:
+        taken: list[_T] = []
+        try:
+            taken.extend(islice(source, size))
+        except InputError:
+            if taken:
+                yield taken
+            raise
+        if not taken:
+            return
+        yield taken
+
+
+def _batch_of_rows(raws: list[RawRow], width: int) -> RowBatch:
+    typed, blank = raws[0].typed, [None] * width
+    regular = [r.error is None and r.stated_class is None and r.typed == typed for r in raws]
+    lines = (
+        raw.cells if is_regular else blank for raw, is_regular in zip(raws, regular, strict=True)
+    )
+    columns = [CellColumn(cells) for cells in zip(*lines, strict=True)]
+    numbers, ids = [raw.number for raw in raws], [raw.id for raw in raws]
+    return RowBatch(numbers, ids, columns, regular, typed, raws.__getitem__)
+
+
+def batches_of_rows(raws: Iterable[RawRow], width: int, size: int) -> Iterator[RowBatch]:
+    return (_batch_of_rows(some, width) for some in _in_lists(raws, size))
+
+
+def _batch_of_records(bound: BoundTable, records: list[Record], first: int) -> RowBatch:
+    blank = [""] * len(bound.table.header)
+    lines = [texts if len(texts) == len(blank) else blank for _, texts in records]
+    texts = list(zip(*lines, strict=True))
+    columns = [
+        CellColumn(texts[place], bound.readers.get(place))
+        if isinstance(place, int)
+        else CellColumn([None] * len(lines))
+        for place in bound.binding.sources
+    ]
+    has_ids = bound.binding.id_place is not None
+    return RowBatch(
+        numbers=range(first, first + len(records)),
+        ids=[bound.id_in(line) for line in lines] if has_ids else [None] * len(lines),
+        columns=columns,
+        regular=[line is not blank for line in lines],
+        typed=False,
+        raw_at=lambda place: bound.row(first + place, records[place]),
+    )
+
+
+def batches_of_table(bound: BoundTable, size: int) -> Iterator[RowBatch]:
+    """A text file with a column for each feature needs no row to be built."""
+    if not bound.table.is_text or bound.binding.one_hot_places:
+        yield from batches_of_rows(bound.rows(), len(bound.binding.sources), size)
+        return
+    first = 1
+    for records in _in_lists(bound.records(), size):
+        yield _batch_of_records(bound, records, first)
+        first += len(records)

@@ -13,6 +13,7 @@ from typing import Any
 
 from xlcverify.claims.constraints import Constraints
 from xlcverify.claims.distribution import UNIFORM
+from xlcverify.claims.statements import Rank
 from xlcverify.formats.tables.wording import Wording
 from xlcverify.fuzzing.trial import InapplicableError, Trial, require_equal
 from xlcverify.model.categorical import Categorical
@@ -105,12 +106,13 @@ def jobs_to_try(model: Model, path: Path, draw: random.Random) -> Iterator[tuple
                 readable.append(read_row(model, raw).cells())
         tables.append(marginals_of(readable, model, _SETTINGS, "reference"))
     for table in tables:
-        top, rank = draw.randint(1, 4), "gap" if table is UNIFORM else "shortfall"
+        top = draw.randint(1, 4)
+        rank: Rank = "gap" if table is UNIFORM else "shortfall"
         is_level = not any(
             isinstance(own, Numeric) and own.kind != "binned" for own in model.features
         )
         distribution = draw.choice([None, table]) if is_level else None
-        reasons = FindReasons(top, rank, table, Wording(), distribution, _constraints(model, draw))  # type: ignore[arg-type]
+        reasons = FindReasons(top, rank, table, Wording(), distribution, _constraints(model, draw))
         yield Job(model, reasons, _SETTINGS), reasons_layout(min(top, len(model.features)), None)
 
 
@@ -121,7 +123,9 @@ def require_same_records(
     model, settings = job.model, job.settings
     one_filter, other_filter = ClassFilter(model, label), ClassFilter(model, label)
     expected = [job(raw) for raw in one_filter(selected_rows(rows, model, settings))]
-    found, lines, settled = [], [], 0
+    found: list[Any] = []
+    lines: list[list[Any]] = []
+    settled = 0
     for part in worked_batches(job, selected_batches(rows, model, settings, size), other_filter, 0):
         if isinstance(part, Batch):
             found += part

@@ -90,5 +90,9 @@ class Joined(Generic[_T]):
             self._built[index] = part[index - self._starts[place]]
         return self._built[index]
 
+    def fresh(self) -> Iterator[_T]:
+        """Each result, without keeping it."""
+        return one_by_one(self.parts)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Joined, (tuple(one_by_one(self.parts)),)
+        return Joined, (tuple(self.fresh()),)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, overload
 
 from xlcverify.claims.verdicts import Verdict, exit_code
 from xlcverify.results.base import J, Judged, Printable, Result, RowError
-from xlcverify.results.batch import Batch, Joined, one_by_one
+from xlcverify.results.batch import Batch, Joined
 from xlcverify.results.means import MeanFfa
 from xlcverify.support.text import plural
 
@@ -26,13 +26,13 @@ class Tally:
     standings: set[Verdict] = field(default_factory=set)
 
     @classmethod
-    def of(cls, results: Iterable[Judged | RowError | Batch[Judged]]) -> "Tally":
+    def of(cls, results: Iterable[Judged | RowError | Batch[Any]]) -> "Tally":
         tally = cls()
         for result in results:
             tally.add(result)
         return tally
 
-    def add(self, result: Judged | RowError | Batch[Judged]) -> None:
+    def add(self, result: Judged | RowError | Batch[Any]) -> None:
         if isinstance(result, Batch):
             self.verdicts["unchecked"] += len(result)
             self.standings.add("unchecked")
@@ -104,7 +104,7 @@ class Results(Printable, Sequence[J | RowError], Generic[J]):
         return means.by_class()
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in one_by_one(self._results.parts)]
+        return [result.to_dict() for result in self._results.fresh()]
 
     def to_frame(self) -> "pd.DataFrame":
         """A line for each result, with the columns of the run's export."""

@@ -91,7 +91,7 @@ class Run(Generic[R]):
         with ExitStack() as stack:
             results = stack.enter_context(self._worked())
             if self.has_policies:
-                results = map(self._ruled_on, one_by_one(results))
+                results = map(self._ruled_on, results)
             if self.settings.export:
                 results = _through(stack.enter_context(self._export(self.settings.export)), results)
             if self.settings.junit:
@@ -134,8 +134,9 @@ class Run(Generic[R]):
 
         return stored_results(self.bundle, self.work, self.items, settings)
 
-    def _ruled_on(self, result: R | RowError) -> R | RowError:
+    def _ruled_on(self, result: R | RowError | Batch[R]) -> R | RowError:
         """Rulings are not stored, since the checker and the report make their own."""
+        assert not isinstance(result, Batch), "a question with policies is always checked"
         if isinstance(result, RowError):
             return result
         rulings = self.gate.rulings(result.to_dict())

@@ -11,14 +11,15 @@ from xlcverify.engine.arrays.moves import Moves
 from xlcverify.model.numeric import Real
 
 OUTCOMES: tuple[ActionOutcome, ...] = ("change", "borderline", "impossible")
-_SHARES_ERROR = 4  # A share of what is needed is a product and a quotient of three sums, none above the divisor.
+# A share of what is needed is a product and a quotient of three sums, none above the divisor.
+_SHARES_ERROR = 4
 _ULP = 2.0**-50
 _ULP_OF_FLOAT32 = 2.0**-21
 _MOST_PASSES = 12
 
 
 class Changes(NamedTuple):
-    """By row and feature. One that ``moves`` goes to its place in the ``Moves``' targets, or if that is 0, to its number."""
+    """By row and feature. One that ``moves`` goes to its target in ``Moves``, or if that is 0, to its number."""
 
     outcomes: Indices
     moves: Flags
@@ -127,7 +128,7 @@ class _Finder:
         jumps = self._moves.is_jump[self._stretches[rows, features]]
         if jumps.all():
             return self._jump(rows, features, needed)
-        found = _Choices(*(np.empty(len(rows), own.dtype) for own in self._chosen))
+        found = _Choices._make(np.empty(len(rows), own.dtype) for own in self._chosen)
         for method, which in ((self._jump, jumps), (self._slide, ~jumps)):
             for whole, part in zip(
                 found, method(rows[which], features[which], needed[which]), strict=True
@@ -173,7 +174,10 @@ class _Finder:
 
     def changes(self) -> Changes:
         decisions, gains = self._decisions, self._reach()
-        order = decisions.descending(gains, self._error, exact=gains == 0)
+        blurred = self._moves.blurred_gains[decisions.sides[:, None], self._stretches]
+        order = decisions.descending(
+            gains, blurred | (decisions.is_sloped & (gains > 0)), self._error
+        )
         totals = np.cumsum(in_order(gains, order), axis=1)
         excess = totals - self._needs[:, None]
         if self._error:

@@ -7,6 +7,7 @@ at most n more, each off by at most 2**-53 of M. The bound is over twice that, t
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -78,10 +79,10 @@ def as_floats(numbers: Iterable[Fraction], scale: int) -> Floats:
     return np.array([float(number * scale) for number in numbers])
 
 
-def keep_their_order(numbers: Iterable[Fraction], scale: int) -> bool:
-    """Whether no two of them, or one and 0, become the same float."""
-    distinct = {ZERO, *numbers}
-    return len(set(as_floats(distinct, scale).tolist())) == len(distinct)
+def blurred(numbers: Sequence[Fraction], scale: int) -> Flags:
+    """Which of them, apart from 0, become the same float as 0 or as another of them does."""
+    floats = Counter(as_floats({ZERO, *numbers}, scale).tolist())
+    return np.array([bool(number) and floats[float(number * scale)] > 1 for number in numbers])
 
 
 class Compiled:
@@ -109,8 +110,7 @@ class Compiled:
             [self.exact_gap(own.place, own.term, side) for own in stretches] for side in (0, 1)
         ]
         self.gaps = np.array([as_floats(line, scale) for line in exact])
-        if not all(keep_their_order(line, scale) for line in exact):
-            raise UnsuitableError
+        self.blurred_gaps = np.array([blurred(line, scale) | self.is_sloped for line in exact])
         ranges = [term_range(feature) for feature in model.features]
         self.worst = np.array([as_floats((own[side] for own in ranges), scale) for side in (1, 0)])
 
@@ -192,7 +192,7 @@ class Compiled:
         return term - least if positive else greatest - term
 
     def exact_value(self, points: Points, row: int, place: int) -> Value:
-        feature, stretch = self.features[place], self.stretches[points.stretches[row, place]]
+        feature, stretch = self.features[place], self.stretches[points.stretches.item(row, place)]
         if isinstance(feature, Categorical) or stretch.value is None:
             return stretch.value
         return value_of(points.numbers.item(row, place), feature.grid)

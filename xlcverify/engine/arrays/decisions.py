@@ -40,7 +40,8 @@ class Decisions:
         if has_slopes:
             above_worst = np.abs(self.terms - compiled.worst[self.sides])
             self.gaps = np.where(self.is_sloped, above_worst, self.gaps)
-        self.order = self.descending(self.gaps, compiled.error)
+        blurred = compiled.blurred_gaps[self.sides[:, None], stretches]
+        self.order = self.descending(self.gaps, blurred, compiled.error)
         self.sorted_gaps = in_order(self.gaps, self.order)
         self.totals: Floats = self.sorted_gaps.sum(axis=1)
 
@@ -50,21 +51,20 @@ class Decisions:
         return np.abs(differences) <= reach if reach else np.zeros(differences.shape, bool)
 
     def descending(
-        self, values: Floats, error: float, first: Indices | None = None, exact: Flags | None = None
+        self, values: Floats, blurred: Flags, error: float, first: Indices | None = None
     ) -> Indices:
         """Equal values stay in the ``first`` order, or else in the model's.
 
-        Those of level terms keep their order as floats, as do any that are known to be ``exact``.
-        Another is in doubt if it is near its neighbour, or near 0.
+        Those that are not ``blurred`` keep their order as floats. Another is in doubt if it is near
+        its neighbour, or near 0.
         """
         if first is None:
             order = np.argsort(-values, axis=1, kind="stable")
         else:
             places = np.argsort(-in_order(values, first), axis=1, kind="stable")
             order = np.take_along_axis(first, places, axis=1)
-        if self.is_sloped.any():
-            is_rounded = self.is_sloped if exact is None else self.is_sloped & ~exact
-            ranked, rounded = in_order(values, order), np.take_along_axis(is_rounded, order, axis=1)
+        if blurred.any():
+            ranked, rounded = in_order(values, order), np.take_along_axis(blurred, order, axis=1)
             near = (ranked[:, :-1] - ranked[:, 1:] <= error) & (rounded[:, :-1] | rounded[:, 1:])
             self.doubt |= near.any(axis=1) | (rounded & (np.abs(ranked) <= error)).any(axis=1)
         return order

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlcverify.claims.constraints import Constraints, origin_of
 from xlcverify.claims.steps import steps_for
-from xlcverify.engine.arrays.compiled import Compiled, Stretch, UnsuitableError, keep_their_order
+from xlcverify.engine.arrays.compiled import Compiled, Stretch, blurred
 from xlcverify.engine.threshold.actions import doors_of, farthest_choice, ordinary_choices
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Value
@@ -49,8 +49,7 @@ class Moves:
             if self.is_jump[index] and gains[-1]:
                 for is_whole in (0, 1):
                     listed[side, index, is_whole] = self._options(side, stretch, is_whole)
-        if not keep_their_order(gains, compiled.scale):
-            raise UnsuitableError
+        self.blurred_gains = blurred(gains, compiled.scale).reshape(shape)
         self._enter_options(listed)
 
     def _jumps(self, stretch: Stretch) -> bool:

@@ -12,7 +12,7 @@ from xlcverify.engine.arrays.compiled import (
     Indices,
     UnsuitableError,
     as_floats,
-    keep_their_order,
+    blurred,
 )
 from xlcverify.engine.arrays.decisions import Decisions, in_order
 
@@ -48,8 +48,7 @@ class Shortfalls:
             self._means = as_floats(means, compiled.scale)
         except OverflowError:
             raise UnsuitableError from None
-        if not keep_their_order(above, compiled.scale):
-            raise UnsuitableError
+        self._blurred = blurred(above, compiled.scale) | compiled.is_sloped
         # A table may reach beyond the bounds, and so may its means.
         self._error = compiled.rounding + float(np.abs(self._means).max()) / 2**50
 
@@ -58,7 +57,9 @@ class Shortfalls:
         above = np.where(decisions.is_sloped, decisions.terms - self._means, above)
         scores = np.where(decisions.gaps > 0, decisions.signs[:, None] * above, -np.inf)
         with np.errstate(invalid="ignore"):
-            order = decisions.descending(scores, self._error, decisions.order)[:, :top]
+            order = decisions.descending(
+                scores, self._blurred[decisions.points.stretches], self._error, decisions.order
+            )[:, :top]
         falls_short, can_change = in_order(scores, order) > 0, _can_change(decisions)
         decisions.doubt |= can_change[:, 0] & ~falls_short[:, 0]
         return Top(order, falls_short & can_change)

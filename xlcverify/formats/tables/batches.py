@@ -1,4 +1,4 @@
-"""Rows in batches, by column. They are read by the same code as one at a time, so that no file can read two ways."""
+"""Rows in batches, by column. The code that reads one row reads them, so no file reads two ways."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -36,7 +36,7 @@ class _Reader:
         self._places: dict[Value, int] = {
             label: place for place, label in enumerate([*labels, None])
         }
-        self._known: dict[object, float] = {}
+        self._known: dict[Any, float] = {}
 
     def _code_of_value(self, value: Value) -> float:
         feature = self._feature
@@ -102,7 +102,7 @@ class _Reader:
     def codes(self, column: CellColumn) -> Floats:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        types = {str} if column.read else set(map(type, column.cells))
+        types: set[type] = {str} if column.read else set(map(type, column.cells))
         if types == {str}:
             return self._of_texts(column)
         if self._are_plain_doubles(types):

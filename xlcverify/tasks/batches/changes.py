@@ -1,5 +1,6 @@
 """The suggested change of each row of a batch, as text."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,7 @@ from xlcverify.results.action import Change, move_text
 from xlcverify.support.numbers import format_number
 from xlcverify.support.text import literal
 from xlcverify.tasks.batches.settled import ByRow, Settled, other_class
-from xlcverify.tasks.batches.texts import Texts, as_texts, by_stretch, number_texts
+from xlcverify.tasks.batches.texts import as_texts, by_stretch, number_texts
 
 
 class MoveTexts:
@@ -30,8 +31,7 @@ class MoveTexts:
         self.names = as_texts([literal(feature.name) for feature in features])
 
 
-def _literals(cells: Texts) -> list[str]:
-    texts = cells.tolist()
+def _literals(texts: Sequence[str | None]) -> list[str]:
     known = {text: "missing" if text is None else literal(text) for text in set(texts)}
     return [known[text] for text in texts]
 
@@ -48,7 +48,7 @@ class SuggestedChanges:
         self._numbers = changes.numbers[settled.rows][key]
 
     @cached_property
-    def _cells(self) -> tuple[Texts, Texts]:
+    def _cells(self) -> tuple[list[str | None], list[str]]:
         """Of each move, the old and the new."""
         old, new = self._tables.cells[self._stretches], self._tables.targets[self._targets]
         for place, feature in enumerate(self._model.features):
@@ -57,7 +57,7 @@ class SuggestedChanges:
                 has_number, slides = own & ~np.isnan(self._origins), own & (self._targets == 0)
                 old[has_number] = number_texts(self._origins[has_number], feature.grid)
                 new[slides] = number_texts(self._numbers[slides], feature.grid)
-        return old, new
+        return old.tolist(), new.tolist()
 
     def _steps(self, place: int) -> dict[str, str]:
         compiled, points, steps = self._settled.compiled, self._settled.points, {}

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property
 
+import numpy as np
+
 from xlcverify.claims.statements import Kind
 from xlcverify.engine.arrays.compiled import Compiled, Flags
 from xlcverify.engine.arrays.decisions import Decisions
@@ -27,7 +29,7 @@ class _Explanations:
     ) -> None:
         self._settled, self._kind, self._members = settled, kind, members
         self._conditions, self._model = conditions, settled.model
-        self._exists = (members.any(axis=1) | (kind == "axp")).tolist()
+        self._exists: list[bool] = np.logical_or(members.any(axis=1), kind == "axp").tolist()
         self.heads = settled.heads(
             warnings_of_changes(self._model, "a CXp's change", members)
             if kind == "cxp"

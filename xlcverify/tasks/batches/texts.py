@@ -68,8 +68,8 @@ class Conditions:
         sloped = np.flatnonzero(self._compiled.is_sloped[stretches])
         numbers, keys = points.numbers[rows[sloped], features[sloped]], keys[sloped]
         for key in np.unique(keys).tolist():
-            which = keys == key
-            texts[sloped[which]] = self._on_slope(*divmod(key, 2), numbers[which])
+            which, (index, side) = keys == key, divmod(key, 2)
+            texts[sloped[which]] = self._on_slope(index, side, numbers[which])
         return texts
 
 

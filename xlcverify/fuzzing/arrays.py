@@ -72,11 +72,28 @@ def _at_the_boundary(trial: Trial) -> Iterator[list[str | None]]:
                 yield [*row.cells()[:place], text, *row.cells()[place + 1 :]]
 
 
+def _is_in_domain(feature: Feature, cell: str | None) -> bool:
+    try:
+        feature.term(value := feature.read(cell))
+    except InputError:
+        return False
+    return (
+        not (isinstance(feature, Numeric) and isinstance(value, Fraction))
+        or feature.covering(value) is feature
+    )
+
+
 def rows_to_try(model: Model, count: int, draw: random.Random) -> list[list[str | None]]:
-    choices = [_cells_of(feature, draw) for feature in model.features]
-    rows = [[draw.choice(cells) for cells in choices] for _ in range(count)]
+    """One in four has a cell that may be bad or beyond the bounds, and two have the wrong width."""
+    choices = [[*_cells_of(feature, draw), None] for feature in model.features]
+    usual = [
+        [cell for cell in cells if _is_in_domain(feature, cell)] or cells
+        for feature, cells in zip(model.features, choices, strict=True)
+    ]
+    rows = [[draw.choice(cells) for cells in usual] for _ in range(count)]
     for row in rows[::4]:
-        row[draw.randrange(len(row))] = draw.choice(_ODD_CELLS)
+        place = draw.randrange(len(row))
+        row[place] = draw.choice(draw.choice([choices[place], list(_ODD_CELLS)]))
     return [*rows, rows[0][:-1], [*rows[0], "extra"]]
 
 

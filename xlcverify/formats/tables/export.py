@@ -3,10 +3,11 @@
 import codecs
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from types import NoneType
 from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -42,9 +43,21 @@ def _csv_field(cell: Cell) -> str:
     return '"' + str(_csv_cell(cell or "")).replace('"', '""') + '"'
 
 
-def _csv_fields(column: Sequence[Cell]) -> Iterator[str]:
-    """As ``csv`` writes them. It would go through a long text a character at a time, wherever it is repeated."""
-    fields = {cell: _csv_field(cell) for cell in set(column)}
+def _need_only_quotes(texts: Collection[str]) -> bool:
+    whole = "".join(texts)
+    return whole.isprintable() and '"' not in whole and not any(map(_FORMULA.match, texts))
+
+
+def _csv_fields(column: Sequence[Any]) -> Iterator[str]:
+    """As ``csv`` writes them, and several times as fast. It takes a text a character at a time."""
+    distinct = set(column)
+    types = set(map(type, distinct))
+    if types == {int}:
+        return map(str, column)
+    if types <= {str, NoneType} and _need_only_quotes(texts := distinct - {None}):
+        fields = {text: f'"{text}"' for text in texts} | {None: '""'}
+    else:
+        fields = {cell: _csv_field(cell) for cell in distinct}
     return map(fields.__getitem__, column)
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import compress
 from typing import Any
@@ -77,13 +78,16 @@ class _Reader:
             found.pop(text, None)
         return found
 
+    def _recalled(self, texts: Sequence[str]) -> Floats:
+        return np.fromiter(map(self._known.__getitem__, texts), float, len(texts))
+
     def _of_texts(self, column: CellColumn) -> Floats:
-        known = self._known
-        if new := set(column.cells).difference(known):
-            known |= (plain := self._plain_numbers(new, column.read))
-            if len(plain) < len(new):
-                known |= {text: self._code(text, column.read) for text in new.difference(plain)}
-        return np.fromiter(map(known.__getitem__, column.cells), float, len(column.cells))
+        with suppress(KeyError):
+            return self._recalled(column.cells)
+        new = set(column.cells).difference(self._known)
+        self._known |= (plain := self._plain_numbers(new, column.read))
+        self._known |= {text: self._code(text, column.read) for text in new.difference(plain)}
+        return self._recalled(column.cells)
 
     def _are_plain_doubles(self, types: set[type]) -> bool:
         feature = self._feature

@@ -25,11 +25,10 @@ def number_texts(numbers: Floats, grid: Grid) -> Texts:
     distinct, places = np.unique(numbers, return_inverse=True)
     sizes = np.abs(distinct)
     are_plain = (sizes >= 1e-4) & (sizes < 1e15) & (grid.inputs != "float32")
-    texts = [
-        repr(number).removesuffix(".0") if is_plain else grid.text(value_of(number, grid))
-        for number, is_plain in zip(distinct.tolist(), are_plain.tolist(), strict=True)
-    ]
-    return as_texts(texts)[places]
+    texts = as_texts([text.removesuffix(".0") for text in map(repr, distinct.tolist())])
+    others = distinct[~are_plain].tolist()
+    texts[~are_plain] = [grid.text(value_of(number, grid)) for number in others]
+    return texts[places]
 
 
 class Conditions:

@@ -63,10 +63,20 @@ def _span(feature: Numeric, value: Fraction, sign: int) -> tuple[Interval, list[
 
 
 _of_bins: WeakKeyDictionary[Binned, dict[tuple[int, bool], str]] = WeakKeyDictionary()
+_of_categories: WeakKeyDictionary[Categorical, dict[str, str]] = WeakKeyDictionary()
+
+
+def _of_listed_category(feature: Categorical, label: str) -> str:
+    known = _of_categories.setdefault(feature, {})
+    if label not in known:
+        known[label] = equality(feature.name, feature.write(label))
+    return known[label]
 
 
 def condition(feature: Feature, value: Value, *, positive: bool) -> str:
     """What a rule for the positive, or the negative, class asks of this feature."""
+    if isinstance(feature, Categorical) and isinstance(value, str) and value in feature.weights:
+        return _of_listed_category(feature, value)
     if (
         isinstance(feature, Categorical)
         or not isinstance(value, Fraction)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from weakref import WeakKeyDictionary
 
 from xlcverify.claims.condition_text import MISSING, UNLISTED
 from xlcverify.oracles.meaning.categorical import Categorical
@@ -15,9 +16,21 @@ _LOWER = re.compile(r"(\S+) (<=?) ")
 _AFTER_NAME = re.compile(r" (?:is a number|([<>]=?|=) (\S+))(?: \(not ([^()]+)\))?")
 _MEMBER = re.compile(r'("(?:[^"\\]|\\.)*"|[^",]+)(?:, (?=.)|$)')
 
+_RULES_PER_FEATURE = 512
+_parsed: WeakKeyDictionary[Feature, dict[str, Rule]] = WeakKeyDictionary()
+
 
 def parse_rule(feature: Feature, text: str) -> Rule:
     """Raises ValueError if the text is not a condition on this feature."""
+    known = _parsed.setdefault(feature, {})
+    if (rule := known.get(text)) is None:
+        rule = _parse(feature, text)
+        if len(known) < _RULES_PER_FEATURE:
+            known[text] = rule
+    return rule
+
+
+def _parse(feature: Feature, text: str) -> Rule:
     name = literal(feature.name)
     if text == f"{name} is missing":
         return Rule(listed=(None,))

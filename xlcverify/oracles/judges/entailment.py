@@ -9,18 +9,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.statements import Kind
 from xlcverify.oracles.judges import shapes
-from xlcverify.oracles.judges.witnesses import Witnesses
+from xlcverify.oracles.judges.witnesses import Extreme, Witnesses
+from xlcverify.oracles.meaning.classifier import Model
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.numeric import Straight
 from xlcverify.oracles.meaning.values import Rule
-from xlcverify.oracles.solvers import smtlib
+from xlcverify.oracles.solvers import closed_queries, smtlib
 from xlcverify.oracles.solvers.lemmas import Allowed, lemma
-from xlcverify.oracles.solvers.z3_runner import first_satisfiable
+from xlcverify.oracles.solvers.z3_runner import first_satisfiable, is_satisfiable_closed
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
@@ -30,9 +31,14 @@ _SCRIPT_CHARACTERS = 200_000
 _LEMMAS_PER_FEATURE = 512
 _ALIKE = 4  # So many lemmas on one domain and rule are worth proving together.
 _FEW_SETS = 4
+_TERMS_AT_ONCE = 20_000  # Sets times features, in one closed query.
 
 # Each feature's lemmas so far: the allowed values, the bound, and whether it is a lower one.
-_proved: WeakKeyDictionary[Feature, set[tuple[Allowed, Fraction, bool]]] = WeakKeyDictionary()
+# The bound is kept as a ratio, since a fraction is slow to hash.
+_proved: WeakKeyDictionary[Feature, set[tuple[Allowed, tuple[int, int], bool]]]
+_proved = WeakKeyDictionary()
+# Each model's worst cases whose range lemmas are all proved, by whether they are the lower ones.
+_proved_floors: WeakKeyDictionary[Model, dict[bool, list[Extreme]]] = WeakKeyDictionary()
 
 
 class Lemma(NamedTuple):
@@ -41,6 +47,12 @@ class Lemma(NamedTuple):
     feature: int
     allowed: Allowed
     bound: Fraction
+
+
+class _Reach(Protocol):
+    """An encoding of whether so many changes can carry ``start`` across 0."""
+
+    def __call__(self, start: int, changes: Sequence[int], most: int, *, strictly: bool) -> str: ...
 
 
 def _scripts(queries: Iterable[str], characters: int) -> Iterator[list[str]]:
@@ -62,7 +74,6 @@ class Prover:
     def __init__(self, witnesses: Witnesses, budget: Budget) -> None:
         self._witnesses = witnesses
         self.budget = budget
-        self._floors_proved = False
         self.answered = 0
 
     def _first_failure(self, setup: str, queries: Iterable[str]) -> int | None:
@@ -106,8 +117,10 @@ class Prover:
         todo = [
             (index, rule, bound)
             for index, rule, bound in polled(lemmas, self.budget)
-            if (rule, bound, positive) not in _proved.get(features[index], ())
+            if (rule, bound.as_integer_ratio(), positive) not in _proved.get(features[index], ())
         ]
+        if not todo:
+            return None
         owners: list[int] = []
 
         def queries() -> Iterator[str]:
@@ -122,16 +135,17 @@ class Prover:
         for index, rule, bound in todo:
             known = _proved.setdefault(features[index], set())
             if len(known) < _LEMMAS_PER_FEATURE or rule is None:
-                known.add((rule, bound, positive))
+                known.add((rule, bound.as_integer_ratio(), positive))
         return None
 
     def prove_floors(self) -> None:
-        if not self._floors_proved:
-            worst = self._witnesses.worst
+        worst, positive = self._witnesses.worst, self._witnesses.positive
+        known = _proved_floors.setdefault(self._witnesses.row.model, {})
+        if known.get(positive) != worst:
             floors = (Lemma(index, None, extreme.term) for index, extreme in enumerate(worst))
             if (index := self.first_false_lemma(floors)) is not None:
                 raise RuntimeError(f"Z3 and the witnesses disagree on the range of term {index}")
-            self._floors_proved = True
+            known[positive] = list(worst)
 
     def first_loose_rule(self, rules: Mapping[int, Rule]) -> int | None:
         """A feature whose rule allows a term worse than the row's own."""
@@ -143,16 +157,40 @@ class Prover:
         w = self._witnesses
         return smtlib.Entailment(w.bias, w.floors, w.own, wins_ties=w.wins_ties)
 
+    def _bounds(self, fixed: int) -> list[int]:
+        w = self._witnesses
+        return [*select(w.own, fixed), *select(w.floors, w.everything ^ fixed)]
+
     def summed_query(self, fixed: int) -> str:
         w = self._witnesses
-        bounds = [*select(w.own, fixed), *select(w.floors, w.everything ^ fixed)]
-        return smtlib.flips_in_sum(w.bias, bounds, wins_ties=w.wins_ties)
+        return smtlib.flips_in_sum(w.bias, self._bounds(fixed), wins_ties=w.wins_ties)
+
+    def closed_query(self, sets: Sequence[int]) -> str:
+        w = self._witnesses
+        if len(sets) == 1:
+            return closed_queries.flips_at(w.bias, self._bounds(sets[0]), wins_ties=w.wins_ties)
+        return closed_queries.any_flips(w.bias, w.floors, w.own, sets, wins_ties=w.wins_ties)
+
+    def _first_failure_in_batches(self, sets: Sequence[int]) -> int | None:
+        """One closed query settles a batch, unless it holds a failure that has to be found."""
+        size = _TERMS_AT_ONCE // max(1, len(self._witnesses.features))
+        for start in range(0, len(sets), size):
+            batch = sets[start : start + size]
+            if is_satisfiable_closed(self.closed_query(batch), self.budget):
+                failure = self._first_failure(self.encoding.setup, map(self.encoding.query, batch))
+                if failure is None:
+                    raise RuntimeError("Z3's two encodings disagree on whether a set is sufficient")
+                return start + failure
+            self.answered = start + len(batch)
+        return None
 
     def first_insufficient(self, sets: Sequence[int]) -> int | None:
         """The place of the first set that does not keep the prediction."""
         self.answered = 0
         self.prove_floors()
-        if len(self._witnesses.features) >= shapes.WIDE and len(sets) <= _FEW_SETS:
+        if len(self._witnesses.features) < shapes.WIDE:
+            failure = self._first_failure_in_batches(sets)
+        elif len(sets) <= _FEW_SETS:
             failure = self._first_failure("", map(self.summed_query, sets))
         else:
             failure = self._first_failure(self.encoding.setup, map(self.encoding.query, sets))
@@ -163,17 +201,21 @@ class Prover:
             raise RuntimeError("Z3 and the witnesses disagree on whether a set is sufficient")
         return failure
 
-    def smaller_query(self, kind: Kind, size: int) -> str:
+    def smaller_query(self, kind: Kind, size: int, reach: _Reach = smtlib.too_few) -> str:
         w = self._witnesses
         if kind == "axp":  # Fixing a feature lifts the all-worst point, which must stop flipping.
-            return smtlib.too_few(w.all_worst, w.swings, size - 1, strictly=not w.wins_ties)
-        return smtlib.too_few(-w.bias - sum(w.own), w.swings, size - 1, strictly=w.wins_ties)
+            return reach(w.all_worst, w.swings, size - 1, strictly=not w.wins_ties)
+        return reach(-w.bias - sum(w.own), w.swings, size - 1, strictly=w.wins_ties)
 
     def has_smaller(self, kind: Kind, size: int) -> bool:
         """Is there an explanation of this kind with fewer than ``size`` features?"""
         if size == 0:
             return False
         self.prove_floors()
+        if len(self._witnesses.features) < shapes.WIDE:
+            closed = self.smaller_query(kind, size, closed_queries.largest_reach)
+            if not is_satisfiable_closed(closed, self.budget):
+                return False
         return first_satisfiable(self.smaller_query(kind, size), 1, self.budget) is not None
 
     def threshold_queries(self, kind: Kind) -> list[str]:

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.claims.statements import Kind
 from xlcverify.oracles.judges import shapes
-from xlcverify.oracles.meaning.classifier import POSITIVE
+from xlcverify.oracles.meaning.classifier import POSITIVE, Model
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.numeric import Straight
 from xlcverify.oracles.meaning.rows import Cells, Row
@@ -38,6 +38,7 @@ class _Range(NamedTuple):
 
 _ENDLESS = Budget()
 _ranges: WeakKeyDictionary[Feature, _Range] = WeakKeyDictionary()
+_worst_cases: WeakKeyDictionary[Model, dict[bool, list[Extreme]]] = WeakKeyDictionary()
 
 
 def _as_printed(feature: Feature, value: Value) -> Extreme:
@@ -73,6 +74,16 @@ def _range_in_wide_model(feature: Feature, budget: Budget) -> _Range:
     return known
 
 
+def _worst_of(model: Model, budget: Budget, *, positive: bool) -> list[Extreme]:
+    """Each feature's worst case for the positive, or the negative, class."""
+    known = _worst_cases.setdefault(model, {})
+    if positive not in known:
+        range_of = _range_in_wide_model if len(model.features) >= shapes.WIDE else _range_of
+        ranges = [range_of(feature, budget) for feature in polled(model.features, budget)]
+        known[positive] = [found.lowest if positive else found.highest for found in ranges]
+    return list(known[positive])
+
+
 def worst_allowed(
     feature: Feature, rule: Rule, own: Value, budget: Budget = _ENDLESS, *, positive: bool
 ) -> Extreme:
@@ -95,12 +106,9 @@ class Witnesses:
         (self.score,) = row.scores
         self.positive = row.winner == POSITIVE
         self.wins_ties = row.winner == row.model.tie_winner
-        width = len(self.features)
-        self.everything = (1 << width) - 1
+        self.everything = (1 << len(self.features)) - 1
 
-        range_of = _range_in_wide_model if width >= shapes.WIDE else _range_of
-        ranges = [range_of(feature, budget) for feature in polled(self.features, budget)]
-        self.worst = [found.lowest if self.positive else found.highest for found in ranges]
+        self.worst = _worst_of(row.model, budget, positive=self.positive)
         self.bias, self.own, self.floors = self.scaled(self.terms)
         self.swings = [own - floor for own, floor in zip(self.own, self.floors, strict=True)]
         self.all_worst = self.bias + sum(self.floors)

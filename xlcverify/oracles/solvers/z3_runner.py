@@ -6,6 +6,9 @@ here is exactly what ``encodings/`` specifies and any other solver can read.
 Left alone, Z3 takes over SIGINT and reports it as ``unknown``. So its handler is switched off
 (a process-wide Z3 setting), the script runs in a helper thread, and the calling thread waits,
 interrupts Z3 when it must, and then drops the context with whatever it had printed.
+
+Starting that thread costs more than a small row's queries do. So a short formula without
+variables, in which there is nothing to search for, is decided in the calling thread.
 """
 
 import threading
@@ -17,6 +20,7 @@ from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _POLL_SECONDS = 0.05
 _SETUP_LINES = 5000
+SHORT_CHARACTERS = 20_000  # Without variables, Z3 decides so many within milliseconds.
 _local = threading.local()  # Z3 crashes when two threads use one context at once.
 
 
@@ -83,13 +87,30 @@ def _first_sat(output: str, queries: int) -> int | None:
     return None
 
 
+def _borrowed_context() -> Any:
+    """This thread's. It is put back only after a script that ends well."""
+    context, _local.context = getattr(_local, "context", None) or _new_context(), None
+    return context
+
+
 def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
     """The place of the script's first ``sat`` answer, or None if all its queries are ``unsat``."""
     budget.check()
-    context, _local.context = getattr(_local, "context", None) or _new_context(), None
+    context = _borrowed_context()
     place = _first_sat(_output(context, f"(push 1)\n{script}\n(pop 1)", budget), queries)
     _local.context = context
     return place
+
+
+def is_satisfiable_closed(query: str, budget: Budget) -> bool:
+    """For one query that declares no variable."""
+    if len(query) > SHORT_CHARACTERS:
+        return first_satisfiable(query, 1, budget) is not None
+    budget.check()
+    context = _borrowed_context()
+    place = _first_sat(_evaluate(context, f"(push 1)\n{query}\n(pop 1)"), 1)
+    _local.context = context
+    return place is not None
 
 
 class Session:

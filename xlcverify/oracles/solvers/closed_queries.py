@@ -1,0 +1,49 @@
+"""The SMT-LIB queries that have no variables, specified in ``encodings/``. Each is meant to be ``unsat``.
+
+A sum is least where each of its terms is, so these ask about that one point, and Z3 has only to
+calculate. That is several times as fast as the queries of ``smtlib``, which are put when one of
+these is ``sat``. The numbers are as in ``smtlib.Entailment``.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from xlcverify.oracles.solvers.smtlib import applied, numeral
+from xlcverify.support.bit_sets import select
+
+
+def _asked(formula: str) -> str:
+    return f"(assert {formula})\n(check-sat)\n"
+
+
+def _changes(lead: str, *, wins_ties: bool) -> str:
+    """That this sum changes the prediction."""
+    return f"({'<' if wins_ties else '<='} (+ 0 {lead}) 0)"
+
+
+def flips_at(bias: int, bounds: Iterable[int], *, wins_ties: bool) -> str:
+    """Does the prediction change with every term at its bound?"""
+    return _asked(_changes(" ".join(map(numeral, [bias, *bounds])), wins_ties=wins_ties))
+
+
+def any_flips(
+    bias: int, floors: Sequence[int], fixed: Sequence[int], sets: Iterable[int], *, wins_ties: bool
+) -> str:
+    """The same for any of the sets, each of which lifts its features from their floors."""
+    floor_texts = list(map(numeral, floors))
+    gaps = [f"g{index}" for index in range(len(floors))]
+    bindings = [f"(worst (+ 0 {numeral(bias)} {' '.join(floor_texts)}))"]
+    for gap, own, floor in zip(gaps, fixed, floor_texts, strict=True):
+        bindings.append(f"({gap} (- {numeral(own)} {floor}))")
+    cases = [_changes("worst " + " ".join(select(gaps, mask)), wins_ties=wins_ties) for mask in sets]
+    return _asked(f"(let ({' '.join(bindings)})\n  {applied('or', cases, 'false')})")
+
+
+def largest_reach(start: int, changes: Sequence[int], most: int, *, strictly: bool) -> str:
+    """The question of ``smtlib.too_few``, put to the ``most`` largest changes.
+
+    It is ``unsat`` only if they are in order, none is negative, and those still fall short.
+    """
+    descending = list(map(numeral, sorted(changes, reverse=True)))
+    in_order = f"(>= {' '.join(descending)} 0)" if descending else "true"
+    total = f"(+ 0 {numeral(start)} {' '.join(descending[:most])})"
+    return _asked(f"(=> {in_order} ({'>' if strictly else '>='} {total} 0))")

@@ -18,7 +18,7 @@ from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.forest import ForestJudge
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.rules import parse_rule
-from xlcverify.oracles.solvers import lemmas, marco
+from xlcverify.oracles.solvers import closed_queries, lemmas, marco
 from xlcverify.support.budget import Budget
 
 W = Witnesses(oracles_row(xv.load_model(CASES / "mixed" / "model.json"), ["90000", "0.2", "None"]))
@@ -34,6 +34,10 @@ def lemma(index, text=None):
 
 def shape(*ends):
     return lemmas.outside_stretches(W.features[0], None, {0: ends})
+
+
+def closed(*queries):
+    return "".join(f"(push 1)\n{query}(pop 1)\n" for query in queries)
 
 
 def dimacs(axps, cxps):
@@ -56,6 +60,16 @@ EXAMPLES = {
         "unsat unsat sat",
     ),
     "summed.smt2": (PROVER.summed_query(0b011) + PROVER.summed_query(0b110), "unsat sat"),
+    "closed.smt2": (
+        closed(
+            PROVER.closed_query([0b011]),
+            PROVER.closed_query([0b011, 0b101]),
+            PROVER.closed_query([0b011, 0b110]),
+            PROVER.smaller_query("axp", 2, closed_queries.largest_reach),
+            PROVER.smaller_query("axp", 3, closed_queries.largest_reach),
+        ),
+        "unsat unsat sat unsat sat",
+    ),
     "shape.smt2": (shape(0, 100000) + shape(0, 99999), "unsat sat"),
     "smallest.smt2": (PROVER.smaller_query("axp", 2), "unsat"),
     "threshold.smt2": ("".join(PROVER.threshold_queries("axp")), "unsat unsat"),

@@ -10,9 +10,11 @@ import numpy as np
 
 from xlcverify.claims.statements import Shares, Sizes
 from xlcverify.engine.threshold.numpy_enumerator import Words, to_words
+from xlcverify.support.bit_sets import select
 
 _BITS_OF_BYTE = (np.arange(256)[:, None] >> np.arange(8)) & 1
 _FEW = 4096
+_BITS_WITHOUT_ARRAYS = 2048
 
 
 @dataclass
@@ -49,6 +51,15 @@ class Tally:
         for size, row in zip(present.tolist(), table.tolist(), strict=True):
             self.holding[size].update({index: n for index, n in enumerate(row) if n})
 
+    def add_few(self, masks: Iterable[int]) -> None:
+        by_size: defaultdict[int, list[int]] = defaultdict(list)
+        for mask in masks:
+            size = mask.bit_count()
+            self.sets[size] += 1
+            by_size[size] += select(range(self.width), mask)
+        for size, members in by_size.items():
+            self.holding[size].update(members)
+
     def sizes(self) -> Sizes:
         return Sizes(self.sets.total(), min(self.sets, default=None), max(self.sets, default=None))
 
@@ -68,6 +79,9 @@ class Tally:
 
 def tally_of(masks: Iterable[int], width: int, onto: Tally | None = None) -> Tally:
     tally, masks = onto or Tally(width), list(masks)
+    if len(masks) * width <= _BITS_WITHOUT_ARRAYS:
+        tally.add_few(masks)
+        return tally
     step = max(1, (1 << 22) // width)
     for start in range(0, len(masks), step):
         tally.add(to_words(masks[start : start + step], width))

@@ -5,6 +5,7 @@ import re
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.condition_text import MISSING, UNLISTED
+from xlcverify.oracles.meaning.binned import Binned
 from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.intervals import Interval
@@ -22,6 +23,8 @@ _parsed: WeakKeyDictionary[Feature, dict[str, Rule]] = WeakKeyDictionary()
 
 def parse_rule(feature: Feature, text: str) -> Rule:
     """Raises ValueError if the text is not a condition on this feature."""
+    if not isinstance(feature, Categorical | Binned):  # Its conditions seldom come up again.
+        return _parse(feature, text)
     known = _parsed.setdefault(feature, {})
     if (rule := known.get(text)) is None:
         rule = _parse(feature, text)

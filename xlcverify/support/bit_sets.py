@@ -9,10 +9,13 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 _BITS = bytes.maketrans(b"01", b"\0\1")
+_BITS_OF_BYTE = [bytes(byte >> place & 1 for place in range(8)) for byte in range(256)]
 
 
 def select(items: Iterable[_T], mask: int) -> Iterator[_T]:
     """The items whose positions are in the set."""
+    if not mask >> 16:  # For a narrow model, looking the bits up is twice as fast.
+        return compress(items, _BITS_OF_BYTE[mask & 255] + _BITS_OF_BYTE[mask >> 8])
     return compress(items, bin(mask)[:1:-1].encode().translate(_BITS))
 
 

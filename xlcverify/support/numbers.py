@@ -93,9 +93,10 @@ def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
     ratios = [value.as_integer_ratio() for value in values]  # Cheaper than reading two properties.
     denominators = {denominator for _, denominator in ratios}
     common = 1
+    most_bits = min(MAX_SCALED_BITS // max(1, len(values)), 1 << 20)
     for denominator in denominators:
         common = math.lcm(common, denominator)
-        if common.bit_length() > min(MAX_SCALED_BITS // len(values), 1 << 20):
+        if common.bit_length() > most_bits:
             raise InputError(
                 f"the common denominator of {len(values):,} numbers has over "
                 f"{common.bit_length():,} bits; write the weights as decimals, not as p/q"

@@ -4,10 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain
 
 from xlcverify.claims.statements import Shares, Sizes
-from xlcverify.support.bit_sets import select
+from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
+from xlcverify.support.polling import polled
 
 
 def sizes(sets: Sequence[int]) -> Sizes:
@@ -16,19 +18,20 @@ def sizes(sets: Sequence[int]) -> Sizes:
 
 
 def shares(axps: Sequence[int], width: int, budget: Budget) -> Shares:
-    by_size: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for axp in axps:
-        budget.check()
+    by_size: defaultdict[int, list[int]] = defaultdict(list)
+    for axp in polled(axps, budget):
         if axp:
-            by_size[axp.bit_count()].update(select(range(width), axp))
+            by_size[axp.bit_count()].append(axp)
     unit = math.prod(by_size)
+    plain, weighted = [0] * width, [0] * width
+    for size, sets in by_size.items():
+        budget.check()
+        holding = Counter(chain.from_iterable(map(members, polled(sets, budget, 16))))
+        for feature, times in holding.items():
+            plain[feature] += times
+            weighted[feature] += times * unit // size
     return Shares(
         len(axps),
-        [Fraction(sum(seen[i] for seen in by_size.values()), len(axps)) for i in range(width)],
-        [
-            Fraction(
-                sum(seen[i] * unit // size for size, seen in by_size.items()), unit * len(axps)
-            )
-            for i in range(width)
-        ],
+        [Fraction(times, len(axps)) for times in plain],
+        [Fraction(weight, unit * len(axps)) for weight in weighted],
     )

@@ -7,8 +7,6 @@ fixed, and cannot flip the prediction. One such set for each member makes the CX
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from operator import or_
 
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.support.bit_sets import mask_of, members
@@ -31,11 +29,15 @@ def unsettled(
     bits = [(1 << i, swings[i]) for i in useful]
     for cxp in cxps:
         budget.check()
-        outside = [pair for pair in bits if not pair[0] & cxp]
-        prefixes = list(accumulate([bit for bit, _ in outside], or_, initial=0))
-        sums = list(accumulate([swing for _, swing in outside], initial=0))
+        # The heaviest features outside the CXp, in growing sets, and the sums of their swings.
+        prefix = total = 0
+        prefixes, sums = [prefix], [total]
+        for bit, swing in bits:
+            if not bit & cxp:
+                prefixes.append(prefix := prefix | bit)
+                sums.append(total := total + swing)
         for member in members(cxp):
-            length = bisect_left(sums, need - swings[member], hi=len(outside))
+            length = bisect_left(sums, need - swings[member], 0, len(sums) - 1)
             if prefixes[length] | 1 << member not in sufficient:
                 yield cxp, member
 

@@ -3,6 +3,9 @@
 First come the lemmas, one feature at a time, from its own domain: the term is nowhere worse
 than its floor, and nowhere worse than the row's term while the printed condition holds. The
 queries over all features then use those bounds alone.
+
+A lemma is about the model, so it is proved once and serves every row. The queries over all
+features are put for each row: in a narrow model first as closed queries, which are the quickest.
 """
 
 from collections import defaultdict

@@ -15,26 +15,26 @@ def _asked(formula: str) -> str:
     return f"(assert {formula})\n(check-sat)\n"
 
 
-def _changes(lead: str, *, wins_ties: bool) -> str:
-    """That this sum changes the prediction."""
-    return f"({'<' if wins_ties else '<='} (+ 0 {lead}) 0)"
+def _sum(operands: Iterable[str]) -> str:
+    return applied("+", operands, "0")
 
 
 def flips_at(bias: int, bounds: Iterable[int], *, wins_ties: bool) -> str:
     """Does the prediction change with every term at its bound?"""
-    return _asked(_changes(" ".join(map(numeral, [bias, *bounds])), wins_ties=wins_ties))
+    lead = _sum(map(numeral, [bias, *bounds]))
+    return _asked(f"({'<' if wins_ties else '<='} {lead} 0)")
 
 
 def any_flips(
     bias: int, floors: Sequence[int], fixed: Sequence[int], sets: Iterable[int], *, wins_ties: bool
 ) -> str:
     """The same for any of the sets, each of which lifts its features from their floors."""
-    floor_texts = list(map(numeral, floors))
     gaps = [f"g{index}" for index in range(len(floors))]
-    bindings = [f"(worst (+ 0 {numeral(bias)} {' '.join(floor_texts)}))"]
-    for gap, own, floor in zip(gaps, fixed, floor_texts, strict=True):
-        bindings.append(f"({gap} (- {numeral(own)} {floor}))")
-    cases = [_changes("worst " + " ".join(select(gaps, mask)), wins_ties=wins_ties) for mask in sets]
+    bindings = [f"(lacking (- {_sum(map(numeral, [bias, *floors]))}))"]
+    for gap, own, floor in zip(gaps, fixed, floors, strict=True):
+        bindings.append(f"({gap} {numeral(own - floor)})")
+    short_of = "<" if wins_ties else "<="
+    cases = [f"({short_of} {_sum(select(gaps, mask))} lacking)" for mask in sets]
     return _asked(f"(let ({' '.join(bindings)})\n  {applied('or', cases, 'false')})")
 
 
@@ -45,5 +45,5 @@ def largest_reach(start: int, changes: Sequence[int], most: int, *, strictly: bo
     """
     descending = list(map(numeral, sorted(changes, reverse=True)))
     in_order = f"(>= {' '.join(descending)} 0)" if descending else "true"
-    total = f"(+ 0 {numeral(start)} {' '.join(descending[:most])})"
+    total = _sum([numeral(start), *descending[:most]])
     return _asked(f"(=> {in_order} ({'>' if strictly else '>='} {total} 0))")

@@ -20,7 +20,7 @@ from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _POLL_SECONDS = 0.05
 _SETUP_LINES = 5000
-SHORT_CHARACTERS = 20_000  # Without variables, Z3 decides so many within milliseconds.
+_SHORT_CHARACTERS = 20_000  # Without variables, Z3 decides so many within milliseconds.
 _local = threading.local()  # Z3 crashes when two threads use one context at once.
 
 
@@ -104,7 +104,7 @@ def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
 
 def is_satisfiable_closed(query: str, budget: Budget) -> bool:
     """For one query that declares no variable."""
-    if len(query) > SHORT_CHARACTERS:
+    if len(query) > _SHORT_CHARACTERS:
         return first_satisfiable(query, 1, budget) is not None
     budget.check()
     context = _borrowed_context()

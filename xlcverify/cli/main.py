@@ -1,6 +1,7 @@
 """The ``xlcverify`` command, and the one place where errors become exit codes."""
 
 import copy
+import gc
 import os
 import sys
 import traceback
@@ -123,4 +124,5 @@ def main() -> None:
     os.environ.setdefault(
         "OPENBLAS_NUM_THREADS", "1"
     )  # Starting its threads costs more than they save.
+    gc.set_threshold(50_000)  # A batch of rows is thousands of lists, none of them in a cycle.
     group(prog_name="xlcverify")

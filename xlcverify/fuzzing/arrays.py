@@ -93,7 +93,7 @@ def rows_to_try(model: Model, count: int, draw: random.Random) -> list[list[str 
     rows = [[draw.choice(cells) for cells in usual] for _ in range(count)]
     for row in rows[::4]:
         place = draw.randrange(len(row))
-        row[place] = draw.choice(draw.choice([choices[place], list(_ODD_CELLS)]))
+        row[place] = draw.choice(choices[place] if draw.randrange(2) else _ODD_CELLS)
     return [*rows, rows[0][:-1], [*rows[0], "extra"]]
 
 

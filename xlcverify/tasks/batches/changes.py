@@ -88,7 +88,8 @@ class SuggestedChanges:
         ways = np.where(self._numbers > self._origins, 1, 2)
         verbs = as_texts(["change", "raise", "lower"])[np.where(np.isnan(self._origins), 0, ways)]
         names = self._tables.names[self._sets.features]
-        texts = map(move_text, verbs.tolist(), names.tolist(), *map(_literals, self._cells))
+        old, new = self._cells
+        texts = map(move_text, verbs.tolist(), names.tolist(), _literals(old), _literals(new))
         summaries = self._sets.joined(list(texts))
         without_moves: dict[tuple[int, int], str] = {}
         for place in np.flatnonzero(self._outcomes).tolist():

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import sys
 import warnings
 
 import numpy as np
@@ -218,3 +219,17 @@ def test_edges_and_bad_rows_in_batches_of_any_size(tmp_path, request, name, size
     for job, layout in arrays.jobs_to_try(model, path, draw):
         settled = arrays.require_same_records(job, layout, path, size)
         assert 5 < settled < 42
+
+
+def one_binned(edges, weights, closed="left", **keys):
+    feature = {"name": "x", "kind": "binned", "edges": edges, "weights": weights, "closed": closed}
+    return xv.load_model(document([feature], **keys))
+
+
+@pytest.mark.parametrize("closed,last", [("left", ["yes", "no"]), ("right", ["no", "yes"])])
+def test_edges_at_the_largest_doubles(monkeypatch, tmp_path, closed, last):
+    most = sys.float_info.max
+    model = one_binned([repr(-most), "5", repr(most)], [-1, 1, 2, -2], closed)
+    rows = [[7.0]] * COUNT + [[-most], [most]]
+    results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
+    assert [result.prediction for result in results[-2:]] == last

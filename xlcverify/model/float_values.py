@@ -1,6 +1,7 @@
 """Numbers held as doubles. Under decimal inputs a double stands for the decimal that it prints as."""
 
 import math
+import sys
 from fractions import Fraction
 
 from xlcverify.model.grid import Grid
@@ -12,8 +13,10 @@ def value_of(number: float, grid: Grid) -> Fraction:
 
 
 def first_double(value: Fraction, grid: Grid, *, strictly: bool) -> float:
-    """The least double that stands for the value or more, or ``strictly`` for more."""
-    number = math.nextafter(float(value), -math.inf)
-    while (own := value_of(number, grid)) < value or (strictly and own == value):
+    """The least double that stands for the value or more, or ``strictly`` for more. It may be infinite."""
+    number = max(math.nextafter(float(value), -math.inf), -sys.float_info.max)
+    while number < math.inf:
+        if (own := value_of(number, grid)) > value or (own == value and not strictly):
+            break
         number = math.nextafter(number, math.inf)
     return number

@@ -233,3 +233,15 @@ def test_edges_at_the_largest_doubles(monkeypatch, tmp_path, closed, last):
     rows = [[7.0]] * COUNT + [[-most], [most]]
     results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
     assert [result.prediction for result in results[-2:]] == last
+
+
+@pytest.mark.parametrize("inputs,step", [("decimal", "1e400"), ("float32", "1e40")])
+def test_a_step_that_floats_cannot_hold_goes_row_by_row(monkeypatch, tmp_path, inputs, step):
+    model, rows = one_binned(["5"], [-1, 1], inputs=inputs), [[1]] * COUNT
+    results = require_same_both_ways(
+        monkeypatch, tmp_path, xv.reasons, model, rows, least=0, step=step
+    )
+    if inputs == "decimal":
+        assert results[0].action.changes == {"x": "1e400"}
+    else:
+        assert "too large for float32" in results[0].error

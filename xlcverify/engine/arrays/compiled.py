@@ -91,16 +91,13 @@ class Compiled:
     def __init__(self, model: Model) -> None:
         self.model, self.features = model, model.features
         self.stretches: list[Stretch] = []
-        try:
-            self._lookups = [
-                self._add_labels(place, feature)
-                if isinstance(feature, Categorical)
-                else self._add_numbers(place, feature)
-                for place, feature in enumerate(model.features)
-            ]
-            self._set_units()
-        except (OverflowError, InputError):
-            raise UnsuitableError from None
+        self._lookups = [
+            self._add_labels(place, feature)
+            if isinstance(feature, Categorical)
+            else self._add_numbers(place, feature)
+            for place, feature in enumerate(model.features)
+        ]
+        self._set_units()
         scale, stretches = self.scale, self.stretches
         self.bias = float(model.score.bias * scale)
         self.intercepts = as_floats((own.intercept for own in stretches), scale)

@@ -6,14 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlcverify.engine.arrays.compiled import (
-    Compiled,
-    Flags,
-    Indices,
-    UnsuitableError,
-    as_floats,
-    blurred,
-)
+from xlcverify.engine.arrays.compiled import Compiled, Flags, Indices, as_floats, blurred
 from xlcverify.engine.arrays.decisions import Decisions, in_order
 
 
@@ -43,11 +36,8 @@ class Shortfalls:
 
     def __init__(self, compiled: Compiled, means: Sequence[Fraction]) -> None:
         above = [own.term - means[own.place] for own in compiled.stretches]
-        try:
-            self._above = as_floats(above, compiled.scale)
-            self._means = as_floats(means, compiled.scale)
-        except OverflowError:
-            raise UnsuitableError from None
+        self._above = as_floats(above, compiled.scale)
+        self._means = as_floats(means, compiled.scale)
         self._blurred = blurred(above, compiled.scale) | compiled.is_sloped
         # A table may reach beyond the bounds, and so may its means.
         self._error = compiled.rounding + float(np.abs(self._means).max()) / 2**50

@@ -11,6 +11,7 @@ from xlcverify.formats.tables.batches import RowBatch
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R
 from xlcverify.results.batch import Batch
+from xlcverify.support.errors import InputError
 from xlcverify.tasks.batches.cells import BatchReader
 from xlcverify.tasks.batches.explain import ExplainInArrays
 from xlcverify.tasks.batches.reasons import ReasonsInArrays
@@ -68,8 +69,11 @@ class ArrayJob(Generic[R]):
 
 
 def array_job(job: Job[R], of_class: ClassFilter) -> ArrayJob[R] | None:
-    """For a job that ``suits_arrays``. None if the model's numbers do not."""
+    """For a job that ``suits_arrays``. None if the numbers of the model or of the options do not.
+
+    The tables hold every case, so one that cannot be made is no error yet: no row may need it.
+    """
     try:
         return ArrayJob(job, of_class)
-    except UnsuitableError:
+    except (UnsuitableError, OverflowError, InputError):
         return None

@@ -245,3 +245,13 @@ def test_a_step_that_floats_cannot_hold_goes_row_by_row(monkeypatch, tmp_path, i
         assert results[0].action.changes == {"x": "1e400"}
     else:
         assert "too large for float32" in results[0].error
+
+
+@pytest.mark.parametrize(
+    "edge,step,target",
+    [(5, "1e-20", "5.00000000000000000001"), (10**17, None, "100000000000000001")],
+)
+def test_a_move_too_small_for_doubles_keeps_its_way(monkeypatch, tmp_path, edge, step, target):
+    model, rows = one_binned([str(edge)], [-1, 1], "right"), [[edge]] + [[0]] * COUNT
+    results = require_same_both_ways(monkeypatch, tmp_path, xv.reasons, model, rows, step=step)
+    assert results.to_frame()["change"][0] == f"raise x from {edge} to {target}"

@@ -86,6 +86,7 @@ class _Finder:
         costs = np.where(reaches, costs, np.inf)
         best = np.arange(len(rows)), costs.argmin(axis=1)
         self._doubt(rows, ~reaches[best])
+        self._doubt(rows, numbers[best] == origins)  # Floats cannot tell which way it moves.
         # Distances between whole numbers are exact, and the first of two equal ones wins.
         sizes = np.where(has_origin, np.abs(numbers) + np.abs(origins[:, None]), gains)
         is_near = reaches & (costs <= costs[best][:, None] + _ULP * (sizes + sizes[best][:, None]))

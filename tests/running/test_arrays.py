@@ -255,3 +255,17 @@ def test_a_move_too_small_for_doubles_keeps_its_way(monkeypatch, tmp_path, edge,
     model, rows = one_binned([str(edge)], [-1, 1], "right"), [[edge]] + [[0]] * COUNT
     results = require_same_both_ways(monkeypatch, tmp_path, xv.reasons, model, rows, step=step)
     assert results.to_frame()["change"][0] == f"raise x from {edge} to {target}"
+
+
+def test_a_number_too_long_to_print_is_read(monkeypatch, tmp_path):
+    model, rows = one_binned(["5"], [-1, 1]), [[1]] * COUNT + [[10**5000]]
+    results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
+    assert results[-1].prediction == "yes"
+
+
+def test_floats_that_print_alike_stay_apart(monkeypatch, tmp_path):
+    model = one_binned(["1"], [-1, 1], "right", inputs="float32")
+    rows = np.array([[1], [1 + 2**-23]] * COUNT, np.float32)
+    with np.printoptions(legacy="1.13"):
+        results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
+    assert [result.prediction for result in results[:2]] == ["no", "yes"]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import compress
@@ -26,6 +26,16 @@ _SCALARS = (str, int, float, type(None), np.generic)
 # Every decimal of up to 15 digits is the shortest text of its double.
 _SHORT_DECIMAL = re.compile(r"-?(?=.{1,15}\Z)[0-9]+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][+-]?[0-9]{1,2})?")
+
+
+def _key_of(cell: object) -> Hashable:
+    """Equal cells may differ, as 1 and True do, or 0.0 and -0.0.
+
+    So may NumPy's floats that print alike, and a long integer does not print at all.
+    """
+    if isinstance(cell, int):
+        return type(cell), cell
+    return type(cell), cell.tobytes() if isinstance(cell, np.floating) else str(cell)
 
 
 class _Reader:
@@ -96,10 +106,9 @@ class _Reader:
         return feature.grid.inputs != "float32" and types <= {float, np.float64}
 
     def _of_object(self, cell: object) -> float:
-        """Equal cells may differ, as 1 and True do, or 0.0 and -0.0."""
         if not isinstance(cell, _SCALARS):
             return self._code(cell, None)
-        if (key := (type(cell), str(cell))) not in self._known:
+        if (key := _key_of(cell)) not in self._known:
             self._known[key] = self._code(cell, None)
         return self._known[key]
 

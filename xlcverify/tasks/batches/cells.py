@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import compress
@@ -28,7 +28,7 @@ _SHORT_DECIMAL = re.compile(r"-?(?=.{1,15}\Z)[0-9]+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][+-]?[0-9]{1,2})?")
 
 
-def _key_of(cell: object) -> Hashable:
+def _key_of(cell: object) -> tuple[type, object]:
     """Equal cells may differ, as 1 and True do, or 0.0 and -0.0.
 
     So may NumPy's floats that print alike, and a long integer does not print at all.

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import sys
 import warnings
 
 import numpy as np
@@ -218,3 +219,53 @@ def test_edges_and_bad_rows_in_batches_of_any_size(tmp_path, request, name, size
     for job, layout in arrays.jobs_to_try(model, path, draw):
         settled = arrays.require_same_records(job, layout, path, size)
         assert 5 < settled < 42
+
+
+def one_binned(edges, weights, closed="left", **keys):
+    feature = {"name": "x", "kind": "binned", "edges": edges, "weights": weights, "closed": closed}
+    return xv.load_model(document([feature], **keys))
+
+
+@pytest.mark.parametrize("closed,last", [("left", ["yes", "no"]), ("right", ["no", "yes"])])
+def test_edges_at_the_largest_doubles(monkeypatch, tmp_path, closed, last):
+    most = sys.float_info.max
+    model = one_binned([repr(-most), "5", repr(most)], [-1, 1, 2, -2], closed)
+    rows = [[7.0]] * COUNT + [[-most], [most]]
+    results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
+    assert [result.prediction for result in results[-2:]] == last
+
+
+@pytest.mark.parametrize("inputs,step", [("decimal", "1e400"), ("float32", "1e40")])
+def test_a_step_that_floats_cannot_hold_goes_row_by_row(monkeypatch, tmp_path, inputs, step):
+    model, rows = one_binned(["5"], [-1, 1], inputs=inputs), [[1]] * COUNT
+    results = require_same_both_ways(
+        monkeypatch, tmp_path, xv.reasons, model, rows, least=0, step=step
+    )
+    if inputs == "decimal":
+        assert results[0].action.changes == {"x": "1e400"}
+    else:
+        assert "too large for float32" in results[0].error
+
+
+@pytest.mark.parametrize(
+    "edge,step,target",
+    [(5, "1e-20", "5.00000000000000000001"), (10**17, None, "100000000000000001")],
+)
+def test_a_move_too_small_for_doubles_keeps_its_way(monkeypatch, tmp_path, edge, step, target):
+    model, rows = one_binned([str(edge)], [-1, 1], "right"), [[edge]] + [[0]] * COUNT
+    results = require_same_both_ways(monkeypatch, tmp_path, xv.reasons, model, rows, step=step)
+    assert results.to_frame()["change"][0] == f"raise x from {edge} to {target}"
+
+
+def test_a_number_too_long_to_print_is_read(monkeypatch, tmp_path):
+    model, rows = one_binned(["5"], [-1, 1]), [[1]] * COUNT + [[10**5000]]
+    results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
+    assert results[-1].prediction == "yes"
+
+
+def test_floats_that_print_alike_stay_apart(monkeypatch, tmp_path):
+    model = one_binned(["1"], [-1, 1], "right", inputs="float32")
+    rows = np.array([[1], [1 + 2**-23]] * COUNT, np.float32)
+    with np.printoptions(legacy="1.13"):
+        results = require_same_both_ways(monkeypatch, tmp_path, xv.explain, model, rows)
+    assert [result.prediction for result in results[:2]] == ["no", "yes"]

@@ -151,6 +151,7 @@ def test_other_tools_confirm_the_exported_proofs(tmp_path, name):
     assert xv.recheck(tmp_path / "b").certified
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_resuming_after_sigkill_equals_an_undisturbed_run(long_run, tmp_path, jobs):
     files, expected = long_run
@@ -203,6 +204,7 @@ def test_a_full_disk_loses_no_finished_row(long_run, tmp_path):
     assert contents(tmp_path) == expected
 
 
+@pytest.mark.long
 def test_a_dead_local_worker_is_not_a_verdict(long_run, tmp_path):
     import psutil
 
@@ -253,6 +255,7 @@ def cluster(folder):
         yield scheduler, address, worker
 
 
+@pytest.mark.long
 def test_a_dask_run_survives_a_killed_worker(long_run, tmp_path):
     files, expected = long_run
     with (

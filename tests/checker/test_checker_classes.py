@@ -227,6 +227,7 @@ def proves(proof, result):
     return valid and walk(proof["order"], set(), set()) and "".join(bits) in "0" * 7
 
 
+@pytest.mark.long
 def test_false_claims_are_rejected(tmp_path):
     tried = Counter()
     for seed in range(3):

@@ -25,6 +25,7 @@ def test_rows_and_id():
     assert [(record["row"], record["id"]) for record in found] == [(1, "90000"), (3, "40000")]
 
 
+@pytest.mark.long
 def test_jobs_change_nothing(tmp_path):
     model, _ = crowded(8)
     rows = [["on" if n >> bit & 1 else "off" for bit in range(8)] for n in range(256)]

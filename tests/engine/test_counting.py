@@ -75,6 +75,7 @@ def test_every_exact_method_is_certified(drawn, method):
     assert set(result.irrelevant) == set(drawn[1]).difference(*plain.axps)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("exact_states", [0, 4, 1 << 14])
 @given(problem=thresholds(most=9))
 def test_the_sampler_is_uniform(exact_states, problem):

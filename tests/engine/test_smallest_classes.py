@@ -65,6 +65,7 @@ def _garbage(costs, rows, limits, **options):
     return SimpleNamespace(success=True, x=draw.random(len(costs)), ineqlin=duals)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("programme", "seeds"),
     [(None, 90), (_garbage, 25), (lambda *a, **k: SimpleNamespace(success=False), 25)],

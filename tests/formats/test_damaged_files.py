@@ -7,6 +7,7 @@ import pytest
 from support import ROOT
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("examples", ["8", pytest.param("15", marks=pytest.mark.long)])
 def test_the_readers_survive_damaged_files(examples):
     command = [sys.executable, ROOT / "fuzz" / "parsers.py", "--examples", examples]

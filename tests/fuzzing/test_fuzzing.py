@@ -74,6 +74,7 @@ def test_the_short_campaign_is_clean_and_exercises_every_property(scratch):
     assert not Path("fuzz-failures").exists()
 
 
+@pytest.mark.long
 def test_cases_depend_on_the_seed_alone_and_reach_every_trait_and_corner(tmp_path):
     cases = [generate(3, number, EVERYTHING) for number in range(300)]
     program = (
@@ -121,12 +122,14 @@ def test_shrinking_keeps_a_tie_while_it_drops_features():
     assert all(abs(weight) <= 2 and weight.denominator == 1 for weight in small.weights())
 
 
+@pytest.mark.long
 def test_jobs_change_nothing(scratch):
     one, two = (xv.fuzz("targets:honest", cases=25, jobs=jobs, timeout=60) for jobs in (1, 2))
     assert one.clean and one.properties["complete"] == 25
     assert (one.properties, one.coverage) == (two.properties, two.coverage)
 
 
+@pytest.mark.long
 def test_a_wrong_function_is_shrunk_saved_and_replayed(scratch):
     result = cli("fuzz", "--target", "targets:strict", "--junit", "junit.xml", "--timeout", 60)
     assert result.exit_code == 1 and "chatter" not in result.output

@@ -171,6 +171,7 @@ def of_numbers(*steps, rows=NUMBERS, labels=LABELS):
     return make_pipeline(*steps, LogisticRegression(max_iter=1000)).fit(rows, labels)
 
 
+@pytest.mark.long
 @quietly
 def test_a_number_that_only_the_bounds_take_in_is_tried():
     pipeline = fitted(Own(lambda f: {"hour": f.hour.mask(f.hour == 99, 3)}))
@@ -179,6 +180,7 @@ def test_a_number_that_only_the_bounds_take_in_is_tried():
     assert classes(model, rows) == list(pipeline.predict(rows))
 
 
+@pytest.mark.long
 @quietly
 def test_a_flag_that_is_never_raised_in_the_data_is_found():
     pipeline = fitted(Own(lambda f: {"odd": (f.hour == 13) * 1}))

@@ -151,6 +151,7 @@ SHAPES = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("weights", "lower", "upper", "turns"), SHAPES)
 def test_all_three_find_every_turn_and_the_same_extremes(weights, lower, upper, turns):
     weights = {text: Fraction(weight) for text, weight in weights.items()}

@@ -82,6 +82,7 @@ def records_from(folder, commands):
     return [json.loads(line) for line in output.splitlines()]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "name",
     [pytest.param(n, marks=() if n in ALWAYS_RUN else pytest.mark.long) for n in IN_THE_MODEL],

@@ -128,6 +128,7 @@ PIPELINES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", PIPELINES)
 def test_a_pipeline_is_the_same_as_its_saved_copy_and_one_changed_weight_is_found(name, tmp_path):
     pipeline = fitted(ROWS, LABELS, *PIPELINES[name])
@@ -153,6 +154,7 @@ def boosted(**options):
     )
 
 
+@pytest.mark.long
 def test_monotone_constraints_are_proved_and_their_absence_is_refuted():
     asked = {"increasing": ["pay"], "decreasing": ["debt"]}
     constrained = boosted(monotone_constraints={"pay": 1, "debt": -1})

@@ -12,7 +12,7 @@ from support import case, cli, on_disk, switches
 import xlcverify as xv
 from xlcverify.formats.tables import parquet_export
 from xlcverify.formats.tables.export import table_writer
-from xlcverify.support.typed_columns import Column, record_batch
+from xlcverify.support.typed_columns import Column
 
 MODEL, ROW = switches([1, 2, 3], -2.5)
 GOOD = dict(zip(MODEL.feature_names, ROW, strict=True))
@@ -100,7 +100,7 @@ def test_rows_and_batches_keep_their_order_across_groups(tmp_path, monkeypatch):
     with path.open("wb") as stream, parquet_export.parquet_writer(stream, path, columns) as groups:
         for n in range(0, 1000, 100):
             groups.write_row([n])
-            groups.write_batch(record_batch(groups.schema, [[n + i] for i in range(1, 100)]))
+            groups.write_columns([range(n + 1, n + 100)])
         groups.write_row([1000])
     assert parquet.read_metadata(path).num_row_groups == 6
     assert parquet.read_table(path)["n"].to_pylist() == list(range(1001))

@@ -39,6 +39,7 @@ def test_published_qt_explanations(data):
     assert len({claim["row"] for claim in agrees_with_claims(*files)}) == 493
 
 
+@pytest.mark.long
 def test_published_counts_of_naive_bayes_models(data):
     compared = 0
     for table in sorted(data.glob("nbc/*/expected.csv")):

@@ -140,6 +140,7 @@ def test_xpxlcs_lines(tmp_path):
     )
 
 
+@pytest.mark.long
 def test_the_published_qt_claims_and_every_one_feature_change(data):
     model, rows, path = (
         data / "defects" / f"qt.{name}" for name in ("model.json", "rows.csv", "claims.jsonl")

@@ -16,9 +16,9 @@ from xlcverify.support.bit_sets import select
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.actions import explain_task
 from xlcverify.tasks.case import Case
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.explain import require_kind
 from xlcverify.tasks.job import Job
-from xlcverify.tasks.reasons import ClassFilter
 from xlcverify.tasks.settings import CheckKeywords, Settings
 
 Step = float | str | Fraction | Mapping[str, float | str | Fraction] | None

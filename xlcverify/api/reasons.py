@@ -23,8 +23,9 @@ from xlcverify.running.pipeline import Run, run_on_rows, using_arrays
 from xlcverify.running.sources import marginals_of
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import literal
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.job import Job
-from xlcverify.tasks.reasons import ClassFilter, FindReasons, require_checked
+from xlcverify.tasks.reasons import FindReasons, require_checked
 from xlcverify.tasks.settings import ReasonsKeywords, Settings
 
 

@@ -15,7 +15,7 @@ from xlcverify.model.rows import RawRow
 from xlcverify.results.flat import Layout, answers_layout
 from xlcverify.running.sources import marginals_of
 from xlcverify.support.errors import InputError, located
-from xlcverify.tasks.reasons import ClassFilter
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.settings import Settings
 from xlcverify.tasks.verify.applicants import with_rows
 from xlcverify.tasks.verify.reason_options import ReasonOptions

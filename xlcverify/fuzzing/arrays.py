@@ -26,9 +26,10 @@ from xlcverify.running.batching import worked_batches
 from xlcverify.running.sources import marginals_of, selected_batches, selected_rows
 from xlcverify.support.errors import InputError
 from xlcverify.tasks.batches.suitability import suits_arrays
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.explain import Explain
 from xlcverify.tasks.job import Job
-from xlcverify.tasks.reasons import ClassFilter, FindReasons
+from xlcverify.tasks.reasons import FindReasons
 from xlcverify.tasks.settings import Settings
 
 _SETTINGS = Settings(check=False)

@@ -10,8 +10,8 @@ from xlcverify.results.base import R, RowError
 from xlcverify.results.batch import Batch
 from xlcverify.running.runner import on_workers, require_jobs
 from xlcverify.running.sources import selected_batches
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.job import Job
-from xlcverify.tasks.reasons import ClassFilter
 
 _CELLS_IN_A_BATCH = 1 << 16
 _ROWS_IN_A_BATCH = 256, 4096  # The least and the most.

@@ -28,8 +28,8 @@ from xlcverify.running.batching import in_batches
 from xlcverify.running.runner import on_workers
 from xlcverify.running.sources import expected_rows, require_file_for_options, selected_rows
 from xlcverify.tasks.batches.suitability import suits_arrays
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.job import Job
-from xlcverify.tasks.reasons import ClassFilter
 from xlcverify.tasks.settings import Settings
 
 if TYPE_CHECKING:

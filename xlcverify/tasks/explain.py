@@ -71,13 +71,17 @@ class Explain:
         return Ability.INFLATION if self.inflate else None
 
     @property
-    def is_single(self) -> bool:
+    def _is_single(self) -> bool:
         return not (self.all or self.limit or self.summary)
+
+    @property
+    def suits_arrays(self) -> bool:
+        return self._is_single and not self.inflate
 
     def __call__(self, case: Case) -> Explanation:
         if self.summary:
             return self._summary(case)
-        listing = self._one(case) if self.is_single else self._list(case)
+        listing = self._one(case) if self._is_single else self._list(case)
         conditions = case.conditions(listing.sets) if self.kind == "axp" else {}
         claim = Explanations({self.kind: listing}, conditions or None)
         found = self._confirm(case, claim)
@@ -190,7 +194,7 @@ class Explain:
     ) -> Explanation:
         listing = claim.listings[self.kind]
         sizes = {mask.bit_count() for mask in listing.sets}
-        is_smallest = listing.smallest or (self.is_single and listing.complete)
+        is_smallest = listing.smallest or (self._is_single and listing.complete)
         has_witnesses = self.kind == "cxp" and bool(listing.sets)
         return Explanation(
             **case.head(),
@@ -204,7 +208,7 @@ class Explain:
             changes=dict(found.changes) if has_witnesses else {},
             witnesses=witnesses_of(found.witnesses) if has_witnesses else (),
             inflated=inflated,
-            _single=self.is_single,
+            _single=self._is_single,
             _other=case.other,
             _names=case.names,
             _sets=listing.sets,

@@ -17,6 +17,7 @@ class Job(Generic[R]):
     """Everything that a worker needs to turn a row into a result.
 
     A task that not every kind of model supports has the attribute ``needs``, an ``Ability``.
+    One that ``tasks/batches`` can do has a true ``suits_arrays``.
     """
 
     model: Model

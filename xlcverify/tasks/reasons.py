@@ -1,7 +1,7 @@
 """The ``reasons`` task."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, get_args
@@ -15,9 +15,7 @@ from xlcverify.claims.statements import (
 )
 from xlcverify.engine.threshold import ranking
 from xlcverify.formats.tables.wording import Wording
-from xlcverify.model.classifier import Model
 from xlcverify.model.kinds import Ability
-from xlcverify.model.rows import RawRow, read_row
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.budget import OutOfBudgetError
@@ -67,6 +65,10 @@ class FindReasons:
             raise InputError(f"the rank is {self.rank!r}; give {', '.join(get_args(Rank))}")
         if (self.rank == "shortfall") == (self.reference is UNIFORM):
             raise InputError("ranking by shortfall needs a reference table, and no other takes one")
+
+    @property
+    def suits_arrays(self) -> bool:
+        return self.rank != "ffa"
 
     @property
     def reference_name(self) -> str | None:
@@ -191,24 +193,3 @@ class FindReasons:
 def require_checked(bundle: object, *, check: bool) -> None:
     if bundle is not None and not check:
         raise InputError("a bundle holds confirmed results; leave the checks on, or write none")
-
-
-class ClassFilter:
-    """Keeps the rows that the model itself gives a class, and those that it cannot read."""
-
-    def __init__(self, model: Model, label: object) -> None:
-        self._model, self.skipped = model, 0
-        self.label = None if label is None else model.class_named(label)
-
-    def _keeps(self, raw: RawRow) -> bool:
-        try:
-            return self._model.label_at(read_row(self._model, raw).values) == self.label
-        except InputError:
-            return True
-
-    def __call__(self, rows: Iterable[RawRow]) -> Iterator[RawRow]:
-        for raw in rows:
-            if self.label is None or self._keeps(raw):
-                yield raw
-            else:
-                self.skipped += 1

@@ -16,9 +16,10 @@ from xlcverify.tasks.batches.cells import BatchReader
 from xlcverify.tasks.batches.explain import ExplainInArrays
 from xlcverify.tasks.batches.reasons import ReasonsInArrays
 from xlcverify.tasks.batches.settled import ArrayTask, Settled
+from xlcverify.tasks.class_filter import ClassFilter
 from xlcverify.tasks.explain import Explain
 from xlcverify.tasks.job import Job
-from xlcverify.tasks.reasons import ClassFilter, FindReasons
+from xlcverify.tasks.reasons import FindReasons
 
 
 class ArrayJob(Generic[R]):

@@ -171,4 +171,8 @@ def test_on_german(library, data, tmp_path):
     rows, labels = german(data)
     target = np.unique(labels, return_inverse=True)[1]
     pipeline = fitted(*lenders_steps(rows)[library], rows=rows, target=target)
-    assert_accepted(imported(pipeline, rows), rows, pipeline.predict, tmp_path / "bundle")
+    with pytest.warns(xv.support.errors.ImportNotice) as caught:
+        model = xv.from_sklearn(pipeline, rows)
+    notices = [str(own.message) for own in caught if own.category is xv.support.errors.ImportNotice]
+    assert all("age determines age_cat" in notice for notice in notices)
+    assert_accepted(model, rows, pipeline.predict, tmp_path / "bundle")

@@ -25,4 +25,6 @@ def test_a_few_of_each_question(kind_of_model):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("kind_of_model", models.KINDS)
 def test_many_of_each_question(kind_of_model, kind):
-    assert verdicts(kind_of_model, kind, range(3, 43)).keys() == {"certified", "refuted"}
+    """Where no score comes near 0, few near copies differ, so more are tried."""
+    count = 300 if (kind_of_model, kind) == ("gaps", "same_as") else 40
+    assert verdicts(kind_of_model, kind, range(3, 3 + count)).keys() == {"certified", "refuted"}

@@ -13,6 +13,7 @@ import zipfile
 from fractions import Fraction
 
 import pytest
+from documents import WORDS, text_document
 from forging import STORED, write
 from small_models import LINES, LOAN
 from support import ROOT, cli
@@ -41,6 +42,11 @@ KINDS = {
     "classes": (LINES, POINTS, "certify"),
     "versus": (LINES, "x,y\n1,0\n2,1\n", "certify --versus c"),
     "trees": (LOAN, PEOPLE, "certify"),
+    "text": (
+        text_document(WORDS),
+        "text\nfree prize now and lunch for all\n",
+        "reasons --top 1 --no-precision",
+    ),
     "counted": (STORED, ONE_LOAN, "certify --forbid debt --max-size 2"),
     "counted ffa": (STORED, ONE_LOAN, "reasons --rank ffa --top 1 --no-precision"),
 }

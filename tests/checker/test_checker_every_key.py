@@ -42,9 +42,10 @@ KINDS = {
     "classes": (LINES, POINTS, "certify"),
     "versus": (LINES, "x,y\n1,0\n2,1\n", "certify --versus c"),
     "trees": (LOAN, PEOPLE, "certify"),
+    # The word that is deleted ends in x, so the edited text with an x added is still an edit.
     "text": (
-        text_document(WORDS),
-        "text\nfree prize now and lunch for all\n",
+        text_document(WORDS | {"tax": "3"}),
+        "text\nnow and lunch for all tax\n",
         "reasons --top 1 --no-precision",
     ),
     "counted": (STORED, ONE_LOAN, "certify --forbid debt --max-size 2"),

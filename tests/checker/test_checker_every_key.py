@@ -57,7 +57,7 @@ RELEASED = {
     "released trees": ("bundles-v2.zip", "trees"),
 }
 # Objects whose keys are the names of features or files.
-BY_NAME = {"changes", "before", "steps", "conditions", "bounds", "files"}
+BY_NAME = {"changes", "before", "steps", "edited", "conditions", "bounds", "files"}
 BY_NAME |= {"ffa", "wffa", "ffa_exact", "wffa_exact"}
 ANYTHING, ANOTHER, LEFT_OUT = "anything", "another value", "left out"
 

@@ -1,71 +1,45 @@
-"""What the oracles' checks cost for each row, beside an earlier checkout if one is given."""
+"""What checked runs cost as whole commands from CSV to CSV, beside an earlier checkout if one is given."""
 
-import json
-import os
-import random
-import subprocess
+import compileall
+import filecmp
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-from common import Setup, main, table
+from common import Setup, child, main, table
 
 import xlcverify as xv
 
-_WORKLOAD = Path(__file__).with_name("checking_workload.py")
-_ROUNDS = 3
-_FIRST_ROWS = 200
+_COMMANDS = ("explain", "certify")
 
 
-class _Timing(NamedTuple):
-    """Processor milliseconds a row, and a digest of the records."""
-
-    first: float
-    later: float
-    digest: str
-
-
-def _distinct_rows(source: Path, folder: Path, most: int | None) -> list[Path]:
-    """Files of the first rows and of the later ones, in a seeded order. No row comes twice."""
-    header, *lines = source.read_text().splitlines(keepends=True)
-    rows = sorted(set(lines))
-    random.Random(0).shuffle(rows)
-    parts = {"first.csv": rows[:_FIRST_ROWS], "later.csv": rows[_FIRST_ROWS:][:most]}
-    for name, part in parts.items():
-        (folder / name).write_text("".join([header, *part]))
-    return [folder / name for name in parts]
+def _seconds(checkout: Path, arguments: list[object], export: Path) -> float:
+    program = ["env", f"PYTHONPATH={checkout}", sys.executable, "-P", "-m", "xlcverify"]
+    run = child(*program, *arguments, "--quiet", "--export", export)
+    if run.code:
+        raise SystemExit(f"not every row is certified:\n{run.output}")
+    return run.seconds
 
 
-def _timed_in(checkout: Path, question: str, files: list[Path]) -> _Timing:
-    command = [sys.executable, str(_WORKLOAD), question, *map(str, files)]
-    environment = os.environ | {"PYTHONPATH": str(checkout)}
-    return _Timing(*json.loads(subprocess.check_output(command, env=environment)))
-
-
-def _lines(checkouts: list[Path], question: str, files: list[Path]) -> list[list[object]]:
+def _line(checkouts: list[Path], arguments: list[object], rounds: int) -> list[object]:
     """The checkouts take turns, and each one's best time counts."""
-    rounds = [[_timed_in(each, question, files) for each in checkouts] for _ in range(_ROUNDS)]
-    if len({timing.digest for timings in rounds for timing in timings}) > 1:
-        raise SystemExit(f"the records of {question} differ between runs")
-    lines: list[list[object]] = []
-    for part in ("first", "later"):
-        by_checkout = zip(*rounds, strict=True)
-        now, *earlier = (min(getattr(timing, part) for timing in own) for own in by_checkout)
-        comparison = [earlier[0], earlier[0] / now] if earlier else []
-        lines.append([question, part, now, *comparison])
-    return lines
+    with tempfile.TemporaryDirectory() as folder:
+        exports = [Path(folder, f"{place}.csv") for place in range(len(checkouts))]
+        sides = list(zip(checkouts, exports, strict=True))
+        times = [[_seconds(own, arguments, export) for own, export in sides] for _ in range(rounds)]
+        if not filecmp.cmp(exports[0], exports[-1], shallow=False):
+            raise SystemExit(f"the exports of {arguments[0]} differ")
+    now, *earlier = map(min, zip(*times, strict=True))
+    return [f"`{arguments[0]}`", now, *([earlier[0], earlier[0] / now] if earlier else [])]
 
 
 def adult(setup: Setup) -> None:
-    """distinct rows of `adult`: the first 200 of a process, and those after them"""
-    model, source = setup.nbc_files("adult")
+    """every row of `adult`, on one job and without a bundle"""
     checkouts = [Path(xv.__file__).parents[1], *filter(None, [setup.earlier])]
-    header = ["", "rows", "ms a row", *(["earlier", "times as fast"] if setup.earlier else [])]
-    with tempfile.TemporaryDirectory() as folder:
-        files = [model, *_distinct_rows(source, Path(folder), setup.rows)]
-        questions = ("unchecked", "explain", "certify")
-        table(header, (line for each in questions for line in _lines(checkouts, each, files)))
+    compileall.compile_dir(checkouts[-1] / "xlcverify", quiet=1)
+    files = setup.nbc_files("adult")
+    header = ["", "seconds", *(["earlier", "times as fast"] if setup.earlier else [])]
+    table(header, (_line(checkouts, [command, *files], setup.rounds) for command in _COMMANDS))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Setup:
     data: Path
     xpxlc: Path | None
     earlier: Path | None
-    rows: int | None = None
+    rounds: int = 3
 
     def nbc(self, name: str) -> tuple[xv.Model, list[dict[str, str]]]:
         folder = self.data / "nbc" / name
@@ -113,11 +113,11 @@ def main(*benchmarks: Callable[[Setup], None]) -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--xpxlc", type=Path, help="a checkout of expxlc, to compare with")
     parser.add_argument("--earlier", type=Path, help="an earlier checkout, to compare with")
-    parser.add_argument("--rows", type=int, help="for checking.py, how many rows to time")
+    parser.add_argument("--rounds", type=int, default=3, help="for checking.py, how many to time")
     parser.add_argument("--only", choices=by_name, action="append")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(xv.__file__).parent, quiet=1)  # As installing a wheel does.
     print(f"xlcverify {xv.__version__}, Python {sys.version.split()[0]}, {os.cpu_count()} cores")
     for name in arguments.only or by_name:
         print(f"\n## {name}: {by_name[name].__doc__}")
-        by_name[name](Setup(arguments.data, arguments.xpxlc, arguments.earlier, arguments.rows))
+        by_name[name](Setup(arguments.data, arguments.xpxlc, arguments.earlier, arguments.rounds))

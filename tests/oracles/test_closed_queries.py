@@ -1,5 +1,6 @@
 """The closed queries answer as enumeration does, and what is kept between rows serves only its own case."""
 
+from functools import partial
 from itertools import combinations
 
 import pytest
@@ -18,8 +19,8 @@ from xlcverify.support.budget import Budget, OutOfBudgetError
 small = st.integers(-4, 4)
 
 
-def is_sat(query):
-    return z3_runner.is_satisfiable_closed(query, Budget())
+def is_sat(query, *numbers, budget=None, **rule):
+    return z3_runner.is_satisfiable_closed(partial(query, *numbers, **rule), budget or Budget())
 
 
 def prover_of(model, cells):
@@ -39,17 +40,17 @@ def test_a_query_on_sets_is_sat_just_if_one_flips(bias, terms, sets, wins_ties):
         bounds = [own[i] if mask >> i & 1 else floors[i] for i in range(len(terms))]
         lead = bias + sum(bounds)
         flipping.append(lead < 0 or (lead == 0 and not wins_ties))
-        assert is_sat(closed_queries.flips_at(bias, bounds, wins_ties=wins_ties)) == flipping[-1]
-    query = closed_queries.any_flips(bias, floors, own, sets, wins_ties=wins_ties)
-    assert is_sat(query) == any(flipping)
+        assert is_sat(closed_queries.flips_at, bias, bounds, wins_ties=wins_ties) == flipping[-1]
+    answer = is_sat(closed_queries.any_flips, bias, floors, own, sets, wins_ties=wins_ties)
+    assert answer == any(flipping)
 
 
 @given(st.integers(-9, 1), st.lists(small, max_size=4), st.integers(0, 5), st.booleans())
 def test_a_query_on_size_is_unsat_just_if_no_set_reaches(start, changes, most, strictly):
     best = max(start + sum(s) for size in range(most + 1) for s in combinations(changes, size))
     reaches = best > 0 or (best == 0 and not strictly)
-    query = closed_queries.largest_reach(start, changes, most, strictly=strictly)
-    assert is_sat(query) == (reaches or min(changes, default=0) < 0)
+    answer = is_sat(closed_queries.largest_reach, start, changes, most, strictly=strictly)
+    assert answer == (reaches or min(changes, default=0) < 0)
 
 
 @pytest.mark.parametrize("place", range(7))
@@ -65,13 +66,35 @@ def test_a_failure_is_found_in_any_batch(monkeypatch, place):
 
 def test_a_short_query_heeds_the_budget_and_a_long_one_can_be_interrupted(monkeypatch):
     with pytest.raises(OutOfBudgetError):
-        z3_runner.is_satisfiable_closed(closed_queries.flips_at(1, [], wins_ties=True), Budget(0))
+        is_sat(closed_queries.flips_at, 1, [], wins_ties=True, budget=Budget(0))
     watched, output = [], z3_runner._output
     monkeypatch.setattr(z3_runner, "_output", lambda *given: watched.append(1) or output(*given))
-    assert not is_sat(closed_queries.flips_at(1, [1], wins_ties=True))
+    assert not is_sat(closed_queries.flips_at, 1, [1], wins_ties=True)
     assert not watched
-    assert not is_sat(closed_queries.flips_at(1, [10**9] * 3000, wins_ties=True))
+    assert not is_sat(closed_queries.flips_at, 1, range(10**9, 10**9 + 3000), wins_ties=True)
     assert watched
+
+
+def test_a_number_is_defined_once_for_each_context(monkeypatch):
+    scripts, evaluate = [], z3_runner._evaluate
+    monkeypatch.setattr(z3_runner, "_evaluate", lambda c, s: scripts.append(s) or evaluate(c, s))
+    ask = partial(is_sat, closed_queries.flips_at, -987654321, [987654321], wins_ties=False)
+    assert ask() and ask()
+    assert ["987654321" in script for script in scripts] == [True, False]
+
+    monkeypatch.setattr(z3_runner, "_DEFINED_CHARACTERS", 0)
+    assert ask() and ask()
+    assert ["987654321" in script for script in scripts[2:]] == [False, True]
+
+
+def test_names_that_z3_never_got_are_forgotten():
+    def broken(write):
+        write(123456789)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        z3_runner.is_satisfiable_closed(broken, Budget())
+    assert not is_sat(closed_queries.flips_at, 123456789, [], wins_ties=False)
 
 
 def test_z3_is_asked_again_for_a_row_that_repeats(monkeypatch):

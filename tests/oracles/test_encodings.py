@@ -5,6 +5,7 @@ Set XLCVERIFY_REGENERATE=1 to write them again.
 
 import json
 import os
+from functools import partial
 
 import cvc5
 import pytest
@@ -18,7 +19,8 @@ from xlcverify.oracles.judges.entailment import Prover
 from xlcverify.oracles.judges.forest import ForestJudge
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.rules import parse_rule
-from xlcverify.oracles.solvers import closed_queries, lemmas, marco
+from xlcverify.oracles.solvers import lemmas, marco
+from xlcverify.oracles.solvers.constants import Constants
 from xlcverify.support.budget import Budget
 
 W = Witnesses(oracles_row(xv.load_model(CASES / "mixed" / "model.json"), ["90000", "0.2", "None"]))
@@ -37,7 +39,11 @@ def shape(*ends):
 
 
 def closed(*queries):
-    return "".join(f"(push 1)\n{query}(pop 1)\n" for query in queries)
+    constants, script = Constants(), ""
+    for query in queries:
+        text = query(constants.__getitem__)
+        script += f"{constants.new_definitions()}(push 1)\n{text}(pop 1)\n"
+    return script
 
 
 def dimacs(axps, cxps):
@@ -62,11 +68,11 @@ EXAMPLES = {
     "summed.smt2": (PROVER.summed_query(0b011) + PROVER.summed_query(0b110), "unsat sat"),
     "closed.smt2": (
         closed(
-            PROVER.closed_query([0b011]),
-            PROVER.closed_query([0b011, 0b101]),
-            PROVER.closed_query([0b011, 0b110]),
-            PROVER.smaller_query("axp", 2, closed_queries.largest_reach),
-            PROVER.smaller_query("axp", 3, closed_queries.largest_reach),
+            partial(PROVER.closed_query, [0b011]),
+            partial(PROVER.closed_query, [0b011, 0b101]),
+            partial(PROVER.closed_query, [0b011, 0b110]),
+            partial(PROVER.closed_smaller_query, "axp", 2),
+            partial(PROVER.closed_smaller_query, "axp", 3),
         ),
         "unsat unsat sat unsat sat",
     ),

@@ -162,9 +162,13 @@ def require_same_records(
     return settled
 
 
-def write_table(path: Path, model: Model, rows: list[list[str | None]]) -> None:
+def write_table(
+    path: Path, model: Model, rows: list[list[str | None]], *, quoted: bool = True
+) -> None:
+    """Lines without quotation marks have a reader of their own."""
     with path.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-        csv.writer(stream, quoting=csv.QUOTE_ALL).writerows([model.feature_names, *rows])
+        csv.writer(stream, quoting=csv.QUOTE_ALL).writerow(model.feature_names)
+        csv.writer(stream, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL).writerows(rows)
 
 
 def arrays(trial: Trial) -> None:
@@ -176,7 +180,7 @@ def arrays(trial: Trial) -> None:
     own = read_row(model, trial.raw).cells()
     rows = [own, *_at_the_boundary(trial)][:_ROWS] + rows_to_try(model, _ROWS, draw)
     with tempfile.TemporaryDirectory() as folder:
-        write_table(path := Path(folder, "rows.csv"), model, rows)
+        write_table(path := Path(folder, "rows.csv"), model, rows, quoted=len(own) % 3 == 0)
         try:
             next(selected_rows(path, model, _SETTINGS))
         except InputError:  # Not every model has names that a header can hold.

@@ -9,6 +9,7 @@ go unchecked.
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from operator import eq
 from typing import Any, TypeVar
 
 from xlcverify.claims.anchors import Anchor
@@ -106,8 +107,7 @@ def _is_the_list(upheld: _Upheld, kind: Kind, lists: Sequence[Sequence[str]]) ->
         return False
     if listing.complete and lists and len(lists[0]) > min(map(len, lists)):
         return False
-    pairs = zip(lists, listing.sets, strict=True)
-    return all(names == upheld.members(mask) for names, mask in pairs)
+    return all(map(eq, lists, map(upheld.members, listing.sets)))
 
 
 def _explanations(upheld: _Upheld, lists: Sequence[Sequence[str]]) -> bool:

@@ -8,6 +8,7 @@ from itertools import compress, count
 from typing import TypeVar
 
 _T = TypeVar("_T")
+_FEW_MEMBERS = 32
 _BITS = bytes.maketrans(b"01", b"\0\1")
 _BITS_OF_BYTE = [bytes(byte >> place & 1 for place in range(8)) for byte in range(256)]
 
@@ -26,10 +27,22 @@ def members(mask: int) -> list[int]:
 def mask_of(indexes: Iterable[int]) -> int:
     """The set of the given indexes, in linear time however wide it is."""
     indexes = list(indexes)
-    bits = bytearray(max(indexes, default=0) // 8 + 1)
+    if len(indexes) <= _FEW_MEMBERS:
+        mask = 0
+        for index in indexes:
+            mask |= 1 << index
+        return mask
+    bits = bytearray(max(indexes) // 8 + 1)
     for index in indexes:
         bits[index >> 3] |= 1 << (index & 7)
     return int.from_bytes(bits, "little")
+
+
+def transposed(masks: Iterable[int], width: int) -> list[int]:
+    """For each of ``width`` features, the places of the sets that hold it, as a set."""
+    # Reversed, the digits run from the last set to the first, and within one from feature 0 up.
+    digits = "".join([bin(mask | 1 << width)[3:] for mask in masks])[::-1]
+    return [int(digits[feature::width] or "0", 2) for feature in range(width)]
 
 
 def in_reading_order(masks: Iterable[int]) -> list[int]:

@@ -17,6 +17,8 @@ from xlcverify.support.text import quoted
 MAX_CHARACTERS = 100_000
 MAX_EXPONENT = 5_000
 MAX_SCALED_BITS = 1 << 32
+# So few numbers, with denominators so short, are far from that limit.
+_FEW_NUMBERS, _SHORT_DENOMINATOR = 128, 1 << 256
 
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?([0-9]+))?")
 _RATIO = re.compile(r"([+-]?[0-9]+)/([0-9]+)")
@@ -47,7 +49,8 @@ def digits(number: int) -> str:
 
 def format_ratio(value: Fraction) -> str:
     """``p/q``, in lowest terms, even when q is 1."""
-    return f"{digits(value.numerator)}/{digits(value.denominator)}"
+    numerator, denominator = value.as_integer_ratio()
+    return f"{digits(numerator)}/{digits(denominator)}"
 
 
 def format_number(value: Fraction) -> str:
@@ -92,6 +95,9 @@ def common_integers(values: Sequence[Fraction]) -> tuple[list[int], int]:
     """The values as integers over their least common denominator, and that denominator."""
     ratios = [value.as_integer_ratio() for value in values]  # Cheaper than reading two properties.
     denominators = {denominator for _, denominator in ratios}
+    if len(values) <= _FEW_NUMBERS and max(denominators, default=1) < _SHORT_DENOMINATOR:
+        common = math.lcm(*denominators)
+        return [numerator * (common // denominator) for numerator, denominator in ratios], common
     common = 1
     most_bits = min(MAX_SCALED_BITS // max(1, len(values)), 1 << 20)
     for denominator in denominators:

@@ -21,7 +21,7 @@ from weakref import WeakKeyDictionary
 
 from xlcverify.claims.statements import Kind
 from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature
+from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.numeric import Binned
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import mask_of, members, select
@@ -110,6 +110,7 @@ class Reduction:
 
 
 _ranges: WeakKeyDictionary[Feature, tuple[Fraction, Fraction]] = WeakKeyDictionary()
+_worst: WeakKeyDictionary[Model, tuple[list[Fraction], list[Fraction]]] = WeakKeyDictionary()
 
 
 def term_range(feature: Feature) -> tuple[Fraction, Fraction]:
@@ -131,6 +132,13 @@ def term_range(feature: Feature) -> tuple[Fraction, Fraction]:
     return known
 
 
+def _worst_terms(model: Model, *, positive: bool) -> list[Fraction]:
+    if (known := _worst.get(model)) is None:
+        ranges = list(map(term_range, model.score.features))
+        known = _worst[model] = [high for _, high in ranges], [low for low, _ in ranges]
+    return known[positive]
+
+
 def reduce(row: Row) -> Reduction:
     model, score = row.model, row.model.score
     width = len(score.features)
@@ -139,7 +147,7 @@ def reduce(row: Row) -> Reduction:
     exact_score = Fraction(sum(integers), scale)
     positive = model.is_positive(exact_score)
 
-    worst = [term_range(feature)[0 if positive else 1] for feature in score.features]
+    worst = _worst_terms(model, positive=positive)
     integers, scale = common_integers([*terms, *worst, exact_score])
     gaps = [abs(own - bad) for own, bad in zip(integers[:width], integers[width:-1], strict=True)]
     order = sorted((i for i in range(width) if gaps[i]), key=gaps.__getitem__, reverse=True)

@@ -16,7 +16,7 @@ from itertools import chain, islice
 from xlcverify.formats import files
 from xlcverify.formats.files import StrPath, display_name
 from xlcverify.formats.tables import workbooks
-from xlcverify.formats.tables.csv_parser import csv
+from xlcverify.formats.tables.delimited_text import DelimitedText
 from xlcverify.formats.tables.parquet import parquet_records
 from xlcverify.formats.tables.workbooks import Record
 from xlcverify.model.categorical import spelling_key
@@ -34,7 +34,7 @@ class Table:
     """``sample`` is a look ahead at the first records, which ``records`` yields too.
 
     In a ``typed`` table, which is a Parquet file, a cell is either ``Stored`` or truly text.
-    If it ``is_text``, as a CSV file is, every cell is a plain string.
+    In a CSV file every cell is a plain string, and ``text`` has the lines that ``records`` draws on.
     """
 
     name: str
@@ -43,7 +43,7 @@ class Table:
     sample: list[list[str]]
     records: Iterator[Record]
     typed: bool = False
-    is_text: bool = False
+    text: DelimitedText | None = None
 
     def require_width(self, cells: list[str]) -> None:
         """Only cells under no name may be left off, and only empty ones added."""
@@ -53,29 +53,6 @@ class Table:
                 f"it has {plural(len(cells), 'cell')} and the header has {width}; complete the row, "
                 f"or put quotes around any cell that holds {quoted(self.delimiter)}"
             )
-
-
-def _records(lines: Iterable[str], name: str, delimiter: str, *, padded: bool) -> Iterator[Record]:
-    exhausted = False
-
-    def source() -> Iterator[str]:
-        nonlocal exhausted
-        yield from lines
-        exhausted = True
-
-    reader = csv.reader(source(), delimiter=delimiter, skipinitialspace=padded)
-    start = 1
-    try:
-        for cells in reader:
-            if exhausted:  # The reader looks past a record's last line only inside quotes.
-                raise csv.Error("a quotation mark is never closed")
-            if cells and (len(cells) > 1 or not cells[0].isspace()):
-                yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {start}: {error}; close the quote, or double it inside quotes"
-        ) from None
 
 
 def _first(lines: Iterator[str]) -> list[str]:
@@ -141,15 +118,19 @@ def delimited(
     if any("\0" in line for line in head[:5]):
         raise InputError(f"{name}: this is binary data, not a table; save it as CSV")
     padded = any(re.search(r'(?:^|[,;\t|]) +"', line) for line in head[: 1 if prose else None])
-    candidates = {d: _until_error(_records(head, name, d, padded=padded)) for d in _DELIMITERS}
+
+    def head_records(delimiter: str) -> Iterator[Record]:
+        return _until_error(DelimitedText(head, name, delimiter, padded=padded).records())
+
     (_, place), delimiter = max(
-        ((_header(found, wanted), d) for d, found in candidates.items()), key=lambda c: c[0][0]
+        ((_header(head_records(d), wanted), d) for d in _DELIMITERS), key=lambda c: c[0][0]
     )
-    sample = islice(_until_error(_records(head, name, delimiter, padded=padded)), place + 1, None)
-    records = islice(_records(chain(head, lines), name, delimiter, padded=padded), place, None)
+    sample = islice(head_records(delimiter), place + 1, None)
+    text = DelimitedText(chain(head, lines), name, delimiter, padded=padded)
+    records = islice(text.records(), place, None)
     if (header := next(records, None)) is None:
         raise InputError(f"{name}: the table is empty; give a header line and at least one row")
-    return Table(name, delimiter, header[1], [cells for _, cells in sample], records, is_text=True)
+    return Table(name, delimiter, header[1], [cells for _, cells in sample], records, text=text)
 
 
 def table_in(

@@ -68,18 +68,17 @@ class BoundTable:
             self.binding = Binding(model, table.header, options.id_column)
         self.readers = _column_readers(table, model, self.binding, options)
 
-    def records(self) -> Iterator[Record]:
-        """Those that are rows."""
+    def rows_among(self, records: Iterator[Record]) -> Iterator[Record]:
         if self._keep_empty:
-            return self.table.records
-        return (record for record in self.table.records if any(map(str.strip, record[1])))
+            return records
+        return (record for record in records if any(map(str.strip, record[1])))
 
     def id_in(self, texts: list[str]) -> str | None:
         place = self.binding.id_place
         return texts[place].strip() if place is not None and place < len(texts) else None
 
     def rows(self) -> Iterator[RawRow]:
-        return map(self.row, count(1), self.records())
+        return map(self.row, count(1), self.rows_among(self.table.records))
 
     def row(self, number: int, record: Record) -> RawRow:
         table, binding, (line, texts) = self.table, self.binding, record

@@ -2,19 +2,28 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 
 from xlcverify.claims.statements import Shares, Sizes
-from xlcverify.support.bit_sets import members
+from xlcverify.support.bit_sets import members, transposed
 from xlcverify.support.budget import Budget
 from xlcverify.support.polling import polled
+
+_BITS_AT_ONCE = 1 << 20  # Sets times features. So many take a few milliseconds.
 
 
 def sizes(sets: Sequence[int]) -> Sizes:
     seen = {mask.bit_count() for mask in sets}
     return Sizes(len(sets), min(seen, default=None), max(seen, default=None))
+
+
+def _holding(sets: Sequence[int], width: int, budget: Budget) -> Mapping[int, int]:
+    """How many of the sets hold each feature."""
+    if len(sets) * width <= _BITS_AT_ONCE:
+        return dict(enumerate(map(int.bit_count, transposed(sets, width))))
+    return Counter(chain.from_iterable(map(members, polled(sets, budget, 16))))
 
 
 def shares(axps: Sequence[int], width: int, budget: Budget) -> Shares:
@@ -26,8 +35,7 @@ def shares(axps: Sequence[int], width: int, budget: Budget) -> Shares:
     plain, weighted = [0] * width, [0] * width
     for size, sets in by_size.items():
         budget.check()
-        holding = Counter(chain.from_iterable(map(members, polled(sets, budget, 16))))
-        for feature, times in holding.items():
+        for feature, times in _holding(sets, width, budget).items():
             plain[feature] += times
             weighted[feature] += times * unit // size
     return Shares(

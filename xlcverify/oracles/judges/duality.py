@@ -6,13 +6,14 @@ fixed, and cannot flip the prediction. One such set for each member makes the CX
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from xlcverify.oracles.judges.witnesses import Witnesses
-from xlcverify.support.bit_sets import mask_of, members
+from xlcverify.support.bit_sets import mask_of, members, transposed
 from xlcverify.support.budget import Budget
 
 _WIDEST = 2048  # Prefix masks are quadratic in the width. What is missed goes to Z3.
+_FEW_BITS = 1 << 15  # Sets times features. Up to here, looking at all the sets is quicker.
 
 
 def unsettled(
@@ -24,6 +25,9 @@ def unsettled(
     many as it takes. What settles a pair is that this set is among the confirmed ones.
     """
     swings = witnesses.swings
+    if len(sufficient) * len(swings) <= _FEW_BITS:
+        yield from _not_met_alone(cxps, transposed(sufficient, len(swings)), budget)
+        return
     need = (0 if witnesses.wins_ties else 1) - witnesses.all_worst
     useful = [i for i in witnesses.heaviest_first[:_WIDEST] if swings[i]]
     bits = [(1 << i, swings[i]) for i in useful]
@@ -52,9 +56,21 @@ def unsettled_among(
         for member in members(mask):
             places[member].append(place)
     holding = defaultdict(int, {member: mask_of(found) for member, found in places.items()})
+    return _not_met_alone(cxps, holding, budget)
+
+
+def _not_met_alone(
+    cxps: Sequence[int], holding: Mapping[int, int] | Sequence[int], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """``holding`` has the sufficient sets that hold each feature."""
     for cxp in cxps:
         budget.check()
+        own = members(cxp)
         once = twice = 0
-        for member in members(cxp):
-            once, twice = once | holding[member], twice | once & holding[member]
-        yield from ((cxp, member) for member in members(cxp) if not holding[member] & ~twice)
+        for member in own:
+            twice |= once & holding[member]
+            once |= holding[member]
+        alone = once ^ twice
+        for member in own:
+            if not holding[member] & alone:
+                yield cxp, member

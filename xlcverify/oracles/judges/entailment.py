@@ -11,7 +11,7 @@ features are put for each row: in a narrow model first as closed queries, which 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -23,6 +23,7 @@ from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.numeric import Straight
 from xlcverify.oracles.meaning.values import Rule
 from xlcverify.oracles.solvers import closed_queries, smtlib
+from xlcverify.oracles.solvers.closed_queries import Writer
 from xlcverify.oracles.solvers.lemmas import Allowed, lemma
 from xlcverify.oracles.solvers.z3_runner import first_satisfiable, is_satisfiable_closed
 from xlcverify.support.bit_sets import mask_of, select
@@ -168,18 +169,22 @@ class Prover:
         w = self._witnesses
         return smtlib.flips_in_sum(w.bias, self._bounds(fixed), wins_ties=w.wins_ties)
 
-    def closed_query(self, sets: Sequence[int]) -> str:
+    def closed_query(self, sets: Sequence[int], write: Writer) -> str:
         w = self._witnesses
         if len(sets) == 1:
-            return closed_queries.flips_at(w.bias, self._bounds(sets[0]), wins_ties=w.wins_ties)
-        return closed_queries.any_flips(w.bias, w.floors, w.own, sets, wins_ties=w.wins_ties)
+            bounds = self._bounds(sets[0])
+            return closed_queries.flips_at(w.bias, bounds, write, wins_ties=w.wins_ties)
+        return closed_queries.any_flips(w.bias, w.floors, w.own, sets, write, wins_ties=w.wins_ties)
+
+    def closed_smaller_query(self, kind: Kind, size: int, write: Writer) -> str:
+        return self.smaller_query(kind, size, partial(closed_queries.largest_reach, write=write))
 
     def _first_failure_in_batches(self, sets: Sequence[int]) -> int | None:
         """One closed query settles a batch, unless it holds a failure that has to be found."""
         size = _TERMS_AT_ONCE // max(1, len(self._witnesses.features))
         for start in range(0, len(sets), size):
             batch = sets[start : start + size]
-            if is_satisfiable_closed(self.closed_query(batch), self.budget):
+            if is_satisfiable_closed(partial(self.closed_query, batch), self.budget):
                 failure = self._first_failure(self.encoding.setup, map(self.encoding.query, batch))
                 if failure is None:
                     raise RuntimeError("Z3's two encodings disagree on whether a set is sufficient")
@@ -216,7 +221,7 @@ class Prover:
             return False
         self.prove_floors()
         if len(self._witnesses.features) < shapes.WIDE:
-            closed = self.smaller_query(kind, size, closed_queries.largest_reach)
+            closed = partial(self.closed_smaller_query, kind, size)
             if not is_satisfiable_closed(closed, self.budget):
                 return False
         return first_satisfiable(self.smaller_query(kind, size), 1, self.budget) is not None

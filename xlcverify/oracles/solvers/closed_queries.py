@@ -2,13 +2,16 @@
 
 A sum is least where each of its terms is, so these ask about that one point, and Z3 has only to
 calculate. That is several times as fast as the queries of ``smtlib``, which are put when one of
-these is ``sat``. The numbers are as in ``smtlib.Entailment``.
+these is ``sat``. The numbers are as in ``smtlib.Entailment``. ``write`` gives each one's text, which is
+its numeral or the name of a constant.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from xlcverify.oracles.solvers.smtlib import applied, numeral
 from xlcverify.support.bit_sets import select
+
+Writer = Callable[[int], str]
 
 
 def _asked(formula: str) -> str:
@@ -19,31 +22,37 @@ def _sum(operands: Iterable[str]) -> str:
     return applied("+", operands, "0")
 
 
-def flips_at(bias: int, bounds: Iterable[int], *, wins_ties: bool) -> str:
+def flips_at(bias: int, bounds: Iterable[int], write: Writer = numeral, *, wins_ties: bool) -> str:
     """Does the prediction change with every term at its bound?"""
-    lead = _sum(map(numeral, [bias, *bounds]))
+    lead = _sum(map(write, [bias, *bounds]))
     return _asked(f"({'<' if wins_ties else '<='} {lead} 0)")
 
 
 def any_flips(
-    bias: int, floors: Sequence[int], fixed: Sequence[int], sets: Iterable[int], *, wins_ties: bool
+    bias: int,
+    floors: Sequence[int],
+    fixed: Sequence[int],
+    sets: Iterable[int],
+    write: Writer = numeral,
+    *,
+    wins_ties: bool,
 ) -> str:
     """The same for any of the sets, each of which lifts its features from their floors."""
-    gaps = [f"g{index}" for index in range(len(floors))]
-    bindings = [f"(lacking (- {_sum(map(numeral, [bias, *floors]))}))"]
-    for gap, own, floor in zip(gaps, fixed, floors, strict=True):
-        bindings.append(f"({gap} {numeral(own - floor)})")
+    gaps = [write(own - floor) for own, floor in zip(fixed, floors, strict=True)]
+    lacking = f"(- {_sum(map(write, [bias, *floors]))})"
     short_of = "<" if wins_ties else "<="
     cases = [f"({short_of} {_sum(select(gaps, mask))} lacking)" for mask in sets]
-    return _asked(f"(let ({' '.join(bindings)})\n  {applied('or', cases, 'false')})")
+    return _asked(f"(let ((lacking {lacking}))\n  {applied('or', cases, 'false')})")
 
 
-def largest_reach(start: int, changes: Sequence[int], most: int, *, strictly: bool) -> str:
+def largest_reach(
+    start: int, changes: Sequence[int], most: int, write: Writer = numeral, *, strictly: bool
+) -> str:
     """The question of ``smtlib.too_few``, put to the ``most`` largest changes.
 
     It is ``unsat`` only if they are in order, none is negative, and those still fall short.
     """
-    descending = list(map(numeral, sorted(changes, reverse=True)))
+    descending = list(map(write, sorted(changes, reverse=True)))
     in_order = f"(>= {' '.join(descending)} 0)" if descending else "true"
-    total = _sum([numeral(start), *descending[:most]])
+    total = _sum([write(start), *descending[:most]])
     return _asked(f"(=> {in_order} ({'>' if strictly else '>='} {total} 0))")

@@ -12,15 +12,18 @@ variables, in which there is nothing to search for, is decided in the calling th
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from xlcverify.oracles.solvers.closed_queries import Writer
+from xlcverify.oracles.solvers.constants import Constants
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
 _POLL_SECONDS = 0.05
 _SETUP_LINES = 5000
 _SHORT_CHARACTERS = 20_000  # Without variables, Z3 decides so many within milliseconds.
+_DEFINED_CHARACTERS = 1 << 20  # A context with more constants is dropped, to keep memory flat.
 _local = threading.local()  # Z3 crashes when two threads use one context at once.
 
 
@@ -102,14 +105,18 @@ def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
     return place
 
 
-def is_satisfiable_closed(query: str, budget: Budget) -> bool:
-    """For one query that declares no variable."""
-    if len(query) > _SHORT_CHARACTERS:
-        return first_satisfiable(query, 1, budget) is not None
+def is_satisfiable_closed(query: Callable[[Writer], str], budget: Budget) -> bool:
+    """For one query that declares no variable. It is given the function that writes its numbers."""
     budget.check()
-    context = _borrowed_context()
-    place = _first_sat(_evaluate(context, f"(push 1)\n{query}\n(pop 1)"), 1)
-    _local.context = context
+    kept, _local.closed = getattr(_local, "closed", None), None
+    context, constants = kept or (_new_context(), Constants())
+    text = query(constants.__getitem__)
+    script = f"{constants.new_definitions()}(push 1)\n{text}\n(pop 1)"
+    is_short = len(script) <= _SHORT_CHARACTERS
+    output = _evaluate(context, script) if is_short else _output(context, script, budget)
+    place = _first_sat(output, 1)
+    if constants.characters < _DEFINED_CHARACTERS:
+        _local.closed = context, constants
     return place is not None
 
 

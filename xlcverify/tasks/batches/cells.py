@@ -138,6 +138,8 @@ class BatchReader:
         usual, columns = np.array(batch.regular), []
         for reader, column in zip(self._readers[batch.typed], batch.columns, strict=True):
             codes = reader.codes(column)
+            if column.places is not None:
+                codes = codes[column.places]
             is_odd = np.isinf(codes)
             usual &= ~is_odd
             columns.append(np.where(is_odd, 0.0, codes + 0.0))  # Adding 0 takes the sign off -0.

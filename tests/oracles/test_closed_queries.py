@@ -20,7 +20,7 @@ small = st.integers(-4, 4)
 
 
 def is_sat(query, *numbers, budget=None, **rule):
-    return z3_runner.is_satisfiable_closed(partial(query, *numbers, **rule), budget or Budget())
+    return z3_runner.is_any_true([partial(query, *numbers, **rule)], budget or Budget())
 
 
 def prover_of(model, cells):
@@ -93,7 +93,7 @@ def test_names_that_z3_never_got_are_forgotten():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        z3_runner.is_satisfiable_closed(broken, Budget())
+        z3_runner.is_any_true([broken], Budget())
     assert not is_sat(closed_queries.flips_at, 123456789, [], wins_ties=False)
 
 

@@ -20,6 +20,7 @@ from xlcverify.oracles.judges.forest import ForestJudge
 from xlcverify.oracles.judges.witnesses import Witnesses
 from xlcverify.oracles.rules import parse_rule
 from xlcverify.oracles.solvers import lemmas, marco
+from xlcverify.oracles.solvers.closed_queries import asked
 from xlcverify.oracles.solvers.constants import Constants
 from xlcverify.support.budget import Budget
 
@@ -41,7 +42,7 @@ def shape(*ends):
 def closed(*queries):
     constants, script = Constants(), ""
     for query in queries:
-        text = query(constants.__getitem__)
+        text = asked([query(constants.__getitem__)])
         script += f"{constants.new_definitions()}(push 1)\n{text}(pop 1)\n"
     return script
 

@@ -18,6 +18,7 @@ from xlcverify.model.classifier import Feature, Value
 from xlcverify.model.curves.feature import Curved
 from xlcverify.model.numeric import Binned, Interval, Monotone, Numeric, Piecewise
 from xlcverify.model.rows import Row
+from xlcverify.support.memos import memo_of
 
 
 def _no_worse(piece: Monotone, own: Fraction, sign: int) -> bool:
@@ -67,7 +68,7 @@ _of_categories: WeakKeyDictionary[Categorical, dict[str, str]] = WeakKeyDictiona
 
 
 def _of_listed_category(feature: Categorical, label: str) -> str:
-    known = _of_categories.setdefault(feature, {})
+    known = memo_of(_of_categories, feature)
     if label not in known:
         known[label] = equality(feature.name, feature.write(label))
     return known[label]
@@ -85,7 +86,7 @@ def condition(feature: Feature, value: Value, *, positive: bool) -> str:
         return equality(feature.name, feature.write(value))
     if not isinstance(feature, Binned):
         return inequality(feature, *_span(feature, value, 1 if positive else -1))
-    known, key = _of_bins.setdefault(feature, {}), (feature.bin_of(value), positive)
+    known, key = memo_of(_of_bins, feature), (feature.bin_of(value), positive)
     if key not in known:
         known[key] = inequality(feature, *_span(feature, value, 1 if positive else -1))
     return known[key]

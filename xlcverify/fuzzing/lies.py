@@ -46,6 +46,15 @@ def near_misses(trial: Trial, kind: Kind) -> Iterator[Lie]:
             yield Lie(f"{trial.shown(wrong)} is among the {KIND_NAMES[kind]}s", claims)
 
 
+def _long_cxps(trial: Trial) -> Iterator[Lie]:
+    """A CXp with a feature to spare, beside the AXps from which minimality is shown."""
+    axps = Listing(trial.true_sets("axp"))
+    for cxp in _ends(trial.true_sets("cxp")):
+        for wrong in sorted({cxp | 1 << place for place in trial.truth.active} - {cxp}):
+            claims = [Explanations({"axp": axps, "cxp": Listing([wrong])})]
+            yield Lie(f"{trial.shown(wrong)} is among the CXps, beside the AXps", claims)
+
+
 def _bad_lists(trial: Trial, kind: Kind) -> Iterator[Lie]:
     true, name = trial.true_sets(kind), KIND_NAMES[kind]
     whole = {k: Listing(trial.true_sets(k), complete=True) for k in KIND_NAMES}
@@ -117,6 +126,7 @@ def lies(trial: Trial, few: int) -> Iterator[Lie]:
             for label in others
         ),
         _bad_shares(trial),
+        _long_cxps(trial),
         _loose_rules(trial),
         _bad_precisions(trial),
     ]

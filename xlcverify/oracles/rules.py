@@ -11,6 +11,7 @@ from xlcverify.oracles.meaning.features import Feature
 from xlcverify.oracles.meaning.intervals import Interval
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.values import Rule, Value
+from xlcverify.support.memos import memo_of
 from xlcverify.support.text import literal
 
 _LOWER = re.compile(r"(\S+) (<=?) ")
@@ -25,7 +26,7 @@ def parse_rule(feature: Feature, text: str) -> Rule:
     """Raises ValueError if the text is not a condition on this feature."""
     if not isinstance(feature, Categorical | Binned):  # Its conditions seldom come up again.
         return _parse(feature, text)
-    known = _parsed.setdefault(feature, {})
+    known = memo_of(_parsed, feature)
     if (rule := known.get(text)) is None:
         rule = _parse(feature, text)
         if len(known) < _RULES_PER_FEATURE:

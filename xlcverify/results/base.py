@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, NoReturn, Self, TypedDict, TypeVar
 
 from xlcverify.claims.condition_text import equality
@@ -87,7 +88,7 @@ class Judged(Printable):
             {key: ReadOnly(value) for key, value in vars(self).items() if type(value) is dict}
         )
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         return verdict_of(self.obligations, checked=self.checked, basis=self._basis)
 

@@ -25,7 +25,8 @@ from xlcverify.results.base import R, ReadOnly, Result, RowError
 from xlcverify.results.batch import Batch, one_by_one
 from xlcverify.results.collection import Results
 from xlcverify.running.batching import in_batches
-from xlcverify.running.runner import on_workers
+from xlcverify.running.grouping import in_groups, suits_groups
+from xlcverify.running.runner import on_workers, require_jobs
 from xlcverify.running.sources import expected_rows, require_file_for_options, selected_rows
 from xlcverify.tasks.batches.suitability import suits_arrays
 from xlcverify.tasks.class_filter import ClassFilter
@@ -129,6 +130,9 @@ class Run(Generic[R]):
         if self.is_one_row:
             settings = replace(settings, jobs=1, scheduler=None)
         if self.bundle is None:
+            is_local = settings.scheduler is None and require_jobs(settings) == 1
+            if is_local and isinstance(self.work, Job) and suits_groups(self.work):
+                return closing(in_groups(self.work, self.items))
             return closing(on_workers(self.work, self.items, settings))
         from xlcverify.running.bundling import stored_results
 

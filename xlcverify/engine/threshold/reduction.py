@@ -11,6 +11,7 @@ Other Linear Classifiers with Polynomial Time and Delay", NeurIPS 2020, which tr
 case. Over integers "above" is "at least one more", so both tie rules are the same problem.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.numeric import Binned
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import mask_of, members, select
+from xlcverify.support.memos import memo_of
 from xlcverify.support.numbers import common_integers
 
 
@@ -110,7 +112,7 @@ class Reduction:
 
 
 _ranges: WeakKeyDictionary[Feature, tuple[Fraction, Fraction]] = WeakKeyDictionary()
-_worst: WeakKeyDictionary[Model, tuple[list[Fraction], list[Fraction]]] = WeakKeyDictionary()
+_worst: WeakKeyDictionary[Model, dict[bool, tuple[list[int], int]]] = WeakKeyDictionary()
 
 
 def term_range(feature: Feature) -> tuple[Fraction, Fraction]:
@@ -132,10 +134,12 @@ def term_range(feature: Feature) -> tuple[Fraction, Fraction]:
     return known
 
 
-def _worst_terms(model: Model, *, positive: bool) -> list[Fraction]:
-    if (known := _worst.get(model)) is None:
-        ranges = list(map(term_range, model.score.features))
-        known = _worst[model] = [high for _, high in ranges], [low for low, _ in ranges]
+def _worst_terms(model: Model, *, positive: bool) -> tuple[list[int], int]:
+    """As integers, and their denominator."""
+    known = memo_of(_worst, model)
+    if positive not in known:
+        ranges = map(term_range, model.score.features)
+        known[positive] = common_integers([low if positive else high for low, high in ranges])
     return known[positive]
 
 
@@ -147,14 +151,17 @@ def reduce(row: Row) -> Reduction:
     exact_score = Fraction(sum(integers), scale)
     positive = model.is_positive(exact_score)
 
-    worst = _worst_terms(model, positive=positive)
-    integers, scale = common_integers([*terms, *worst, exact_score])
-    gaps = [abs(own - bad) for own, bad in zip(integers[:width], integers[width:-1], strict=True)]
+    worst, worst_scale = _worst_terms(model, positive=positive)
+    own_scale, scale = scale, math.lcm(scale, worst_scale)
+    own_factor, worst_factor = scale // own_scale, scale // worst_scale
+    pairs = zip(integers[:width], worst, strict=True)
+    gaps = [abs(own * own_factor - bad * worst_factor) for own, bad in pairs]
     order = sorted((i for i in range(width) if gaps[i]), key=gaps.__getitem__, reverse=True)
     descending = [gaps[i] for i in order]
 
     # The score can lose all of its lead if the prediction wins ties, and one unit less if not.
-    can_lose = abs(integers[-1]) - (0 if positive == (model.tie == "positive") else 1)
+    lead = abs(exact_score.numerator) * scale // exact_score.denominator
+    can_lose = lead - (0 if positive == (model.tie == "positive") else 1)
     return Reduction(
         positive,
         exact_score,

@@ -53,4 +53,7 @@ def plain_columns(lines: Sequence[str], text: DelimitedText, width: int) -> list
     except pa.ArrowInvalid:
         return None
     columns = (column.combine_chunks() for column in table.columns)
-    return [TextColumn(own.dictionary.to_pylist(), np.from_dlpack(own.indices)) for own in columns]
+    return [
+        TextColumn(own.dictionary.to_pylist(), np.from_dlpack(own.indices).astype(np.int32))
+        for own in columns
+    ]

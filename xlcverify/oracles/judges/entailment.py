@@ -24,10 +24,12 @@ from xlcverify.oracles.meaning.numeric import Straight
 from xlcverify.oracles.meaning.values import Rule
 from xlcverify.oracles.solvers import closed_queries, smtlib
 from xlcverify.oracles.solvers.closed_queries import Writer
+from xlcverify.oracles.solvers.holding import is_true
 from xlcverify.oracles.solvers.lemmas import Allowed, lemma
-from xlcverify.oracles.solvers.z3_runner import first_satisfiable, is_satisfiable_closed
+from xlcverify.oracles.solvers.z3_runner import first_satisfiable
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.budget import Budget
+from xlcverify.support.memos import memo_of
 from xlcverify.support.numbers import common_integers
 from xlcverify.support.polling import polled
 
@@ -36,6 +38,7 @@ _LEMMAS_PER_FEATURE = 512
 _ALIKE = 4  # So many lemmas on one domain and rule are worth proving together.
 _FEW_SETS = 4
 _TERMS_AT_ONCE = 20_000  # Sets times features, in one closed query.
+_TERMS_THAT_MAY_WAIT = 2_000
 
 # Each feature's lemmas so far: the allowed values, the bound, and whether it is a lower one.
 # The bound is kept as a ratio, since a fraction is slow to hash.
@@ -144,7 +147,7 @@ class Prover:
 
     def prove_floors(self) -> None:
         worst, positive = self._witnesses.worst, self._witnesses.positive
-        known = _proved_floors.setdefault(self._witnesses.row.model, {})
+        known = memo_of(_proved_floors, self._witnesses.row.model)
         if known.get(positive) != worst:
             floors = (Lemma(index, None, extreme.term) for index, extreme in enumerate(worst))
             if (index := self.first_false_lemma(floors)) is not None:
@@ -181,10 +184,11 @@ class Prover:
 
     def _first_failure_in_batches(self, sets: Sequence[int]) -> int | None:
         """One closed query settles a batch, unless it holds a failure that has to be found."""
-        size = _TERMS_AT_ONCE // max(1, len(self._witnesses.features))
+        width = max(1, len(self._witnesses.features))
+        size, is_short = _TERMS_AT_ONCE // width, len(sets) * width <= _TERMS_THAT_MAY_WAIT
         for start in range(0, len(sets), size):
             batch = sets[start : start + size]
-            if is_satisfiable_closed(partial(self.closed_query, batch), self.budget):
+            if is_true(partial(self.closed_query, batch), self.budget, may_wait=is_short):
                 failure = self._first_failure(self.encoding.setup, map(self.encoding.query, batch))
                 if failure is None:
                     raise RuntimeError("Z3's two encodings disagree on whether a set is sufficient")
@@ -222,7 +226,7 @@ class Prover:
         self.prove_floors()
         if len(self._witnesses.features) < shapes.WIDE:
             closed = partial(self.closed_smaller_query, kind, size)
-            if not is_satisfiable_closed(closed, self.budget):
+            if not is_true(closed, self.budget, may_wait=True):
                 return False
         return first_satisfiable(self.smaller_query(kind, size), 1, self.budget) is not None
 

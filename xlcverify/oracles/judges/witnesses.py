@@ -22,6 +22,7 @@ from xlcverify.oracles.meaning.rows import Cells, Row
 from xlcverify.oracles.meaning.values import Cell, Rule, Value
 from xlcverify.support.bit_sets import members, select
 from xlcverify.support.budget import Budget
+from xlcverify.support.memos import memo_of
 from xlcverify.support.numbers import common_integers
 from xlcverify.support.polling import polled
 
@@ -76,7 +77,7 @@ def _range_in_wide_model(feature: Feature, budget: Budget) -> _Range:
 
 def _worst_of(model: Model, budget: Budget, *, positive: bool) -> list[Extreme]:
     """Each feature's worst case for the positive, or the negative, class."""
-    known = _worst_cases.setdefault(model, {})
+    known = memo_of(_worst_cases, model)
     if positive not in known:
         range_of = _range_in_wide_model if len(model.features) >= shapes.WIDE else _range_of
         ranges = [range_of(feature, budget) for feature in polled(model.features, budget)]

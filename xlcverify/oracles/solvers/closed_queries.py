@@ -1,8 +1,8 @@
-"""The SMT-LIB queries that have no variables, specified in ``encodings/``. Each is meant to be ``unsat``.
+"""The SMT-LIB formulas that have no variables, specified in ``encodings/``. Each is meant to be false.
 
 A sum is least where each of its terms is, so these ask about that one point, and Z3 has only to
 calculate. That is several times as fast as the queries of ``smtlib``, which are put when one of
-these is ``sat``. The numbers are as in ``smtlib.Entailment``. ``write`` gives each one's text, which is
+these is true. The numbers are as in ``smtlib.Entailment``. ``write`` gives each one's text, which is
 its numeral or the name of a constant.
 """
 
@@ -12,10 +12,12 @@ from xlcverify.oracles.solvers.smtlib import applied, numeral
 from xlcverify.support.bit_sets import select
 
 Writer = Callable[[int], str]
+Formula = Callable[[Writer], str]
 
 
-def _asked(formula: str) -> str:
-    return f"(assert {formula})\n(check-sat)\n"
+def asked(formulas: Iterable[str]) -> str:
+    """The query that is ``unsat`` only if each of the formulas is false."""
+    return f"(assert {applied('or', formulas, 'false')})\n(check-sat)\n"
 
 
 def _sum(operands: Iterable[str]) -> str:
@@ -25,7 +27,7 @@ def _sum(operands: Iterable[str]) -> str:
 def flips_at(bias: int, bounds: Iterable[int], write: Writer = numeral, *, wins_ties: bool) -> str:
     """Does the prediction change with every term at its bound?"""
     lead = _sum(map(write, [bias, *bounds]))
-    return _asked(f"({'<' if wins_ties else '<='} {lead} 0)")
+    return f"({'<' if wins_ties else '<='} {lead} 0)"
 
 
 def any_flips(
@@ -42,7 +44,7 @@ def any_flips(
     lacking = f"(- {_sum(map(write, [bias, *floors]))})"
     short_of = "<" if wins_ties else "<="
     cases = [f"({short_of} {_sum(select(gaps, mask))} lacking)" for mask in sets]
-    return _asked(f"(let ((lacking {lacking}))\n  {applied('or', cases, 'false')})")
+    return f"(let ((lacking {lacking}))\n  {applied('or', cases, 'false')})"
 
 
 def largest_reach(
@@ -50,9 +52,9 @@ def largest_reach(
 ) -> str:
     """The question of ``smtlib.too_few``, put to the ``most`` largest changes.
 
-    It is ``unsat`` only if they are in order, none is negative, and those still fall short.
+    It is false only if they are in order, none is negative, and those still fall short.
     """
     descending = list(map(write, sorted(changes, reverse=True)))
     in_order = f"(>= {' '.join(descending)} 0)" if descending else "true"
     total = _sum([write(start), *descending[:most]])
-    return _asked(f"(=> {in_order} ({'>' if strictly else '>='} {total} 0))")
+    return f"(=> {in_order} ({'>' if strictly else '>='} {total} 0))"

@@ -12,11 +12,11 @@ variables, in which there is nothing to search for, is decided in the calling th
 """
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from xlcverify.oracles.solvers.closed_queries import Writer
+from xlcverify.oracles.solvers.closed_queries import Formula, asked
 from xlcverify.oracles.solvers.constants import Constants
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
@@ -105,13 +105,13 @@ def first_satisfiable(script: str, queries: int, budget: Budget) -> int | None:
     return place
 
 
-def is_satisfiable_closed(query: Callable[[Writer], str], budget: Budget) -> bool:
-    """For one query that declares no variable. It is given the function that writes its numbers."""
+def is_any_true(formulas: Iterable[Formula], budget: Budget) -> bool:
+    """For formulas without variables, in one query."""
     budget.check()
     kept, _local.closed = getattr(_local, "closed", None), None
     context, constants = kept or (_new_context(), Constants())
-    text = query(constants.__getitem__)
-    script = f"{constants.new_definitions()}(push 1)\n{text}\n(pop 1)"
+    query = asked(formula(constants.__getitem__) for formula in formulas)
+    script = f"{constants.new_definitions()}(push 1)\n{query}(pop 1)"
     is_short = len(script) <= _SHORT_CHARACTERS
     output = _evaluate(context, script) if is_short else _output(context, script, budget)
     place = _first_sat(output, 1)

@@ -4,24 +4,35 @@ A row can have millions of explanations, and an integer is the smallest hashable
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import compress, count
 from typing import TypeVar
 
 _T = TypeVar("_T")
 _FEW_MEMBERS = 32
 _BITS = bytes.maketrans(b"01", b"\0\1")
-_BITS_OF_BYTE = [bytes(byte >> place & 1 for place in range(8)) for byte in range(256)]
+_NARROW = 1 << 14  # The rows of a narrow model have the same few sets again and again.
+
+
+def _bits(mask: int) -> bytes:
+    return bin(mask)[:1:-1].encode().translate(_BITS)
+
+
+_narrow_bits = cache(_bits)
+
+
+@cache
+def _narrow_members(mask: int) -> tuple[int, ...]:
+    return tuple(compress(count(), _bits(mask)))
 
 
 def select(items: Iterable[_T], mask: int) -> Iterator[_T]:
     """The items whose positions are in the set."""
-    if not mask >> 16:  # For a narrow model, looking the bits up is twice as fast.
-        return compress(items, _BITS_OF_BYTE[mask & 255] + _BITS_OF_BYTE[mask >> 8])
-    return compress(items, bin(mask)[:1:-1].encode().translate(_BITS))
+    return compress(items, _narrow_bits(mask) if mask < _NARROW else _bits(mask))
 
 
 def members(mask: int) -> list[int]:
-    return list(select(count(), mask))
+    return list(_narrow_members(mask) if mask < _NARROW else compress(count(), _bits(mask)))
 
 
 def mask_of(indexes: Iterable[int]) -> int:
@@ -47,4 +58,5 @@ def transposed(masks: Iterable[int], width: int) -> list[int]:
 
 def in_reading_order(masks: Iterable[int]) -> list[int]:
     """Small sets first, and sets of one size by their features' places in the model."""
-    return sorted(masks, key=lambda mask: (-mask.bit_count(), bin(mask)[:1:-1]), reverse=True)
+    by_places = sorted(masks, key=lambda mask: bin(mask)[:1:-1], reverse=True)
+    return sorted(by_places, key=int.bit_count)

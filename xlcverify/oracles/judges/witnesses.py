@@ -113,6 +113,7 @@ class Witnesses:
         self.bias, self.own, self.floors = self.scaled(self.terms)
         self.swings = [own - floor for own, floor in zip(self.own, self.floors, strict=True)]
         self.all_worst = self.bias + sum(self.floors)
+        self.lead = self.bias + sum(self.own)
 
     def scaled(self, terms: list[Fraction]) -> tuple[int, list[int], list[int]]:
         """The bias, these terms and the worst terms, as integers that favour the prediction."""
@@ -140,7 +141,7 @@ class Witnesses:
         return self.all_worst + sum(select(self.swings, fixed))
 
     def flips(self, released: int) -> bool:
-        return self.flipped(self.score_with(self.everything ^ released))
+        return self.flipped(self.lead - sum(select(self.swings, released)))
 
     def without_witness(self, fixed: int) -> int | None:
         """A member of the set whose release, with the rest still fixed, has no witness."""

@@ -20,7 +20,7 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 import xlcverify as xv
-from xlcverify.bundle.recheck import report_finding
+from xlcverify.bundle.old_reports import old_report_finding
 from xlcverify.checker import command as check
 from xlcverify.cli.main import group
 from xlcverify.support.text import prose
@@ -218,7 +218,7 @@ def read(name: str) -> int:
         if (command := COMMANDS[name]) is None:
             with contextlib.redirect_stdout(io.StringIO()) as text:
                 code, output = check.main(["bundle"]), text.getvalue()
-            report_finding(Path("bundle"))
+            old_report_finding(Path("bundle"))
         else:
             words = command.split()
             words += ["--timeout", "2"] if words[0] in ("certify", "explain", "verify") else []

@@ -9,6 +9,7 @@ import pytest
 from support import case, cli, records
 
 import xlcverify as xv
+from xlcverify.bundle import folder as bundle_folder
 from xlcverify.bundle import writer
 from xlcverify.checker import precision
 from xlcverify.checker.row_checker import RowChecker
@@ -39,7 +40,7 @@ def plant(monkeypatch, fault):
 
 
 def stored_verdicts(folder):
-    return [record["verdict"] for record in writer.records(Path(folder))]
+    return [record["verdict"] for record in bundle_folder.records(Path(folder))]
 
 
 def cut_short(folder, *options):
@@ -64,7 +65,7 @@ def test_a_row_that_the_checker_rejects_is_certified_nowhere(tmp_path, monkeypat
     assert stored_verdicts(folder) == ["refuted", "certified", "certified"]
     assert 'failures="1"' in junit.read_text()
     assert '"refuted"' in export.read_text().splitlines()[1]
-    assert '"verdict":"refuted"' in (folder / "report.html").read_text()
+    assert '"refuted"' in (folder / "report.html").read_text().partition('id="data">')[2]
     assert xv.recheck(folder).exit_code in (1, 2)
 
 
@@ -107,7 +108,7 @@ def test_rows_that_are_kept_on_resuming_are_checked(tmp_path, monkeypatch, jobs)
     assert stored_verdicts(tmp_path) == ["certified"] * 3
     options = ("-o", tmp_path, "--resume", "--jobs", jobs)
     shown = records("certify", MIXED[0], "-", *options, stdin=table, code=1)
-    assert shown == list(writer.records(tmp_path))
+    assert shown == list(bundle_folder.records(tmp_path))
     assert stored_verdicts(tmp_path) == ["refuted", "certified", "certified"]
 
 

@@ -159,28 +159,3 @@ def test_an_open_property_exits_3(folder):
     outcome = xv.recheck(folder)
     assert outcome.exit_code == 3
     assert "property 1 is not confirmed: changing only job" in outcome.text
-    assert "1. Open: changing only job" in (folder / "report.html").read_text()
-
-
-def test_the_page_shows_each_outcome_as_text_and_is_confirmed(folder):
-    features = [*MODEL["features"], switch(SCRIPT, 1)]
-    model, other = (xv.load_model(own | {"features": features}) for own in (MODEL, RETRAINED))
-    data = [{"pay": 1, "debt": 0, "job": "off", SCRIPT: "off"}]
-    asked = {"independent_of": SCRIPT, "increasing": ["pay", "debt"], "same_as": other}
-    xv.prove(model, **asked, data=data, output=folder)
-    page = (folder / "report.html").read_text("utf-8")
-    assert "<script" not in page
-    for words in (
-        "1. Fails: changing only &quot;&lt;script&gt;",
-        "2. Holds: the score for yes never falls as pay rises",
-        "<th>Row 1 of the data</th><th>With the change</th>",
-        "The largest fall in score is 9.",
-        "It fails at 1 of the 1 row of the data",
-        "<th>The order breaks from</th>",
-        "<td>the other model</td>",
-        "<li>every combination of the model",
-    ):
-        assert words in page
-    assert "report.html is what the results give" in xv.recheck(folder).text
-    (folder / "report.html").write_text(page.replace("Fails", "Holds"), "utf-8")
-    assert "refuted: report.html is not what the results give" in xv.recheck(folder).text

@@ -1,12 +1,13 @@
 """What a bundle says of how its rows were read cannot make the auditor's rows other rows."""
 
 import json
+import shutil
 
 import pytest
-from support import cli, document, real, switch
+from support import ROOT, cli, document, real, switch
 
 import xlcverify as xv
-from xlcverify.bundle.recheck import report_finding
+from xlcverify.bundle.old_reports import old_report_finding
 
 MODEL = xv.load_model(document([switch("late", -5) | {"missing": "0"}, real("x", 1, 0, 2000)]))
 
@@ -30,12 +31,12 @@ def test_a_stated_option_settles_only_what_is_unclear(cells, option, value, code
     assert xv.recheck(bundle, model=model, rows=rows, **{option: value}).certified
 
 
-def test_a_weight_that_the_page_would_not_show_is_refused(tmp_path):
-    xv.certify(MODEL, ["on", 1], output=tmp_path)
+def test_a_weight_that_an_old_page_would_not_show_is_refused(tmp_path):
+    shutil.unpack_archive(ROOT / "tests" / "stored" / "bundle-v1.zip", tmp_path)
     stored = json.loads((tmp_path / "model.json").read_text())
     stored["features"][0]["missing"] = 0
     (tmp_path / "model.json").write_text(json.dumps(stored))
-    assert report_finding(tmp_path) == (
+    assert old_report_finding(tmp_path) == (
         2,
         "report.html may not show the model, which has been rewritten.",
     )

@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from forging import write
+from pages import rebuild_page
 from small_models import AGE, HOME, stump, trees
 from support import curve, document, real, switch
 
@@ -133,6 +134,7 @@ class Forged:
             lines = (json.dumps(record) + "\n" for record in getattr(self, name))
             write(self.folder / f"{name}.jsonl", "".join(lines))
         manifest = json.loads(json.dumps(self.manifest))
+        rebuild_page(self.folder, manifest)
         files = manifest["files"] if isinstance(manifest.get("files"), dict) else {}
         for name, digest in self.hashes.items():
             if files.get(name) == digest:  # Unless the hash is what was edited.

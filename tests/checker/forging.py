@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from pages import rebuild_page
 from support import CASES, ROOT, cli
 
 from xlcverify.checker import command
@@ -69,7 +70,9 @@ class Bundle:
             self.manifest["options"] = options_that_fit(self.manifest["options"], results[0])
 
     def rehash(self, *names):
-        for name in names:
+        if "report.html" not in names:
+            rebuild_page(self.folder, self.manifest)
+        for name in (*names, "report.html"):
             digest = hashlib.sha256((self.folder / name).read_bytes()).hexdigest()
             self.manifest["files"][name] = digest
         write(self.folder / "manifest.json", json.dumps(self.manifest))

@@ -101,14 +101,14 @@ def test_the_key_cannot_be_put_on_another_record(tmp_path, options, capsys):
     bundle = Bundle(tmp_path, COUNTED, COUNTED_ROWS, "--rows", "2", *options, command=command)
     assert verdict_of(bundle, counted=True) == 3
     assert "unknown keys: ['counted']" in capsys.readouterr().out
-    bundle.manifest |= {"version": 3, "report_version": 2}
+    bundle.manifest |= {"version": 3}
     assert verdict_of(bundle, counted=True) == 1
 
 
 def test_an_earlier_version_has_no_counted_rows(tmp_path):
     bundle = one_row(tmp_path)
     for version in (1, 2):
-        bundle.manifest |= {"version": version, "report_version": version}
+        bundle.manifest |= {"version": version}
         assert bundle.verdict() == 1
 
 

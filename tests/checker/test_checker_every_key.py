@@ -15,11 +15,11 @@ from fractions import Fraction
 import pytest
 from documents import WORDS, text_document
 from forging import STORED, write
+from pages import rebuild_page
 from small_models import LINES, LOAN
 from support import ROOT, cli
 
 import xlcverify as xv
-from xlcverify.bundle import report
 from xlcverify.tasks.case import Case
 
 STREAMS = ("rows", "results", "certificates")
@@ -174,17 +174,13 @@ class Forgery:
             f"{name}.jsonl": "".join(json.dumps(record) + "\n" for record in records).encode()
             for name, records in self.lines.items()
         }
-        with contextlib.suppress(LookupError, TypeError, AttributeError, ValueError, OSError):
-            pieces = report.pieces(self.folder, self.manifest, self.lines["results"])
-            contents["report.html"] = b"".join(pieces)
         manifest = json.loads(json.dumps(self.manifest))
         files = manifest["files"] if isinstance(manifest.get("files"), dict) else {}
         for name, data in contents.items():
             (self.folder / name).write_bytes(data)
+        rebuild_page(self.folder, manifest)
+        for name in (*contents, "report.html"):
             if files.get(name) == self.hashes[name]:  # Unless the hash is what was edited.
-                files[name] = hashlib.sha256(data).hexdigest()
-        for name in {"report.html"} - contents.keys():
-            if files.get(name) == self.hashes[name]:
                 files[name] = hashlib.sha256((self.folder / name).read_bytes()).hexdigest()
         write(self.folder / "manifest.json", json.dumps(manifest))
         return xv.recheck(self.folder, **self.own)

@@ -445,7 +445,7 @@ def test_only_version_2_holds_reasons(mixed, tmp_path, version, codes):
     (tmp_path / "other").mkdir()
     bundles = mixed, Bundle(tmp_path / "other", *case("mixed"))
     for bundle, code in zip(bundles, codes, strict=True):
-        bundle.manifest |= {"version": version, "report_version": min(version, 2)}
+        bundle.manifest |= {"version": version}
         assert bundle.verdict() == code
 
 

@@ -114,7 +114,7 @@ def test_bundle_3_holds_model_file_3(tmp_path, sparse):
     bundle = Bundle(tmp_path, model, rows)
     bundle.model |= {"version": 3, "reading": {"sparse": sparse}}
     bundle.model["features"][2]["types"] = {"None": "date"}
-    bundle.manifest |= {"version": 3, "report_version": 2}
+    bundle.manifest |= {"version": 3}
     assert bundle.verdict() == 0
     assert run(bundle.folder, "--model", model, "--rows", rows) == 0
     assert bundle.verdict(model=bundle.model | {"sparse": sparse}) == 2

@@ -39,7 +39,6 @@ def test_the_shipped_checker_accepts_with_your_own_files(command, keys, tmp_path
     assert subprocess.run(check, capture_output=True, check=False).returncode == 0
     assert cli("recheck", bundle.folder, *own).exit_code == 0
     assert bundle.rows[0]["cells"] == ["FREE prize, free lunch now"]
-    assert "Domain of the text" in (bundle.folder / "report.html").read_text()
 
     other = write(tmp_path / "other.csv", rows.replace("FREE", "FREE absent"))
     assert run(bundle.folder, "--rows", other) == 1

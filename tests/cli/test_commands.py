@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -73,8 +74,20 @@ def test_demo(tmp_path):
     assert xv.recheck(tmp_path).certified
     assert result.exit_code == 0
     assert "3 rows: 3 certified" in result.stdout
-    assert "IF   mean " in result.stdout
-    assert "█" in result.stdout
+    for shown in (
+        "A smallest AXp, 2 of 6 features",
+        "0.667  █",
+        "0.333  █",
+        "the pipeline itself says: granted",
+        "Row 3: declined  [refuted]",
+        "Holds: the score for granted never falls as income rises",
+        "Fails: changing only age never changes the decision",
+    ):
+        assert shown in result.stdout
+    assert len(result.stdout.splitlines()) < 70
+    assert xv.demo().to_dicts() == [
+        *map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines())
+    ]
 
 
 def test_results_are_frozen_and_summarise_themselves():

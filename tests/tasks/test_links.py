@@ -1,6 +1,5 @@
 """What a user gets from a model with links, derived columns and suspicions."""
 
-import json
 from fractions import Fraction
 
 import numpy as np
@@ -189,27 +188,9 @@ def test_show_prints_the_declarations(model, tmp_path):
     assert "= debt / low" in shown
 
 
-def report_data(folder):
-    page = (folder / "report.html").read_text()
-    return json.loads(page.split('id="data">')[1].split("</script>")[0])
-
-
-def test_the_report_states_the_declarations_and_gives_changes_by_column(model, tmp_path):
+def test_a_bundle_with_proofs_is_held_to_the_users_own_row(model, tmp_path):
     xv.certify(model, [ROW], output=tmp_path / "audit", export_proofs=True)
-    data = report_data(tmp_path / "audit")
-    assert (
-        "(low, high) are one feature, with 4 combinations: (600, 640) | "
-        in data["summary"]["dependence"][0]
-    )
-    assert "burden is no feature: it is always debt / low" in data["summary"]["dependence"][2]
-    assert data["rows"][0]["cxps"][0] == [2, [["low", "750"], ["high", "790"]]]
     assert xv.recheck(tmp_path / "audit", model=model, rows=[ROW]).certified
-
-    xv.certify(model, [ROW], output=tmp_path / "gated", max_size=9)
-    assert (
-        "links and exclusions are set aside"
-        in report_data(tmp_path / "gated")["summary"]["dependence"][0]
-    )
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xlcverify.bundle.folder import MODEL
 from xlcverify.bundle.lines import Lines
-from xlcverify.checker.bundle import check_hashes, check_manifest, read_entries
+from xlcverify.checker.bundle import check_hashes, check_manifest, put_on_page, read_entries
 from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
 from xlcverify.checker.effort import BeyondLimit
 from xlcverify.checker.findings import (
@@ -27,6 +27,8 @@ from xlcverify.checker.findings import (
     typed,
 )
 from xlcverify.checker.log import Log
+from xlcverify.checker.page import Page
+from xlcverify.checker.page_data import record_for_page
 from xlcverify.checker.property_bundle import read_properties
 from xlcverify.checker.row_checker import TABLE_FILES, RowChecker
 from xlcverify.claims.verdicts import Obligation
@@ -86,6 +88,9 @@ def opinion_from(findings: Sequence[Finding], verdict: object, noun: str) -> Opi
 
 
 class _RaisingLog(Log):
+    def __init__(self) -> None:
+        super().__init__(lambda _: None)
+
     def add(self, error: Exception) -> None:
         raise error
 
@@ -125,7 +130,7 @@ class BundleChecker:
         paths = (folder / name for name in TABLE_FILES)
         tables = {path.name: path.read_bytes() for path in paths if path.exists()}
         seconds = max(timeout, LEAST_SECONDS)
-        log = _RaisingLog(print)
+        log = _RaisingLog()
         log.place = "its model, tables or options"
         with _rejecting(log, folder) as doubts:
             rows = RowChecker.from_stored(model, tables, _as_stored(options), version)
@@ -154,29 +159,34 @@ class BundleChecker:
         except OutOfBudgetError as error:
             return [Finding(UNCONFIRMED, str(error))]
 
-    def check_whole(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        """What no single row shows: that the files are whole, in step, and as the manifest says.
+    def check_whole(self, folder: Path, manifest: Mapping[str, Any], fingerprint: str) -> None:
+        """What no single row shows: that the files are whole, in step, and as the manifest and the page say.
 
         All that can stay unconfirmed here is absent proofs, and their rows say so themselves.
         """
         stated = _as_stored(manifest)
-        log = _RaisingLog(print)
+        log = _RaisingLog()
         with _rejecting(log, folder):
             check_hashes(folder.resolve(), stated["files"], log)
-            count = sum(1 for _ in read_entries(folder, log))
+            page = Page(folder, stated, (folder / MODEL).read_bytes(), fingerprint)
+            forbid = stated["options"]["forbid"]
+            count = sum(1 for _ in put_on_page(read_entries(folder, log), page, forbid, log))
+            page.check(log)
             log.place = "manifest.json"
             if self.rows is not None and self.rows.options is not None:
                 check_manifest(stated, self.rows.options, count)
 
 
-def check_property_files(folder: Path, manifest: Mapping[str, Any]) -> None:
+def check_property_files(folder: Path, manifest: Mapping[str, Any], fingerprint: str) -> None:
     """As ``check_whole``, for a bundle of properties."""
     stated = _as_stored(manifest)
-    log = _RaisingLog(print)
+    log = _RaisingLog()
     with _rejecting(log, folder):
         check_hashes(folder.resolve(), stated["files"], log)
-        for _ in read_properties(folder, stated, log):
-            pass
+        page = Page(folder, stated, (folder / MODEL).read_bytes(), fingerprint)
+        for record, _ in read_properties(folder, stated, log):
+            page.data.add(record_for_page(record))
+        page.check(log)
 
 
 def _as_stored(value: Mapping[str, Any]) -> Any:

@@ -22,10 +22,11 @@ MANIFEST = "manifest.json"
 MARKER = "unfinished.json"
 MODEL = "model.json"
 PROOFS = "proofs"
+REPORT = "report.html"
 LINE_FILES = ("rows.jsonl", "certificates.jsonl", "results.jsonl")
 
 _CONTENT = frozenset(
-    {*LINE_FILES, MODEL, "distribution.json", "reference.json", "report.html", "check.py"}
+    {*LINE_FILES, MODEL, "distribution.json", "reference.json", REPORT, "check.py"}
 )
 _PROOF = re.compile(rf"{PROOFS}/row-[0-9]+\.(smt2|cnf|drup)")
 _OTHER_MODEL = re.compile(r"other-[0-9a-f]{64}\.json")

@@ -41,6 +41,8 @@ CONTENTS = {
         "policies",
         "row_checker",
         "log",
+        "page_data",
+        "page",
         "bundle",
         "own_rows",
         "plain_csv",

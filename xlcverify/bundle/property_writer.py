@@ -14,12 +14,12 @@ from xlcverify.bundle.checking import Opinion, check_property_files
 from xlcverify.bundle.folder import FORMAT, MODEL, BundleFolder, other_model_name, write_text
 from xlcverify.bundle.joined_checker import checker_source
 from xlcverify.bundle.property_lines import PropertyChecker, overruled_proof, property_lines
-from xlcverify.bundle.property_report import property_page
+from xlcverify.bundle.report import names_of, write_report
 from xlcverify.bundle.writer import software_versions
+from xlcverify.checker.page import REPORT_VERSION
 from xlcverify.checker.property_bundle import (
     FIRST_VERSION_WITH_PROPERTIES,
     PROPERTY_FILES,
-    PROPERTY_REPORT_VERSION,
 )
 from xlcverify.formats.files import file_errors
 from xlcverify.formats.models.writer import model_text
@@ -56,6 +56,7 @@ class PropertyBundle:
         self._folder = BundleFolder(settings.output)
         self._settings = settings
         self._model_text = model_text(model)
+        self._names = names_of(model)
         self._other_texts = {_digest(text): text for text in map(model_text, others)}
         self._sentences: list[str] = []
 
@@ -121,11 +122,12 @@ class PropertyBundle:
             "version": FIRST_VERSION_WITH_PROPERTIES,
             "properties": self._sentences,
             "versions": software_versions(),
-            "report_version": PROPERTY_REPORT_VERSION,
+            "names": self._names,
+            "report_version": REPORT_VERSION,
         }
         write_text(path / "check.py", checker_source())
-        write_text(path / "report.html", property_page(path))
+        fingerprint = write_report(path, manifest)
         manifest["files"] = self._folder.hashes()
         if self._settings.recheck:
-            check_property_files(path, manifest)
+            check_property_files(path, manifest, fingerprint)
         self._folder.finish(manifest)

@@ -1,7 +1,5 @@
-"""Rechecking a bundle with the installed checker, and its report against its results."""
+"""Rechecking a bundle with the installed checker."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, partial
@@ -9,11 +7,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from xlcverify.bundle import report
-from xlcverify.bundle.folder import records, sha256
+from xlcverify.bundle.folder import sha256
 from xlcverify.bundle.joined_checker import checker_sha256
+from xlcverify.bundle.old_reports import old_report_finding
 from xlcverify.bundle.own_table import own_rows
-from xlcverify.bundle.property_report import property_page
 from xlcverify.checker.bundle import Yours, check_bundle
 from xlcverify.checker.own_rows import OwnRow
 from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED
@@ -41,43 +38,6 @@ class Recheck:
 
     def __repr__(self) -> str:
         return self.text
-
-
-def _hides_a_weight(folder: Path) -> bool:
-    """A bundle's weights are text. The page would take the JSON number 0 for no weight at all."""
-    features = json.loads((folder / "model.json").read_bytes())["features"]
-    weights = (feature.get(key) for feature in features for key in ("missing", "other"))
-    return any(type(weight) in (int, float) for weight in weights)
-
-
-def _page_pieces(folder: Path, manifest: Mapping[str, Any]) -> Iterator[bytes]:
-    if "properties" in manifest:
-        yield property_page(folder).encode()
-    else:
-        yield from report.pieces(folder, manifest, records(folder))
-
-
-def report_finding(folder: Path) -> tuple[int, str]:
-    try:
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        if manifest["report_version"] not in report.VERSIONS:
-            return (
-                EXIT_INCONCLUSIVE,
-                "report.html has a layout that this release cannot rebuild; upgrade xlcverify.",
-            )
-        if _hides_a_weight(folder):
-            return EXIT_BAD_INPUT, "report.html may not show the model, which has been rewritten."
-        expected = hashlib.sha256()
-        for piece in _page_pieces(folder, manifest):
-            expected.update(piece)
-        if expected.hexdigest() != sha256(folder / "report.html"):
-            return EXIT_REFUTED, "refuted: report.html is not what the results give."
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return (
-            EXIT_BAD_INPUT,
-            "report.html could not be rebuilt, because the bundle is damaged or unfinished.",
-        )
-    return 0, "report.html is what the results give."
 
 
 def _overrides(reading: Mapping[str, str | None], rows: object) -> dict[str, str]:
@@ -146,10 +106,11 @@ def recheck(
         read_others=[partial(_file_of, other) for other in others if other is not None],
     )
     lines: list[str] = []
-    checked = check_bundle(folder, yours, lines.append, int(effort))
-    code, finding = report_finding(folder)
-    lines.append(finding)
+    code = check_bundle(folder, yours, lines.append, int(effort))
+    if (of_old_report := old_report_finding(folder)) is not None:
+        code = max(code, of_old_report[0], key=_SEVERITY.index)
+        lines.append(of_old_report[1])
     theirs = folder / "check.py"
     if theirs.is_file() and sha256(theirs) != checker_sha256():
         lines.append("The bundle's check.py differs from this release's. It was not run.")
-    return Recheck(max(checked, code, key=_SEVERITY.index), "\n".join(lines))
+    return Recheck(code, "\n".join(lines))

@@ -1,200 +1,94 @@
-"""The report: a fixed page, with the bundle's data in it as JSON that the page shows as text.
+"""Writing report.html: a layout that is the same for every bundle, with the bundle's data in it.
 
-``recheck`` builds it again and compares bytes. So a released report version must keep giving the
-same bytes, and a change to a page, or to the data of a record that it shows, needs a new version
-beside the old. Bundle 1 has report 1, and bundles 2 and 3 have report 2. For a model with text,
-the script in ``report-text.html`` follows the page's own, and for one whose columns depend on each
-other, that in ``report-dependence.html``. A bundle with a counted row has ``report-counted.html`` too,
-and one with the policy no-flip, or a policy on an unused column, has ``report-policies.html``.
+The layout is joined from the files in ``page/``, and does all the wording and arithmetic. The data is
+defined by the checker, which also lists the hash of each layout. So a change to the page needs only
+its new hash in ``checker/page.py``, and no earlier page has to be kept.
 """
 
 import hashlib
-import heapq
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from xlcverify.claims.policies import Gate
-from xlcverify.claims.text_domains import TEXT_DOMAINS
-from xlcverify.model.links import cells_of
-from xlcverify.support.text import plural
+from xlcverify.bundle.folder import MODEL, REPORT, records
+from xlcverify.checker.effort import effort_of
+from xlcverify.checker.model_file import read_model_file
+from xlcverify.checker.page_data import PageData, head_for_page, record_for_page, row_for_page
+from xlcverify.formats.files import STDIN, StrPath, replacing
+from xlcverify.model.classifier import Model
 
-VERSIONS = (1, 2)
-_SETS, _MEMBERS, _BARS, _FEATURES = 3, 30, 12, 2000
-_DEPENDENCE = ("links", "derived", "suspected", "joint", "exclude")
-
-
-def _script(value: object) -> bytes:
-    """No text can end the script element, because no < is left in it."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c").encode()
-
-
-def _reasons(record: Mapping[str, Any]) -> dict[str, Any]:
-    action, added = record["action"], record["addition"]
-    moves = [[name, action["before"][name], cell] for name, cell in action["changes"].items()]
-    words = [word for listed in action.get("deleted", {}).values() for word in listed]
-    return {
-        "rank": record["rank"],
-        "reasons": [
-            [r["feature"], r["code"], r["text"], r["condition"]] for r in record["reasons"]
-        ],
-        "addition": [len(added), [record["conditions"][name] for name in added[:_MEMBERS]]],
-        "outcome": action["outcome"],
-        "moves": [len(moves), moves[:_MEMBERS]],
-        **({"deleted": [len(words), words[:_MEMBERS]]} if words else {}),
-        **({"derived": [*action["derived"].items()]} if "derived" in action else {}),
-    }
-
-
-def _settings(name: str, cells: Mapping[str, str | None]) -> list[list[str | None]]:
-    """A link has one for each of its columns. A feature with no cell has just its name."""
-    return [[column, cell] for column, cell in cells_of(name, cells).items()] or [[name]]
+_SCRIPTS = (
+    "data",
+    "elements",
+    "numbers",
+    "rulings",
+    "formulas",
+    "domains",
+    "plots",
+    "model",
+    "assumptions",
+    "summary",
+    "overview",
+    "sentences",
+    "explanations",
+    "reasons",
+    "notes",
+    "filters",
+    "list",
+    "properties",
+    "main",
+)
+_AMPLE_EFFORT = 1000  # The model has been loaded, so the checker's reading of it will end.
 
 
-def _flip(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
-    """The change that breaches no-flip, which is the last policy, if that is the ruling."""
-    if not gate.no_flip or gate.rulings(record)[-1]["status"] != "breached":
-        return {}
-    found = record["no_flip"]
-    cells = {key: [*found.get(key, {}).items()] for key in ("changes", "derived")}
-    return {"flip": {**cells, "prediction": found["prediction"]}}
+def _source(name: str) -> str:
+    return resources.files("xlcverify.bundle").joinpath("page", name).read_text("utf-8")
 
 
-def _row(record: Mapping[str, Any], gate: Gate) -> dict[str, Any]:
-    keys = (
-        "row",
-        "id",
-        "error",
-        "prediction",
-        "versus",
-        "verdict",
-        "complete",
-        "exact",
-        "count",
-        "counted",
-        "count_estimate",
-        "margin",
-    )
-    row = {
-        key: record[key]
-        for key in (*keys, "warnings", "precision", "delta", "minimal")
-        if key in record
-    }
-    if "error" in record:
-        return row | {"verdict": "error"}
-    unsettled = [o for o in record["obligations"] if o["status"] != "confirmed"]
-    if "reasons" in record:
-        return row | _reasons(record) | {"open": unsettled}
-    conditions, changes = record["conditions"], record["changes"]
-
-    def rule(names: list[str]) -> list[Any]:
-        return [len(names), [conditions[name] for name in names[:_MEMBERS]]]
-
-    def change(place: int, names: list[str]) -> list[Any]:
-        own = record.get("witnesses", [])[place : place + 1]
-        cells = own[0]["changes"] if own else changes
-        settings = [setting for name in names for setting in _settings(name, cells)]
-        return [len(settings), settings[:_MEMBERS], *(witness["prediction"] for witness in own)]
-
-    shares = heapq.nlargest(_BARS, (record["ffa"] or {}).items(), key=lambda item: item[1])
-    return row | {
-        "axps": [rule(axp) for axp in record["axps"][:_SETS]],
-        "cxps": [change(place, cxp) for place, cxp in enumerate(record["cxps"][:_SETS])],
-        "cxp_count": len(record["cxps"]),
-        "paxp": rule(record["explanation"]) if "explanation" in record else None,
-        "ffa": [[name, round(value, 4)] for name, value in shares if value],
-        "policies": [
-            [r["policy"], r["status"]] for r in gate.rulings(record) if r["status"] != "kept"
-        ],
-        "open": unsettled,
-        **_flip(record, gate),
-    }
+@cache
+def _layout() -> tuple[bytes, bytes]:
+    """What stands before the data, and after it."""
+    script = "\n".join(_source(f"{name}.js") for name in _SCRIPTS)
+    page = _source("page.html").replace("/*STYLE*/", _source("page.css"))
+    before, after = page.replace("/*SCRIPT*/", script).encode().split(b"/*DATA*/")
+    return before, after
 
 
-def _page(name: str) -> bytes:
-    return Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
+def layout_sha256() -> str:
+    return hashlib.sha256(b"".join(_layout())).hexdigest()
 
 
-def _shown_feature(feature: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The page lists a feature's categories, so a column of documents is described as its only one."""
-    if feature["kind"] != "text":
-        return feature
-    described = f"documents, in which {plural(len(feature['weights']), 'term')} are known"
-    return {"name": feature["name"], "kind": "category", "categories": [described]}
+def names_of(model: Model, table: StrPath | None = None) -> dict[str, str]:
+    """The names of the files that were read, without their folders, for the title."""
+    paths = {"model": next(iter(model.source_files), None), "rows": table}
+    return {role: Path(path).name for role, path in paths.items() if path and path != STDIN}
 
 
-def _assumptions(folder: Path, gate: Gate) -> list[str]:
-    from xlcverify.bundle.assumptions import assumptions
-    from xlcverify.formats.models.loading import load_model
+def _records_for_page(folder: Path, manifest: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    if "properties" in manifest:
+        yield from map(record_for_page, records(folder))
+        return
+    with (folder / "rows.jsonl").open("rb") as rows:
+        for line, result in zip(rows, records(folder), strict=True):
+            yield row_for_page(json.loads(line), result, manifest["options"]["forbid"])
 
-    return assumptions(load_model(folder / "model.json"), has_policies=bool(gate.names()))
 
-
-def pieces(
-    folder: Path, manifest: Mapping[str, Any], records: Iterable[Mapping[str, Any]]
-) -> Iterator[bytes]:
-    page = _page(f"report-{manifest['report_version']:d}.html")
-    text_domain = None
-    has_counted_row = False
-    before, after = page.split(b"/*DATA*/")
-    yield before + b'{"rows":['
-    gate = Gate.from_options(manifest["options"])
-    means: dict[str, list[Any]] = {}
-    limits: dict[
-        tuple[str, str], None
-    ] = {}  # From the records, which are checked, and not the options.
-    for place, record in enumerate(records):
-        for key in ("immutable", "rise_only", "fall_only") if "action" in record else ():
-            limits |= dict.fromkeys((key, name) for name in record["action"][key])
-        has_counted_row = has_counted_row or "counted" in record
-        text_domain = record.get("text_domain", text_domain)
-        yield (b",\n" if place else b"\n") + _script(_row(record, gate))
-        if record.get("ffa"):
-            entry = means.setdefault(
-                record["prediction"], [0, 0, dict.fromkeys(record["ffa"], 0.0)]
-            )
-            entry[0], entry[1] = entry[0] + 1, entry[1] + (not record["exact"])
-            for name, value in record["ffa"].items():
-                entry[2][name] = entry[2].get(name, 0.0) + value
-    stored = (folder / "model.json").read_bytes()
-    model = json.loads(stored)
-    if "trees" in model:
-        model["trees"] = len(model["trees"])
-    dependence = [model.pop(key) for key in _DEPENDENCE if key in model]
-    summary = {
-        "model": model
-        | {
-            "features": [_shown_feature(f) for f in model["features"][:_FEATURES]],
-            "width": len(model["features"]),
-        },
-        "model_sha256": hashlib.sha256(stored).hexdigest(),
-        "policies": gate.names(),
-        "options": manifest["options"],
-        "versions": manifest["versions"],
-        "means": [
-            [
-                label,
-                rows,
-                inexact,
-                [
-                    [n, round(v / rows, 4)]
-                    for n, v in heapq.nlargest(20, sums.items(), key=lambda i: i[1])
-                    if v
-                ],
-            ]
-            for label, (rows, inexact, sums) in sorted(means.items())
-        ],
-    }
-    summary |= {"limits": list(limits)} if limits else {}
-    if any(dependence):
-        summary["dependence"] = _assumptions(folder, gate)
-        after = after.replace(b"</body>", _page("report-dependence.html") + b"</body>")
-    if text_domain is not None:
-        summary["text"] = {"domain": TEXT_DOMAINS[text_domain]}
-        after = after.replace(b"</body>", _page("report-text.html") + b"</body>")
-    if has_counted_row:
-        after = after.replace(b"</body>", _page("report-counted.html") + b"</body>")
-    if gate.no_flip or gate.unused:
-        after = after.replace(b"</body>", _page("report-policies.html") + b"</body>")
-    yield b'],\n"summary":' + _script(summary) + b"}" + after
+def write_report(folder: Path, manifest: Mapping[str, Any]) -> str:
+    """Of a folder that holds the model and the lines. Returns the model's fingerprint."""
+    manifest = json.loads(json.dumps(manifest))  # As the checker will read it.
+    model_json = (folder / MODEL).read_bytes()
+    with effort_of(_AMPLE_EFFORT):
+        fingerprint = read_model_file(model_json).fingerprint
+    before, after = _layout()
+    with replacing(folder / REPORT) as stream:
+        stream.write(before)
+        data = PageData(stream.write)
+        data.add(head_for_page(manifest, model_json, fingerprint))
+        for record in _records_for_page(folder, manifest):
+            data.add(record)
+        data.end()
+        stream.write(after)
+    return fingerprint

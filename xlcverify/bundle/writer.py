@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify._version import __version__
-from xlcverify.bundle import report
 from xlcverify.bundle.checking import BundleChecker
 from xlcverify.bundle.folder import (
     FORMAT,
@@ -25,7 +24,6 @@ from xlcverify.bundle.folder import (
     MODEL,
     PROOFS,
     BundleFolder,
-    records,
     sha256,
     write_text,
 )
@@ -33,9 +31,11 @@ from xlcverify.bundle.identity import require_same_run, run_identity
 from xlcverify.bundle.joined_checker import checker_source
 from xlcverify.bundle.kept_results import result_from
 from xlcverify.bundle.lines import Lines, Storable, proofs_of, stored_lines
+from xlcverify.bundle.report import names_of, write_report
 from xlcverify.bundle.resume import keep_finished_rows
 from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
 from xlcverify.checker.options import FIRST_VERSION_WITH_LATER_POLICIES, has_later_policies
+from xlcverify.checker.page import REPORT_VERSION
 from xlcverify.claims.policies import Gate
 from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
 from xlcverify.formats.models.writer import file_version, model_text
@@ -91,6 +91,7 @@ class Bundle:
         self._task: Certify | FindReasons = job.task
         self._model = stored or job.model
         self._model_text = model_text(self._model)
+        self._names = names_of(self._model, table)
         self._options = job.task.options() | gate.options() | _stated_settings(job.settings)
         model_sha256 = hashlib.sha256(self._model_text.encode()).hexdigest()
         self._run = run_identity(job, model_sha256, _table_sha256(table))
@@ -99,7 +100,7 @@ class Bundle:
 
     @property
     def _version(self) -> int:
-        """The oldest that can hold it, so that a checker which knows no later one still reads it."""
+        """The oldest that can hold its model and records."""
         model = self._model
         is_plain = model.is_additive and len(model.scores) == 1 and "versus" not in self._options
         version = 1 if is_plain and isinstance(self._task, Certify) else 2
@@ -225,14 +226,14 @@ class Bundle:
             "version": self._version,
             "rows": self.kept + self._added,
             "versions": software_versions(),
+            "names": self._names,
             "options": self._options,
-            "report_version": min(self._version, max(report.VERSIONS)),
+            "report_version": REPORT_VERSION,
         }
         with file_errors(self.folder, "write"):
             write_text(self.folder / "check.py", checker_source())
-            with replacing(self.folder / "report.html") as stream:
-                stream.writelines(report.pieces(self.folder, manifest, records(self.folder)))
+            fingerprint = write_report(self.folder, manifest)
             manifest["files"] = self._folder.hashes()
             if checker is not None:
-                checker.check_whole(self.folder, manifest)
+                checker.check_whole(self.folder, manifest, fingerprint)
             self._folder.finish(manifest)

@@ -9,7 +9,7 @@ What acceptance means
     in rows.jsonl, and answers what the manifest's options say was asked. Each claim is derived
     again here in exact arithmetic, with no solver and no tolerance. With --model, the model is
     yours. With --rows, the rows and their ids are your file's, and the bundle's stated selection
-    accounts for every row that it leaves out.
+    accounts for every row that it leaves out. Also, report.html shows just these claims ("page").
 
     Exit 1 means that a claim is false, 2 that the bundle is malformed or holds a row that is an
     error, and 3 that nothing was found false but something could not be confirmed. Where that is
@@ -51,8 +51,8 @@ What stays trusted
     This file and Python. Also that the bundle's model and rows are yours, unless you give --model
     and --rows, and in any case that the model file describes the classifier that you run. The
     program that wrote the bundle is not trusted, and neither are its solvers, its certificates or
-    the hashes. This file does not read report.html or proofs/; `xlcverify recheck` also confirms
-    that the report is what the results give. Text that is only for people, such as the words of
-    a warning, of a reason or on a property's domain, or the names of a method and its oracles, is not
+    the hashes. So is that the report's code, of which only the hash is checked, shows its data truly.
+    This file does not read proofs/. Text that is only for people, such as the words of a warning, of
+    a reason or on a property's domain, or the names of files, of a method and of its oracles, is not
     checked. Nor are the figures that say by how much a property fails.
 """

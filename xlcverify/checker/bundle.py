@@ -33,6 +33,8 @@ from xlcverify.checker.model import Model
 from xlcverify.checker.model_file import LATEST_VERSION, ModelFile, read_model_file
 from xlcverify.checker.options import Options, has_later_policies, has_policies, read_options
 from xlcverify.checker.own_rows import Comparison, OwnRow
+from xlcverify.checker.page import Page
+from xlcverify.checker.page_data import row_for_page
 from xlcverify.checker.policies import Policies
 from xlcverify.checker.property_bundle import (
     FIRST_VERSION_WITH_PROPERTIES,
@@ -43,8 +45,16 @@ from xlcverify.checker.records import Entry
 from xlcverify.checker.row_checker import TABLE_FILES, RowChecker, check_lines_agree
 
 LINE_FILES = ("rows.jsonl", "results.jsonl", "certificates.jsonl")
-MANIFEST_KEYS = {"format", "version", "rows", "files", "versions", "options", "report_version"}
-REPORT_VERSIONS = {1: 1, 2: 2, 3: 2}  # By the bundle's version. An older page leaves claims out.
+MANIFEST_KEYS = {
+    "format",
+    "version",
+    "rows",
+    "files",
+    "versions",
+    "names",
+    "options",
+    "report_version",
+}
 
 
 class Yours(NamedTuple):
@@ -104,7 +114,9 @@ def check_bundle_of_rows(folder: Path, manifest: Record, yours: Yours, log: Log)
     comparison = compare_with_yours(stored, options, yours, version, log)
 
     checker = RowChecker(stored.model, tables, options, version)
-    count = check_rows(read_entries(folder, log), checker, Policies(options), comparison, log)
+    page = Page(folder, manifest, model_json, stored.fingerprint)
+    entries = put_on_page(read_entries(folder, log), page, options.forbid, log)
+    count = check_rows(entries, checker, Policies(options), comparison, log)
     if version == 3 and stored.version < 3 and not has_later_policies(options.stated):
         has_counts = any("counted" in entry.result for entry in read_entries(folder, log))
         log.place = "model.json"
@@ -113,7 +125,18 @@ def check_bundle_of_rows(folder: Path, manifest: Record, yours: Yours, log: Log)
         log.place = "--rows"
         comparison.conclude(count, log)
     log.place = "manifest.json"
-    check_manifest(manifest, options, count)
+    with log.catching():
+        check_manifest(manifest, options, count)
+    page.check(log)
+
+
+def put_on_page(
+    entries: Iterator[Entry], page: Page, forbid: Sequence[str], log: Log
+) -> Iterator[Entry]:
+    for entry in entries:
+        with log.catching():
+            page.data.add(row_for_page(entry.row, entry.result, forbid))
+        yield entry
 
 
 def read_manifest(folder: Path) -> Record:
@@ -139,11 +162,6 @@ def check_manifest(manifest: Record, options: Options, count: int) -> None:
     need(count == total, f"rows: it says {total}, and the files have {count}", MALFORMED)
     has_proofs = any(name.startswith("proofs/") for name in manifest["files"])
     need(options.exports_proofs or not has_proofs, "options: no proofs were asked for")
-    report_version = typed(manifest["report_version"], int)
-    is_known = report_version <= max(REPORT_VERSIONS.values())
-    need(is_known, "report_version: it is from a later release", UNCONFIRMED)
-    is_its_own = report_version == REPORT_VERSIONS[manifest["version"]]
-    need(is_its_own, "report_version: it is not that of this version of bundle")
 
     # Exporting can run out of time, which leaves a row uncertified.
     need(has_proofs or not options.exports_proofs, "proofs/ is not listed", UNCONFIRMED)

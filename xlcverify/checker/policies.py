@@ -17,9 +17,10 @@ from xlcverify.checker.selection import RowNumbers
 
 
 def ruling_on(breached: RowNumbers, undecided: RowNumbers) -> str:
-    if breached.count:
-        return f"breached on {breached}"
-    return f"undecided on {undecided}" if undecided.count else "kept"
+    found = {"breached": breached, "undecided": undecided}
+    return (
+        ", and ".join(f"{word} on {rows}" for word, rows in found.items() if rows.count) or "kept"
+    )
 
 
 class Policies:

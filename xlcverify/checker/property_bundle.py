@@ -27,14 +27,23 @@ from xlcverify.checker.findings import (
 )
 from xlcverify.checker.log import Log
 from xlcverify.checker.model_file import ModelFile, read_model_file
+from xlcverify.checker.page import Page
+from xlcverify.checker.page_data import record_for_page
 from xlcverify.checker.property_records import rule_on_property
 from xlcverify.checker.whole_models import WholeModel
 
 PROPERTY_FILES = ("results.jsonl", "certificates.jsonl")
 OTHER_MODEL_FILE = re.compile(r"other-([0-9a-f]{64})\.json")
-PROPERTY_MANIFEST_KEYS = {"format", "version", "properties", "files", "versions", "report_version"}
+PROPERTY_MANIFEST_KEYS = {
+    "format",
+    "version",
+    "properties",
+    "files",
+    "versions",
+    "names",
+    "report_version",
+}
 FIRST_VERSION_WITH_PROPERTIES = 3
-PROPERTY_REPORT_VERSION = 2
 
 
 def is_the_same_model(own: ModelFile, stored: ModelFile) -> bool:
@@ -112,7 +121,9 @@ def check_properties(
     log: Log,
 ) -> None:
     log.place = "model.json"
-    model = WholeModel(read_model_file((folder / "model.json").read_bytes()))
+    model_json = (folder / "model.json").read_bytes()
+    model = WholeModel(read_model_file(model_json))
+    page = Page(folder, manifest, model_json, model.stored.fingerprint)
     log.note(f"model fingerprint: {model.stored.fingerprint}")
     if read_model is not None:
         log.place = "--model"
@@ -122,14 +133,13 @@ def check_properties(
 
     compared = set()
     for record, evidence in read_properties(folder, manifest, log):
+        page.data.add(record_for_page(record))
         check_property(record, evidence, model, others, log)
         compared.add(typed(record["asked"], dict).get("other"))
     log.note(f"properties checked: {len(manifest['properties'])}")
 
     log.place = "manifest.json"
     need(others.keys() <= compared, "no property is about one of the other models", MALFORMED)
-    report_version = typed(manifest["report_version"], int)
-    is_known = report_version <= PROPERTY_REPORT_VERSION
-    need(is_known, "report_version: it is from a later release", UNCONFIRMED)
-    need(report_version == PROPERTY_REPORT_VERSION, "report_version: it is from before properties")
+    page.check(log)
+    log.place = "manifest.json"
     only_keys(manifest, PROPERTY_MANIFEST_KEYS, UNCONFIRMED)

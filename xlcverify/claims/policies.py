@@ -106,8 +106,7 @@ class Gate:
 
     def _never_flips(self, record: Record) -> tuple[str, str]:
         names = ", ".join(map(literal, self.no_flip))
-        is_disowned = any(o["claim"] == "record" for o in record["obligations"])
-        if is_disowned or "no_flip" not in record or not _confirmed(record, "no-flip"):
+        if "no_flip" not in record or not _confirmed(record, "no-flip"):
             return "undecided", f"it was not confirmed what changing only {names} can do"
         if record["no_flip"]["flips"]:
             return "breached", _change(record)
@@ -135,6 +134,9 @@ def _change(record: Record) -> str:
 
 
 def _confirmed(record: Record, *claims: str) -> bool:
+    """Nothing is, if the record is not what the oracles upheld."""
+    if any(o["claim"] == "record" for o in record["obligations"]):
+        return False
     return set(claims) <= {o["claim"] for o in record["obligations"] if o["status"] == "confirmed"}
 
 

@@ -114,6 +114,10 @@ class Judged(Printable):
     def _with_objection(self, objection: Obligation) -> Self:
         return replace(self, obligations=(*self.obligations, objection))
 
+    def _what_is_confirmed(self) -> str:
+        """For a result in which a reader could mistake what ``certified`` is said of."""
+        return ""
+
     def _findings(self) -> Iterator[str]:
         confirmed = [o for o in self.obligations if o.status == "confirmed"]
         if self.verdict == "certified":
@@ -123,7 +127,8 @@ class Judged(Printable):
                 if any(o.oracle == key for o in confirmed)
             ]
             *others, last = oracles or ["the model"]
-            yield f"Confirmed by {', '.join(others)}{' and ' if others else ''}{last}."
+            whom = f"{', '.join(others)}{' and ' if others else ''}{last}"
+            yield f"Confirmed by {whom}{self._what_is_confirmed()}."
             return
         for obligation in self.obligations:
             if obligation.status != "confirmed":

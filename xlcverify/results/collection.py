@@ -53,7 +53,10 @@ class Tally:
         return [f"{status} on {plural(self.policies[status], 'row')}" for status in statuses]
 
     def policy_totals(self) -> str:
-        return f"Policies: {', '.join(self.policy_failures()) or 'kept on every row that was read'}"
+        outcomes = self.policy_failures()
+        if unread := self.verdicts["error"]:
+            outcomes.append(f"undecided on {plural(unread, 'row')} that could not be read")
+        return f"Policies: {', '.join(outcomes) or 'kept on every row'}"
 
 
 class Results(Printable, Sequence[J | RowError], Generic[J]):

@@ -86,15 +86,33 @@ class Reasons(Result):
             return
         yield f"{plural(len(self.reasons), 'reason')}, ranked by {self._ranked_by()}:"
         yield from (f"  {place}. {reason}" for place, reason in enumerate(self.reasons, 1))
-        if self.sufficient:
-            yield f"Sufficient: with these it is {self._outcome} whatever the rest is."
-        else:
-            added = shortened([self.conditions[name] for name in self.addition], " and ", 12)
-            yield f"Not sufficient. That takes {len(self.addition):,} more: {added}"
+        yield from self._how_much_they_explain()
+        yield from self.action._lines()
+
+    def _how_much_they_explain(self) -> Iterator[str]:
+        is_one = len(self.reasons) == 1
+        these = "this reason" if is_one else "these reasons"
         if self.precision and self.precision_exact != 1:
             share, law = percentage(self.precision, self.precision_exact), self.distribution or ""
-            yield f"Precision: {share} (other features independent, {escaped(law)})"
-        yield from self.action._lines()
+            yield (
+                f"With {these} alone, {share} of cases get {self._outcome} "
+                f"(other features independent, {escaped(law)})."
+            )
+        if self.sufficient:
+            verb = "guarantees" if is_one else "guarantee"
+            yield f"{these.capitalize()} {verb} {self._outcome}, whatever the rest is."
+            return
+        conditions = plural(len(self.reasons) + len(self.addition), "condition")
+        added = shortened([self.conditions[name] for name in self.addition], " and ", 12)
+        yield (
+            f"{these.capitalize()} {'is' if is_one else 'are'} {len(self.reasons):,} of {conditions} "
+            f"that together guarantee {self._outcome}."
+        )
+        yield f"The guarantee also needs: {added}"
+
+    def _what_is_confirmed(self) -> str:
+        share = ", the share of cases" if self.precision and self.precision_exact != 1 else ""
+        return f": the decision, the ranking{share}, the guarantee and the advice"
 
 
 class NoRows(Results[Reasons]):

@@ -111,7 +111,7 @@ def test_a_run_that_dies_does_not_look_finished(folder, monkeypatch):
     prove("--increasing", "pay")
     model = xv.load_model(MODEL)
     with monkeypatch.context() as patch:
-        patch.setattr(property_writer, "property_page", lambda _: 1 / 0)
+        patch.setattr(property_writer, "write_report", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             xv.prove(model, same_as=model, output=folder, overwrite=True)
     assert xv.recheck(folder).exit_code == 2

@@ -15,6 +15,7 @@ from xlcverify.cli import progress as shown
 from xlcverify.cli.output import Printer
 from xlcverify.formats.tables.lengths import estimated_rows
 from xlcverify.formats.tables.selection import Selection
+from xlcverify.running import grouping
 
 
 @pytest.fixture
@@ -84,6 +85,9 @@ def test_a_terminal_gets_a_bar(clock, capsys, monkeypatch):
 def test_a_command_counts_the_rows_that_it_leaves_out(tmp_path, clock, lines, monkeypatch):
     model, row = switches([1, 2], -1)
     files = on_disk(tmp_path, model, [["off", "off"], row, *[["off", "off"]] * 8])
+    monkeypatch.setattr(
+        grouping, "_MOST_ROWS", 1
+    )  # Or all the rows are read before the first result.
     command = ["reasons", *files, "--class", "yes", "--rows", "1-8", "--json"]
     short, show = cli(*command), Printer._show_result
 

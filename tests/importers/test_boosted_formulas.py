@@ -46,6 +46,7 @@ def boosted(step, rows, labels, numbers=NUMBERS):
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("name", STEPS)
+@pytest.mark.long
 def test_thresholds_are_at_the_floats_where_the_pipeline_has_them(name, dtype):
     rows = X.astype(dict.fromkeys(NUMBERS, dtype))
     pipeline = boosted(STEPS[name](), rows, Y)

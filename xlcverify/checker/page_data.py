@@ -109,7 +109,8 @@ def lists_for_page(result: Record, forbid: Sequence[str]) -> Record:
     shown["axps"] = axps[:MOST_SETS_ON_PAGE]
     places = sorted(range(len(result["cxps"])), key=lambda place: len(result["cxps"][place]))
     for key in sorted({"cxps", "witnesses"} & result.keys()):
-        shown[key] = [result[key][place] for place in places[:MOST_SETS_ON_PAGE]]
+        listed = result[key]
+        shown[key] = [listed[place] for place in places[:MOST_SETS_ON_PAGE] if place < len(listed)]
     shown["forbidden"] = {name: next((axp for axp in axps if name in axp), None) for name in forbid}
     return shown
 

@@ -84,6 +84,7 @@ def test_a_finding_in_the_summary_leads_to_its_rows(page, bundle):
     assert page.run("return byId('rows').getBoundingClientRect().top < innerHeight")
 
 
+@pytest.mark.long
 def test_a_print_has_every_matching_row_and_states_the_filter(page, bundle):
     page.open(bundle("policies"))
     sheets = page.printed()
@@ -108,6 +109,7 @@ def test_a_print_of_part_of_a_long_list_says_so(page, bundle):
     )
 
 
+@pytest.mark.long
 def test_a_print_keeps_each_chart_with_its_heading(page, bundle):
     for sheet in page.open(bundle("policies")).printed()[2:]:
         rows = len(re.findall(r"Row \d+ \(id A\d+\): ", sheet))

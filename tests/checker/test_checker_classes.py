@@ -380,6 +380,7 @@ def test_iris_and_xgboost_are_accepted(tmp_path):
 
 def test_an_exhausted_search_is_unconfirmed(loan, monkeypatch, capsys):
     monkeypatch.setattr(tree_search, "MOST_LEAVES_SEEN", 5)
+    del loan.certificates[0]["splits"]
     assert loan.verdict() == 3
     assert "too large to search" in capsys.readouterr().out
     loan.results[0]["witnesses"][0]["prediction"] = "yes"

@@ -188,13 +188,26 @@ def ask_everything(model, versus):
     assert {result.verdict for result in others} <= {"certified", "refuted"}
 
 
+class Recording:
+    """It asks the engine each question once, so that asking again runs none of the engine's code."""
+
+    def __init__(self, prover):
+        self._prover, self._answers = prover, {}
+
+    def settle(self, rival, within, margin, budget):
+        if (key := repr((rival, within, margin))) not in self._answers:
+            self._answers[key] = self._prover.settle(rival, within, margin, budget)
+        return self._answers[key]
+
+
 def questions_in(action):
-    """The subject and claims of each call to the oracles, and their findings."""
+    """The subject and claims of each call to the oracles, their findings, and any guidance."""
     questions, honest = [], confirming.confirm
 
-    def noting(subject, claims, budget):
-        findings = honest(subject, claims, budget)
-        questions.append((subject, claims, findings))
+    def noting(subject, claims, budget, guidance):
+        guidance = guidance and guidance._replace(prover=Recording(guidance.prover))
+        findings = honest(subject, claims, budget, guidance)
+        questions.append((subject, claims, findings, guidance))
         return findings
 
     with pytest.MonkeyPatch.context() as patch:
@@ -210,7 +223,7 @@ def questions_in(action):
 def test_every_claim_is_confirmed_with_none_of_the_models_code(name, versus):
     model = xv.load_model(MODELS[name])
     questions = questions_in(lambda: ask_everything(model, versus))
-    kinds = {type(claim).__name__ for _, claims, _ in questions for claim in claims}
+    kinds = {type(claim).__name__ for _, claims, *_ in questions for claim in claims}
     assert kinds >= {"Prediction", "Explanations", "Flips", "Count", "Shares"}
     if name == "binary" or (name, versus) == ("multiclass", "c"):
         assert kinds == {kind.__name__ for kind in confirming.CHECKS}
@@ -220,9 +233,9 @@ def test_every_claim_is_confirmed_with_none_of_the_models_code(name, versus):
         forbid_shared_code(patch)
         with pytest.raises(SharedCodeError):
             unseen.label_at(questions[0][0].values)
-        for subject, claims, findings in questions:
+        for subject, claims, findings, guidance in questions:
             subject = replace(subject, model=unseen)
-            assert confirming.confirm(subject, claims, Budget()) == findings
+            assert confirming.confirm(subject, claims, Budget(), guidance) == findings
             for claim in claims:
                 if isinstance(claim, Explanations) and len(claim.listings) == 2:
                     assert "check-sat" in proof_files(subject, claim, Budget())["smt2"]
@@ -231,7 +244,7 @@ def test_every_claim_is_confirmed_with_none_of_the_models_code(name, versus):
 def test_only_a_respelt_cell_in_an_action_goes_to_the_reader_of_rows():
     model, row = xv.load_model(MODELS["binary"]), ROWS[0] | {"age": 4}
     claim = {"row": 1, "action": {"changes": {"home": "RENT"}}}
-    ((subject, claims, findings),) = questions_in(lambda: xv.verify(model, [row], [claim]))
+    ((subject, claims, findings, _),) = questions_in(lambda: xv.verify(model, [row], [claim]))
     assert findings.confirmed("action-flips")
     with pytest.MonkeyPatch.context() as patch:
         forbid_shared_code(patch)

@@ -61,7 +61,13 @@ CONTENTS = {
     ),
     "Only for reasons:": ("reasons", "actions"),
     "Only for curved terms:": ("enclosures", "formulas", "curves"),
-    "Only for several classes or trees:": ("rivals", "several_classes", "tree_search", "trees"),
+    "Only for several classes or trees:": (
+        "rivals",
+        "several_classes",
+        "tree_search",
+        "tree_splits",
+        "trees",
+    ),
     "Only for text:": ("text", "patterns", "documents"),
     "Only for joint terms and exclusions:": (
         "joint_formulas",

@@ -39,7 +39,12 @@ def lines_of(result: Storable) -> Lines:
     evidence = result._evidence
     assert evidence is not None
     row = row_record(result.row, result.id, evidence.cells)
-    certificate = {"row": result.row, "order": evidence.order, "tree": evidence.tree}
+    certificate: dict[str, Any] = {
+        "row": result.row,
+        "order": evidence.order,
+        "tree": evidence.tree,
+    }
+    certificate |= {"splits": evidence.splits} if evidence.splits else {}
     return Lines(line_of(row), line_of(certificate), record)
 
 

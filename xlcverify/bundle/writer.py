@@ -36,6 +36,7 @@ from xlcverify.bundle.resume import keep_finished_rows
 from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
 from xlcverify.checker.options import FIRST_VERSION_WITH_LATER_POLICIES, has_later_policies
 from xlcverify.checker.page import REPORT_VERSION
+from xlcverify.checker.tree_splits import FIRST_VERSION_WITH_SPLITS
 from xlcverify.claims.policies import Gate
 from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
 from xlcverify.formats.models.writer import file_version, model_text
@@ -106,6 +107,8 @@ class Bundle:
         version = 1 if is_plain and isinstance(self._task, Certify) else 2
         if self._has_counted_row:
             version = FIRST_VERSION_WITH_COUNTS
+        if not model.is_additive:
+            version = max(version, FIRST_VERSION_WITH_SPLITS)
         if has_later_policies(self._options):
             version = max(version, FIRST_VERSION_WITH_LATER_POLICIES)
         return max(version, file_version(model))

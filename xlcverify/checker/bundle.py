@@ -117,7 +117,8 @@ def check_bundle_of_rows(folder: Path, manifest: Record, yours: Yours, log: Log)
     page = Page(folder, manifest, model_json, stored.fingerprint)
     entries = put_on_page(read_entries(folder, log), page, options.forbid, log)
     count = check_rows(entries, checker, Policies(options), comparison, log)
-    if version == 3 and stored.version < 3 and not has_later_policies(options.stated):
+    is_later = stored.version == 3 or "trees" in stored.form or has_later_policies(options.stated)
+    if version == 3 and not is_later:
         has_counts = any("counted" in entry.result for entry in read_entries(folder, log))
         log.place = "model.json"
         need(has_counts, "not a model of this version, and no row is counted", MALFORMED)

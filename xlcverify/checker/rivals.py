@@ -35,11 +35,17 @@ SetTest = Callable[[FeatureSet], bool]
 
 
 class RowWithRivals(Row):
-    """A row whose prediction must beat each of the other classes in `among`."""
+    """A row whose prediction must beat each of the other classes in `among`.
+
+    With trees, it keeps the sets that case splits have `proved_sufficient`, and the features that
+    each scored witness has `changed`. For complete lists, those answer every question without a search.
+    """
 
     def __init__(self, model: Model, cells: Cells, among: Collection[str]) -> None:
         super().__init__(model, cells)
         self.among = among
+        self.proved_sufficient: list[FeatureSet] = []
+        self.changed: list[FeatureSet] = []
         self.prediction = model.predict(cells, among)
         rivals = [label for label in among if label != self.prediction]
         self.versus_rows = {
@@ -50,6 +56,12 @@ class RowWithRivals(Row):
         )
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
+        if self.proved_sufficient:
+            given = frozenset(fixed)
+            if any(map(given.issuperset, self.proved_sufficient)):
+                return True
+            if any(map(given.isdisjoint, self.changed)):
+                return False
         return all(versus.is_sufficient(fixed) for versus in self.versus_rows.values())
 
     def allows_another_class(self, released: FeatureSet) -> bool:
@@ -154,3 +166,4 @@ def check_witnesses(
         row.check_in_domain(witness["changes"])
         found = row.class_with(witness["changes"])
         need(witness["prediction"] == found != row.prediction, f"witnesses: one gets {found}")
+        row.changed.append(frozenset(witness["changes"]))

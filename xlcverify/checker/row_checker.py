@@ -38,6 +38,7 @@ from xlcverify.checker.records import (
     check_warnings,
 )
 from xlcverify.checker.rivals import RowWithRivals
+from xlcverify.checker.tree_splits import FIRST_VERSION_WITH_SPLITS, take_in_splits
 from xlcverify.checker.view_records import RowByColumn
 from xlcverify.checker.views import ColumnModel
 
@@ -117,6 +118,10 @@ class RowChecker:
         if self.version > 1 and "versus" in entry.result:
             row = against_one_class(row, entry.result["versus"])
             known_keys.add("versus")
+        if "splits" in entry.certificate and self.version >= FIRST_VERSION_WITH_SPLITS:
+            certificate = dict(entry.certificate)
+            take_in_splits(row, certificate.pop("splits"))
+            entry = entry._replace(certificate=certificate)
 
         check_others = partial(
             check_both,

@@ -4,7 +4,7 @@ A *box* gives each feature a set of regions (see "trees"). Over a box, the sum o
 least the sum of their least reachable leaves, and at most that of their greatest. If the least sum
 wins, every point of the box does. If the greatest sum loses, every point does, and no box is empty.
 Otherwise the box is cut in two, and both halves are searched. A search that passes its limit is
-unconfirmed. A certificate that guided the cuts would be followed in `is_sufficient`.
+unconfirmed. It is only for what the bundle's case splits ("tree_splits") and witnesses do not settle.
 """
 
 from __future__ import annotations
@@ -33,12 +33,23 @@ class Leaf(NamedTuple):
 Tree = Sequence[Leaf]  # With the least leaf first.
 
 
+class NodeTest(NamedTuple):
+    """A split's feature, and the regions that go to `yes`."""
+
+    name: str
+    yes: int
+
+
 class VersusTrees(NamedTuple):
-    """A class beats its rival where these trees sum to the goal or more."""
+    """A class beats its rival where these trees sum to the goal or more.
+
+    `tests` has one entry for each of their nodes, which is None for a leaf.
+    """
 
     trees: Sequence[Tree]
     goal: int
     whole_domain: RegionBox
+    tests: Sequence[NodeTest | None]
 
 
 def point_of(model: Model, cells: Cells) -> RegionBox:
@@ -61,11 +72,11 @@ class TreeRow(Row):
         """No value that meets it is in a lower region than the row's, and none in a higher."""
         return all(holds_for_sign(self.readings[name], condition, sign) for sign in (1, -1))
 
+    def box_of(self, fixed: Collection[str]) -> RegionBox:
+        return {**self.versus.whole_domain, **{name: self.point[name] for name in fixed}}
+
     def is_sufficient(self, fixed: Collection[str]) -> bool:
-        start: RegionBox = {
-            **self.versus.whole_domain,
-            **{name: self.point[name] for name in fixed},
-        }
+        start = self.box_of(fixed)
         reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.versus.trees]
         rivals = len(self.model.classes) - 1  # They share the limit.
         unsettled = [(start, reached)]

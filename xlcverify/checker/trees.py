@@ -28,6 +28,7 @@ from xlcverify.checker.model import Cells, Model, Outcomes, Row
 from xlcverify.checker.tree_search import (
     ANY_REGION,
     Leaf,
+    NodeTest,
     RegionBox,
     Tree,
     TreeRow,
@@ -94,13 +95,19 @@ def goes_to_yes(split: Record, value: object) -> bool:
     return bool(value < split["below"])
 
 
+def key_of_test(split: Record) -> object:
+    return split["below"], split["missing"], *split["among"]
+
+
 class Regions:
     """One feature's regions, numbered from 0, with a sample value for each."""
 
     def __init__(self, form: Record, splits: Sequence[Record]) -> None:
-        self.splits = splits
+        # Many splits have the same test.
+        self.splits = [*{key_of_test(split): split for split in splits}.values()]
         self.numbers: dict[tuple[bool, ...], int] = {}
         self.samples: list[object] = []
+        self.known_sides: dict[object, int] = {}
         self.feature = self.region_feature(form)
 
     def region_of(self, value: object) -> int:
@@ -132,20 +139,34 @@ class Regions:
         return (1 << len(self.samples)) - 1
 
     def going_to_yes(self, split: Record) -> int:
-        return sum(1 << i for i, sample in enumerate(self.samples) if goes_to_yes(split, sample))
+        key = key_of_test(split)
+        if key not in self.known_sides:
+            places = (i for i, sample in enumerate(self.samples) if goes_to_yes(split, sample))
+            self.known_sides[key] = sum(1 << place for place in places)
+        return self.known_sides[key]
 
 
-def leaves_of_tree(nodes: Sequence[Json], regions: Mapping[str, Regions], scale: int) -> list[Leaf]:
+def tests_of(nodes: Sequence[Json], regions: Mapping[str, Regions]) -> list[NodeTest | None]:
+    return [
+        None
+        if isinstance(node, Fraction)
+        else NodeTest(node["feature"], regions[node["feature"]].going_to_yes(node))
+        for node in nodes
+    ]
+
+
+def leaves_of_tree(
+    nodes: Sequence[Json], tests: Sequence[NodeTest | None], scale: int
+) -> list[Leaf]:
     paths: dict[int, RegionBox] = {0: {}}
     leaves = []
-    for index, node in enumerate(nodes):
+    for index, (node, test) in enumerate(zip(nodes, tests)):
         need(index in paths, "the nodes are not a tree", MALFORMED)
         path = paths[index]
-        if isinstance(node, Fraction):
+        if test is None:
             leaves.append(Leaf(int(node * scale), path))
             continue
-        name = node["feature"]
-        yes = regions[name].going_to_yes(node)
+        name, yes = test
         for child, side in ((node["yes"], yes), (node["no"], ~yes)):
             need(child > index and child not in paths, "the nodes are not a tree", MALFORMED)
             paths[child] = {**path, name: path.get(name, ANY_REGION) & side}
@@ -178,11 +199,14 @@ class TreeModel(Model):
         self.whole_domain = {name: found.everywhere() for name, found in regions.items()}
 
         forests = {
-            index: [leaves_of_tree([bias], regions, scale)] for index, bias in enumerate(biases)
+            index: [leaves_of_tree([bias], [None], scale)] for index, bias in enumerate(biases)
         }
+        self.tests: dict[str, list[NodeTest | None]] = {label: [] for label in self.classes}
         for tree in form["trees"]:
             index = 1 if is_binary else tree["class"]
-            forests[index].append(leaves_of_tree(tree["nodes"], regions, scale))
+            tests = tests_of(tree["nodes"], regions)
+            forests[index].append(leaves_of_tree(tree["nodes"], tests, scale))
+            self.tests[self.classes[int(index)]] += tests
         self.added: dict[str, list[Tree]] = {}
         self.subtracted: dict[str, list[Tree]] = {}
         for label, forest in zip(self.classes, forests.values()):
@@ -199,5 +223,6 @@ class TreeModel(Model):
 
     def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
         goal = 0 if self.wins_ties(own, rival) else 1
-        versus = VersusTrees(self.added[own] + self.subtracted[rival], goal, self.whole_domain)
+        trees, tests = self.added[own] + self.subtracted[rival], self.tests[own] + self.tests[rival]
+        versus = VersusTrees(trees, goal, self.whole_domain, tests)
         return TreeRow(self, cells, own, versus)

@@ -171,6 +171,7 @@ row_arguments = together(
     ),
     click.option("--versus", metavar="CLASS", help="Ask only why the prediction beats this class."),
     flag("--strict-domain", help="Make a number beyond its bounds an error."),
+    flag("--second-opinion", help="For trees of any size, have Z3 confirm the case splits too."),
     table_options,
     missing_text,
     as_json,

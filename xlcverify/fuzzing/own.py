@@ -26,6 +26,7 @@ from xlcverify.fuzzing.generators import generate
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.traits import TRAITS
+from xlcverify.fuzzing.tree_splits import tree_splits
 from xlcverify.fuzzing.trial import InapplicableError, Trial, WrongError
 from xlcverify.fuzzing.whole.examination import whole_model
 
@@ -61,6 +62,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         other_tools.anchors,
         other_tools.counterfactuals,
         arrays.arrays,
+        tree_splits,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

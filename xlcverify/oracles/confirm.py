@@ -23,6 +23,7 @@ from xlcverify.claims.statements import (
     UnlistedShares,
 )
 from xlcverify.claims.subjects import RowSubject
+from xlcverify.claims.tree_splits import Guidance
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.checks.actions import check_action
 from xlcverify.oracles.checks.anchors import check_anchor
@@ -95,7 +96,9 @@ def claimed_cxps(claims: Sequence[Claim]) -> Sequence[int]:
     return ()
 
 
-def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Findings:
+def confirm(
+    subject: RowSubject, claims: Sequence[Claim], budget: Budget, guidance: Guidance | None = None
+) -> Findings:
     """The claims are checked in order, so a count or an FFA comes after its list."""
     if (objection := misreading(subject, claims)) is not None:
         return Findings([objection])
@@ -105,7 +108,7 @@ def confirm(subject: RowSubject, claims: Sequence[Claim], budget: Budget) -> Fin
         if not findings.confirmed("curve-shapes"):
             return findings
     try:
-        judge = judge_for(subject, budget, claimed_cxps(claims))
+        judge = judge_for(subject, budget, claimed_cxps(claims), guidance)
     except OutOfBudgetError as error:
         return Findings([Obligation("checks", "unknown", None, f"{error} before they could start")])
     inquiry = Inquiry(subject, judge, SetChecks(judge), findings)

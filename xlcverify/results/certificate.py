@@ -17,12 +17,16 @@ from xlcverify.support.text import plural
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a bundle stores beside the record. ``proofs`` is text by file suffix."""
+    """What a bundle stores beside the record. ``proofs`` is text by file suffix.
+
+    For trees, ``splits`` has sufficient sets with their case splits, as the certificate's entries.
+    """
 
     cells: Sequence[str | None]
     order: Sequence[int] | None
     tree: str | None
     proofs: Mapping[str, str]
+    splits: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

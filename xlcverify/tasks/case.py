@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from xlcverify.claims.statements import Claim, Kind, Prediction
 from xlcverify.claims.subjects import RowSubject
+from xlcverify.claims.tree_splits import Guidance
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.engine.conditions import condition_in
 from xlcverify.engine.search import ThresholdSearch, search_for
@@ -29,6 +30,7 @@ from xlcverify.tasks.settings import Settings
 
 if TYPE_CHECKING:
     from xlcverify.engine.blocks.versus import BlockRow
+    from xlcverify.engine.trees.forest import Forest
 
 
 class Case:
@@ -56,6 +58,8 @@ class Case:
             self.search = search_for(
                 self._versus_rows, settings.timeout, has_blocks=self.has_blocks
             )
+        if self.forest is not None:
+            self.ledger.guidance = Guidance(self.forest, settings.second_opinion)
         self.prediction = self._predicted()
         self.prediction_claim = Prediction(
             self.prediction, self.row.bounds(), counts_in(model, self.row), stated_domain(model)
@@ -73,7 +77,18 @@ class Case:
     def _predicted(self) -> str:
         if isinstance(self.search, ThresholdSearch):  # It has summed the score already.
             return self.row.model.classes[self.search.reduction.positive]
-        return self.row.model.label_at(self.row.values)
+        return self.forest.label if self.forest else self.row.model.label_at(self.row.values)
+
+    @property
+    def forest(self) -> "Forest | None":
+        """The engine's view of a row in a model with trees."""
+        if self.row.model.is_additive:
+            return None
+        from xlcverify.engine.hitting_sets.search import GeneralSearch
+        from xlcverify.engine.trees.forest import Forest
+
+        test = self.search.test if isinstance(self.search, GeneralSearch) else None
+        return test if isinstance(test, Forest) else None
 
     @property
     def other(self) -> str:

@@ -1,5 +1,7 @@
 """The ``certify`` task."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +14,7 @@ from xlcverify.claims.statements import (
 from xlcverify.model.kinds import Ability
 from xlcverify.results.certificate import Certificate, Evidence
 from xlcverify.results.rules import witnesses_of
+from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.budget import OutOfBudgetError
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import format_number
@@ -23,11 +26,30 @@ from xlcverify.tasks.precision import FindPaxp
 _FFA = Ffa()
 
 
-def evidence_for(case: Case, lists: Explanations | None, proofs: dict[str, str]) -> Evidence:
-    """With the tree that proves the lists complete, if they are."""
+def _splits_for(case: Case, sufficient: Sequence[int]) -> list[dict[str, Any]]:
+    """Most were kept from the search. A set that there is no time for is left to the checker's own."""
+    entries: list[dict[str, Any]] = []
+    if (forest := case.forest) is None:
+        return entries
+    with suppress(OutOfBudgetError):
+        for fixed in dict.fromkeys(sufficient):
+            if (cases := forest.cases_for(fixed, case.budget)) is not None:
+                entries.append({"fixed": list(select(case.names, fixed)), "cases": cases})
+    return entries
+
+
+def evidence_for(
+    case: Case, lists: Explanations | None, proofs: dict[str, str], sufficient: Sequence[int] = ()
+) -> Evidence:
+    """With the tree that proves the lists complete, if they are.
+
+    For trees, it has the case splits of the listed AXps, and of these other ``sufficient`` sets.
+    """
     tree = case.search.tree(lists.listings) if lists and lists.listings["axp"].complete else None
     order, bits = tree or (None, None)
-    return Evidence(case.as_read.cells(), order, bits, proofs)
+    axps = lists.listings["axp"].sets if lists else ()
+    splits = _splits_for(case, [*sufficient, *axps])
+    return Evidence(case.as_read.cells(), order, bits, proofs, splits)
 
 
 @dataclass(frozen=True)
@@ -68,7 +90,9 @@ class Certify:
                 proofs = proof_files(case.subject, lists, case.budget)
             except OutOfBudgetError as error:
                 case.ledger.leave_open("proofs", f"no proof was exported: {error}")
-        return evidence_for(case, lists, proofs)
+        kept = mask_of(place for place, name in enumerate(case.names) if name not in self.no_flip)
+        is_implied = lists.listings["axp"].complete or not self.no_flip
+        return evidence_for(case, lists, proofs, [] if is_implied else [kept])
 
     def __call__(self, case: Case) -> Certificate:
         # This comes first, so that lists which use up the budget do not leave it undecided.

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from xlcverify.claims.statements import Claim
 from xlcverify.claims.subjects import RowSubject
+from xlcverify.claims.tree_splits import Guidance
 from xlcverify.claims.verdicts import Obligation
 from xlcverify.oracles.findings import Findings
 from xlcverify.support.budget import Budget
@@ -15,13 +16,14 @@ class Ledger:
 
     def __init__(self, subject: RowSubject, budget: Budget, *, check: bool) -> None:
         self._subject, self._budget, self._check = subject, budget, check
+        self.guidance: Guidance | None = None
         self.obligations: list[Obligation] = []
         self.findings: list[Findings] = []
 
     def _ask(self, claims: Sequence[Claim], share: float = 1) -> Findings:
         from xlcverify.oracles.confirm import confirm  # An unchecked run never loads the oracles.
 
-        return confirm(self._subject, claims, self._budget.share(share))
+        return confirm(self._subject, claims, self._budget.share(share), self.guidance)
 
     def _enter(self, obligation: Obligation) -> None:
         if obligation not in self.obligations:

@@ -41,6 +41,7 @@ class Settings:
     check: bool = True
     timeout: float = DEFAULT_TIMEOUT
     strict_domain: bool = False
+    second_opinion: bool = False
     versus: str | None = None
     forbid: tuple[str, ...] = ()
     max_size: int | None = None
@@ -109,6 +110,7 @@ class RowKeywords(TypedDict, total=False):
 
     timeout: float | None
     strict_domain: bool
+    second_opinion: bool
     versus: object
     selection: str | None
     id_column: str | None

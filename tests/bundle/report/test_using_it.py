@@ -102,7 +102,10 @@ def test_a_print_has_every_matching_row_and_states_the_filter(page, bundle):
 
 def test_a_print_of_part_of_a_long_list_says_so(page, bundle):
     page.open(bundle("many"))
-    page.run("RowList.prototype.showForPrint = () => {}")  # As for a list that is over the limit.
+    # As for a list that is over the limit.
+    page.run(
+        """document.body.append(make("script", "RowList.prototype.showForPrint = () => {}"))"""
+    )
     assert (
         "This print has only 1 to 25 of 260 rows. No filter is set. To print others"
         in page.printed()[0]

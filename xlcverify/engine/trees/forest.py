@@ -2,44 +2,99 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import or_
 from weakref import WeakKeyDictionary
 
 from xlcverify.claims.statements import Kind
+from xlcverify.claims.tree_splits import Cases, Escape
 from xlcverify.engine.hitting_sets.solver import Marco
 from xlcverify.engine.hitting_sets.sufficiency import Sufficiency
-from xlcverify.engine.trees.least_sum import Ensemble
-from xlcverify.model.classifier import Model
+from xlcverify.engine.trees.least_sum import Box, Ensemble, Reached, Short
+from xlcverify.model.classifier import Model, Value
 from xlcverify.model.rows import Row
-from xlcverify.support.bit_sets import mask_of, select
+from xlcverify.support.bit_sets import mask_of, members
 from xlcverify.support.budget import Budget
+from xlcverify.support.memos import memo_of
 
 _REMEMBERED = 1024
+_MOST_KEPT_STEPS = 2_000_000
 _ensembles: WeakKeyDictionary[Model, dict[bool, Ensemble]] = WeakKeyDictionary()
 
 
-class _Versus:
+def _ensemble_of(model: Model, *, positive: bool) -> Ensemble:
+    known = memo_of(_ensembles, model)
+    if positive not in known:
+        known[positive] = Ensemble(model.scores[0], 1 if positive else -1)
+    return known[positive]
+
+
+class VersusTrees:
+    """A row in a binary model of trees. ``own`` has each feature's cell.
+
+    It keeps its proofs, since the oracles and a bundle will ask for those of the AXps.
+    """
+
     def __init__(self, row: Row) -> None:
-        model, score = row.model, row.model.scores[0].at(row.values)
-        positive, known = model.is_positive(score), _ensembles.setdefault(model, {})
-        if positive not in known:
-            known[positive] = Ensemble(model.scores[0], 1 if positive else -1)
-        self.lead, self.ensemble = abs(score), known[positive]
-        self._goal = int(model.is_positive(0) != positive) - self.ensemble.bias
-        self._own = [cells.of(v) for cells, v in zip(self.ensemble.cells, row.values, strict=True)]
-        self._alive = [self.ensemble.reachable(index, cell) for index, cell in enumerate(self._own)]
+        model, plain = row.model, _ensemble_of(row.model, positive=True)
+        self.own = [cells.of(value) for cells, value in zip(plain.cells, row.values, strict=True)]
+        score = Fraction(plain.bias + plain.least_in(dict(enumerate(self.own))), plain.scale)
+        positive = model.is_positive(score)
+        self.label, self.rival = model.classes[positive], model.classes[not positive]
+        self.lead, self.ensemble = abs(score), _ensemble_of(model, positive=positive)
+        self._wins_ties = model.is_positive(0) == positive
+        self._proofs: dict[frozenset[tuple[int, int]], Reached] = {}
+        self._kept_steps = 0
+
+    def box_of(self, fixed: int) -> Box:
+        """Features that no tree tests are left out."""
+        return {
+            index: self.own[index] for index in members(fixed) if index in self.ensemble.influence
+        }
+
+    def _goal(self, margin: Fraction | int) -> int:
+        """The least sum that wins. With a margin that is not 0, a lead of just that much counts as within it."""
+        if not margin:
+            return int(not self._wins_ties) - self.ensemble.bias
+        if margin > 0:
+            return math.floor(margin * self.ensemble.scale) + 1 - self.ensemble.bias
+        return math.ceil(margin * self.ensemble.scale) - self.ensemble.bias
+
+    def outcome(self, box: Box, budget: Budget, margin: Fraction | int = 0) -> Reached | Short:
+        goal, key = self._goal(margin), frozenset(box.items())
+        if (proof := self._proofs.get(key)) is not None and proof.least >= goal:
+            return proof
+        found = self.ensemble.search(goal, box, budget)
+        if isinstance(found, Reached):
+            if self._kept_steps > _MOST_KEPT_STEPS:
+                self._proofs, self._kept_steps = {}, 0
+            self._proofs[key] = found
+            self._kept_steps += len(found.steps) + len(box)
+        return found
 
     def escape(self, fixed: int, budget: Budget, margin: Fraction | int = 0) -> int | None:
         """Some free features that can flip the prediction, or bring it within the margin of that."""
-        goal = self._goal + math.floor(margin * self.ensemble.scale) + (margin > 0)
-        box = self.ensemble.below(goal, list(select(self._alive, fixed)), budget)
-        return None if box is None else mask_of(i for i in box if not box[i] & self._own[i])
+        if isinstance(found := self.outcome(self.box_of(fixed), budget, margin), Reached):
+            return None
+        return mask_of(index for index, cells in found.box.items() if not cells & self.own[index])
+
+    def settle(
+        self, within: Mapping[int, Sequence[Value]], margin: Fraction | int, budget: Budget
+    ) -> Cases | Escape:
+        cells = self.ensemble.cells
+        tested = (index for index in within if index in self.ensemble.influence)
+        box = {index: reduce(or_, map(cells[index].of, within[index])) for index in tested}
+        found = self.outcome(box, budget, margin)
+        return Cases(found.steps) if isinstance(found, Reached) else Escape(found.cuts)
 
 
 class Forest(Sufficiency):
+    """It is also the ``TreeProver`` of its row."""
+
     def __init__(self, versus_rows: Sequence[Row]) -> None:
-        self._each_versus = sorted(map(_Versus, versus_rows), key=lambda versus: versus.lead)
+        self._each_versus = sorted(map(VersusTrees, versus_rows), key=lambda versus: versus.lead)
         ensembles = [versus.ensemble for versus in self._each_versus]
         influence = {
             index: sum(Fraction(e.influence[index], e.scale) for e in ensembles)
@@ -64,6 +119,32 @@ class Forest(Sufficiency):
                 return False
         self._enough.appendleft(fixed)
         return True
+
+    @property
+    def label(self) -> str:
+        return self._each_versus[0].label
+
+    @property
+    def rivals(self) -> list[str]:
+        return [versus.rival for versus in self._each_versus]
+
+    def settle(
+        self,
+        rival: str,
+        within: Mapping[int, Sequence[Value]],
+        margin: Fraction | int,
+        budget: Budget,
+    ) -> Cases | Escape:
+        return self._each_versus[self.rivals.index(rival)].settle(within, margin, budget)
+
+    def cases_for(self, fixed: int, budget: Budget) -> dict[str, list[int]] | None:
+        """By rival, the steps that prove a set sufficient. None if it is not."""
+        cases = {}
+        for versus in self._each_versus:
+            if not isinstance(found := versus.outcome(versus.box_of(fixed), budget), Reached):
+                return None
+            cases[versus.rival] = found.steps
+        return cases
 
     def smaller(self, kind: Kind, size: int, budget: Budget) -> int | None:
         return Marco(self).smaller(kind, size, budget) if size else None

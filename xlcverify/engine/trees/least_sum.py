@@ -1,89 +1,83 @@
 """The least sum of leaves over a box, by branch and bound.
 
-A feature's *cells* are its bins or categories, and the missing value. A box is a set of cells for
-each feature. The leaves of all the trees are the bits of one integer, and a box keeps those alive
-that it can reach. Each tree's least live leaf gives a lower bound, and its greatest an upper one.
-While the goal lies between them, the box is split where the most uncertain tree splits.
+A box is a set of cells for each feature, and keeps those leaves alive that it can reach. Each tree's
+least live leaf gives a lower bound, and its greatest an upper one. While the goal lies between them,
+the box is cut where those two leaves of the most uncertain tree part. The cuts that were made are the
+proof that the oracles and the checker replay.
 """
 
-import struct
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from operator import getitem
+from operator import sub
+from typing import NamedTuple
 
-from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Score, Value
-from xlcverify.model.numeric import Binned
+from xlcverify.claims.tree_splits import CLOSED
+from xlcverify.engine.trees.cells import Cells
+from xlcverify.engine.trees.fields import Fields, place_in
+from xlcverify.model.classifier import Score
 from xlcverify.model.trees import Split, Tree
+from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
 
 Box = dict[int, int]
-_Step = tuple[int, int]  # A feature, and the cells that go this way.
-_MOST_CACHED = 1 << 14
+_MOST_CACHED_BYTES = 1 << 26
 
 
-class Cells:
-    """One feature's cells as bits: the bins or the categories, then any unlisted one, then missing."""
+class _Turn(NamedTuple):
+    """One side of a split: the cells of its feature that go that way, and the cut that names the side."""
 
-    def __init__(self, feature: Feature) -> None:
-        self._feature = feature
-        if isinstance(feature, Categorical):
-            self._bits = {label: 1 << place for place, label in enumerate(feature.weights)}
-            self._absent = 2 << len(self._bits)
-            self.all = (1 << len(self._bits) + (feature.other is not None)) - 1
-            self.all |= 0 if feature.missing is None else self._absent
-        else:
-            self._absent = 1 << len(feature.pieces)
-            self.all = (self._absent << (feature.missing is not None or bool(feature.special))) - 1
-
-    def of(self, value: Value) -> int:
-        feature = self._feature
-        if isinstance(feature, Categorical):
-            return self._absent if value is None else self._bits.get(str(value), self._absent >> 1)
-        assert isinstance(feature, Binned)
-        is_number = isinstance(value, Fraction) and value not in feature.special
-        return 1 << feature.bin_of(Fraction(value or 0)) if is_number else self._absent
-
-    def passing(self, split: Split) -> int:
-        cells = sum(self._bits[label] for label in split.among)
-        if split.below is not None and isinstance(self._feature, Binned):
-            cells = (1 << self._feature.bin_of(split.below)) - 1
-        return (cells | (self._absent if split.missing else 0)) & self.all
+    feature: int
+    cells: int
+    cut: int
 
 
-def _paths(tree: Tree, cells: Sequence[Cells]) -> list[tuple[Fraction, list[_Step], Box]]:
-    """Each leaf that some point reaches: its value, the way there, and the box that it holds."""
+class _Leaf(NamedTuple):
+    value: Fraction
+    path: list[_Turn]
+    box: Box
+
+
+class Reached(NamedTuple):
+    """Every sum in the box is at least ``least``, which is not below the goal, as these steps show."""
+
+    steps: list[int]
+    least: int
+
+
+class Short(NamedTuple):
+    """Every sum in this box is below the goal. The ``cuts`` lead to it."""
+
+    box: Box
+    cuts: list[int]
+
+
+def _leaves_of(tree: Tree, first_number: int, cells: Sequence[Cells]) -> list[_Leaf]:
+    """Those that some point reaches."""
     found = []
-    pending: list[tuple[int, list[_Step], Box]] = [(0, [], {})]
+    pending: list[tuple[int, list[_Turn], Box]] = [(0, [], {})]
     while pending:
         place, path, box = pending.pop()
         if not isinstance(node := tree.nodes[place], Split):
-            found.append((node, path, box))
+            found.append(_Leaf(node, path, box))
             continue
-        index, yes = node.feature, cells[node.feature].passing(node)
-        for child, side in ((node.yes, yes), (node.no, cells[index].all ^ yes)):
-            if left := box.get(index, side) & side:
-                pending.append((child, [*path, (index, side)], box | {index: left}))
+        index, number = node.feature, first_number + place
+        yes = cells[index].passing(node)
+        for child, turn in (
+            (node.yes, _Turn(index, yes, number)),
+            (node.no, _Turn(index, cells[index].all ^ yes, -number)),
+        ):
+            if left := box.get(index, turn.cells) & turn.cells:
+                pending.append((child, [*path, turn], box | {index: left}))
     return found
 
 
-class _Outlook(dict[bytes, tuple[int, int, _Step]]):
-    """For a tree's live leaves: the least, how far the greatest is above it, and the step towards the least."""
+class Alive(NamedTuple):
+    """The live leaves as bits, once with each tree's least leaf first, and once with its greatest."""
 
-    def __init__(self, values: list[int], paths: list[list[_Step]]) -> None:
-        self._values, self._paths = values, paths
-
-    def __missing__(self, key: bytes) -> tuple[int, int, _Step]:
-        if len(self) > _MOST_CACHED:
-            self.clear()
-        alive = int.from_bytes(key, "little")
-        low, high = (alive & -alive).bit_length() - 1, alive.bit_length() - 1
-        parting = zip(self._paths[low], self._paths[high], strict=False)
-        step = next((one for one, other in parting if one != other), (0, 0))
-        self[key] = found = self._values[low], self._values[high] - self._values[low], step
-        return found
+    rising: int
+    falling: int
 
 
 class Ensemble:
@@ -91,61 +85,94 @@ class Ensemble:
 
     def __init__(self, score: Score, sign: int) -> None:
         self.cells = [Cells(feature) for feature in score.features]
-        trees = [
-            sorted(_paths(t, self.cells), key=lambda leaf: sign * leaf[0]) for t in score.trees
-        ]
-        exact = [score.bias, *(value for leaves in trees for value, _, _ in leaves)]
+        self._trees, number = [], 1
+        for tree in score.trees:
+            leaves = _leaves_of(tree, number, self.cells)
+            self._trees.append(sorted(leaves, key=lambda leaf: leaf.value, reverse=sign < 0))
+            number += len(tree.nodes)
+        exact = [score.bias, *(leaf.value for leaves in self._trees for leaf in leaves)]
         integers, self.scale = common_integers(exact)
         scaled = (sign * number for number in integers)
-        self.bias, self._leaves, start = next(scaled), 0, 0
-        self._outlooks, sizes = [], []
-        self._boxes: dict[
-            int, dict[int, int]
-        ] = {}  # By feature and cells, the leaves that need them.
-        self._reachable: dict[_Step, int] = {}
-        self.influence: Counter[int] = Counter()
-        for leaves in trees:
-            values = [next(scaled) for _ in leaves]
-            self._outlooks.append(_Outlook(values, [path for _, path, _ in leaves]))
-            for place, (_, _, box) in enumerate(leaves):
-                for index, needed in box.items():
-                    known = self._boxes.setdefault(index, {})
-                    known[needed] = known.get(needed, 0) | 1 << 8 * start + place
-                    self.influence[index] += values[-1] - values[0]
-            self._leaves |= (1 << len(leaves)) - 1 << 8 * start
-            sizes.append((len(leaves) + 7) // 8)
-            start += sizes[-1]
-        self._size, self._unpack = start, struct.Struct("".join(f"{n}s" for n in sizes)).unpack
+        self.bias = next(scaled)
+        values = [[next(scaled) for _ in leaves] for leaves in self._trees]
+        self._rising, self._falling = Fields(values), Fields([own[::-1] for own in values])
 
-    def reachable(self, index: int, cells: int) -> int:
+        self.influence: Counter[int] = Counter()
+        for leaves, own in zip(self._trees, values, strict=True):
+            for index in (index for leaf in leaves for index in leaf.box):
+                self.influence[index] += own[-1] - own[0]
+        self._index_leaves()
+        self._reachable: dict[tuple[int, int], Alive] = {}
+
+    def _index_leaves(self) -> None:
+        """By feature and cells, the two bits of each leaf that needs them."""
+        self._needing: defaultdict[int, defaultdict[int, list[tuple[int, int]]]]
+        self._needing = defaultdict(lambda: defaultdict(list))
+        every = []
+        for leaves, start in zip(self._trees, self._rising.starts, strict=True):
+            for place, leaf in enumerate(leaves):
+                bits = 8 * start + place, 8 * start + len(leaves) - 1 - place
+                every.append(bits[0])
+                for index, needed in leaf.box.items():
+                    self._needing[index][needed].append(bits)
+        self._every = mask_of(every)
+
+    def reachable(self, index: int, cells: int) -> Alive:
         if (alive := self._reachable.get((index, cells))) is None:
-            if len(self._reachable) > _MOST_CACHED:
+            if len(self._reachable) * 2 * self._rising.size > _MOST_CACHED_BYTES:
                 self._reachable.clear()
-            alive = self._leaves
-            for needed, leaves in self._boxes.get(index, {}).items():
-                alive ^= 0 if needed & cells else leaves
+            groups = self._needing[index].items()
+            dead = [bits for needed, own in groups if not needed & cells for bits in own]
+            alive = Alive(*(self._every ^ mask_of(bits[way] for bits in dead) for way in (0, 1)))
             self._reachable[index, cells] = alive
         return alive
 
-    def below(self, goal: int, fixed: Sequence[int], budget: Budget) -> Box | None:
-        """A box all of whose sums are below the goal, among the leaves that each fixed feature keeps alive."""
-        alive, size, unpack, outlooks = self._leaves, self._size, self._unpack, self._outlooks
-        for leaves in fixed:
-            alive &= leaves
-        pending: list[tuple[int, Box]] = [(alive, {})]
-        steps = 0
+    def _alive_in(self, box: Mapping[int, int]) -> Alive:
+        rising = falling = self._every
+        for index, cells in box.items():
+            kept = self.reachable(index, cells)
+            rising, falling = rising & kept.rising, falling & kept.falling
+        return Alive(rising, falling)
+
+    def least_in(self, box: Mapping[int, int]) -> int:
+        """The lower bound, which at a single point is its sum."""
+        return sum(self._rising.values(self._rising.firsts(self._alive_in(box).rising)))
+
+    def _parting(self, tree: int, least: int, greatest: int) -> _Turn:
+        """The turn towards the least leaf. The places count from either end."""
+        leaves = self._trees[tree]
+        turns = zip(leaves[least].path, leaves[-1 - greatest].path, strict=False)
+        return next(one for one, other in turns if one is not other)
+
+    def search(self, goal: int, start: Box, budget: Budget) -> Reached | Short:
+        """Whether every sum in a box reaches the goal. A feature that the box leaves out is free."""
+        from_below, from_above = self._rising, self._falling
+        steps: list[int] = []
+        closest = None
+        pending: list[tuple[int, int, Box, tuple[int, ...]]] = [(*self._alive_in(start), start, ())]
         while pending:
-            if not (steps := steps + 1) & 15:
+            if len(steps) & 15 == 15:
                 budget.check()
-            alive, box = pending.pop()
-            found = map(getitem, outlooks, unpack(alive.to_bytes(size, "little")))
-            lows, spreads, partings = zip(*found, strict=True) if outlooks else ((), (), ())
+            rising, falling, box, cuts = pending.pop()
+            lowest = from_below.firsts(rising)
+            lows = [*from_below.values(lowest)]
             if (least := sum(lows)) >= goal:
+                steps.append(CLOSED)
+                closest = least if closest is None else min(closest, least)
                 continue
+            highest = from_above.firsts(falling)
+            spreads = [*map(sub, from_above.values(highest), lows)]
             if least + sum(spreads) < goal:
-                return box
-            index, towards = partings[spreads.index(max(spreads))]
+                return Short(box, [*cuts])
+            tree = spreads.index(max(spreads))
+            index, towards, cut = self._parting(
+                tree, place_in(lowest[tree]), place_in(highest[tree])
+            )
+            steps.append(cut)
             cells = box.get(index) or self.cells[index].all
-            for part in (cells & ~towards, cells & towards):
-                pending.append((alive & self.reachable(index, part), box | {index: part}))
-        return None
+            for part, side in ((cells & ~towards, -cut), (cells & towards, cut)):
+                kept = self.reachable(index, part)
+                inner = box | {index: part}
+                pending.append((rising & kept.rising, falling & kept.falling, inner, (*cuts, side)))
+        assert closest is not None
+        return Reached(steps, closest)

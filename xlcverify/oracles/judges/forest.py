@@ -1,4 +1,4 @@
-"""The judge of trees. Z3 answers every question, and each point that it offers is scored exactly."""
+"""The judge of trees that asks Z3 every question. Each point that it offers is scored exactly."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from xlcverify.oracles.judges.judge import Judge, LooseRule
 from xlcverify.oracles.meaning.classifier import Model
 from xlcverify.oracles.meaning.rows import Cells, Row
+from xlcverify.oracles.meaning.tree_cells import TreeCells
 from xlcverify.oracles.meaning.trees import values_like
 from xlcverify.oracles.meaning.values import Rule, Value
 from xlcverify.oracles.solvers.forest_smtlib import ForestEncoding, query
@@ -19,13 +20,25 @@ from xlcverify.support.bit_sets import mask_of, members, select
 from xlcverify.support.budget import Budget
 
 _TRUE = re.compile(r"\(c([0-9]+)_[0-9]+ true\)")
+_MOST_PROVED_RULES = 1 << 16
+# A feature, a rule, and the cell that the rule was proved to keep within.
+_proved_rules: WeakKeyDictionary[Model, set[tuple[int, Rule, Rule]]] = WeakKeyDictionary()
+_cells: WeakKeyDictionary[Model, TreeCells] = WeakKeyDictionary()
 _encodings: WeakKeyDictionary[Model, dict[int, ForestEncoding]] = WeakKeyDictionary()
+
+
+def cells_of(model: Model, budget: Budget) -> TreeCells:
+    if model not in _cells:
+        _cells[model] = TreeCells(model, budget)
+    return _cells[model]
 
 
 def _encoding_for(row: Row, budget: Budget) -> ForestEncoding:
     by_winner = _encodings.setdefault(row.model, {})
     if row.winner not in by_winner:
-        by_winner[row.winner] = ForestEncoding(row.model, row.winner, budget)
+        by_winner[row.winner] = ForestEncoding(
+            row.model, row.winner, cells_of(row.model, budget), budget
+        )
     return by_winner[row.winner]
 
 
@@ -35,20 +48,26 @@ class ForestJudge(Judge):
     def __init__(self, row: Row, budget: Budget, hints: Sequence[int]) -> None:
         super().__init__(row, budget)
         self._features = row.model.features
-        self._encoding = _encoding_for(row, budget)
         self._own_cells = list(map(values_like, self._features, row.values))
-        # For each feature that a split tests: the place of the row's cell, and the literals for it.
-        self._own_places: dict[int, int] = {}
-        self._fixing: list[list[str]] = [[] for _ in self._features]
-        for index, cells in self._encoding.cells.items():
-            is_own = self._own_cells[index].allows
-            place = next(place for place, value in enumerate(cells) if is_own(value))
-            self._own_places[index] = place
-            self._fixing[index] = self._encoding.within(index, place, place)
+        self.cells = cells_of(row.model, budget)
+        # For each feature that a split tests, the place of the row's cell.
+        self._own_places = {i: self.cells.place_of(i, row.values[i]) for i in self.cells.values}
         self.order = range(len(row.values))
         self._hints = list(hints)
         self._witnesses: dict[int, Cells] = {}
         self._safe: set[int] = set()
+
+    @cached_property
+    def _encoding(self) -> ForestEncoding:
+        return _encoding_for(self.row, self.budget)
+
+    @cached_property
+    def _fixing(self) -> list[list[str]]:
+        """For each feature, the literals that put it in the row's cell."""
+        fixing: list[list[str]] = [[] for _ in self._features]
+        for index, place in self._own_places.items():
+            fixing[index] = self._encoding.within(index, place, place)
+        return fixing
 
     @cached_property
     def _session(self) -> Session:
@@ -66,20 +85,26 @@ class ForestJudge(Judge):
         true = _TRUE.findall(self._session.values(names)) if names else []
         places = Counter(map(int, true))
         return {
-            index: self._encoding.cells[index][places[index]]
+            index: self.cells.values[index][places[index]]
             for index in free
             if places[index] != self._own_places[index]
         }
 
-    def _ask(self, released: int) -> bool:
-        """Whether the set flips, by asking Z3. The answer is kept, and with it any witness."""
+    def _flipping_moves(self, released: int) -> dict[int, Value] | None:
+        """None if it is proved that the released features cannot change the prediction."""
         if not self._session.is_satisfiable(self._query(self.everything ^ released)):
+            return None
+        return self._moves(released)
+
+    def _ask(self, released: int) -> bool:
+        """Whether the set flips. The answer is kept, and with it any witness."""
+        if (moves := self._flipping_moves(released)) is None:
             self._safe.add(released)
             return False
-        moves, features = self._moves(released), self._features
+        features = self._features
         changes = {features[i].name: features[i].write(value) for i, value in moves.items()}
         if self.label_of(changes) == self.row.label:
-            raise RuntimeError("Z3's point keeps the prediction when the model scores it")
+            raise RuntimeError("the solver's point keeps the prediction when the model scores it")
         self._witnesses.setdefault(mask_of(moves), changes)
         return True
 
@@ -116,10 +141,16 @@ class ForestJudge(Judge):
         return [strays(self._features[i], rule, self._own_cells[i]) for i, rule in rules.items()]
 
     def loose_rule(self, rules: Mapping[int, Rule]) -> LooseRule | None:
-        place = first_satisfiable("".join(self._rule_queries(rules)), len(rules), self.budget)
+        proved = _proved_rules.setdefault(self.row.model, set())
+        claims = {index: (index, rule, self._own_cells[index]) for index, rule in rules.items()}
+        new = {index: rule for index, rule in rules.items() if claims[index] not in proved}
+        script = "".join(self._rule_queries(new))
+        place = first_satisfiable(script, len(new), self.budget) if new else None
         if place is None:
+            if len(proved) < _MOST_PROVED_RULES:
+                proved.update(claims.values())
             return None
-        index = list(rules)[place]
+        index = list(new)[place]
         feature = self._features[index]
         admitted = filter(rules[index].allows, feature.candidates())
         return LooseRule(index, [feature.write(value) for value in admitted])

@@ -9,17 +9,16 @@ leaf under each node that is reached. Z3 then cuts a branch without descending t
 which was seven times as fast as nested ``ite``.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from xlcverify.oracles.meaning.classifier import POSITIVE, Model
-from xlcverify.oracles.meaning.numeric import Numeric
-from xlcverify.oracles.meaning.trees import Split, Tree, splits_in
-from xlcverify.oracles.meaning.values import Value
+from xlcverify.oracles.meaning.tree_cells import TreeCells
+from xlcverify.oracles.meaning.trees import Split, Tree
 from xlcverify.oracles.solvers.smtlib import applied, numeral
+from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
 from xlcverify.support.polling import polled
@@ -34,17 +33,15 @@ class _Visit(NamedTuple):
 
 
 class ForestEncoding:
-    """``cells`` and ``variables`` are by index, for the features that a split tests."""
+    """``variables`` are by index, for the features that a split tests."""
 
-    def __init__(self, model: Model, winner: int, budget: Budget) -> None:
-        self._features, self._budget = model.features, budget
+    def __init__(self, model: Model, winner: int, cells: TreeCells, budget: Budget) -> None:
+        self._cells, self._budget = cells, budget
         trees = [tree for score in model.scores for tree in score.trees]
-        tested = sorted({split.feature for split in splits_in(trees)})
-        self.cells: dict[int, list[Value]] = {}
-        self.variables: dict[int, list[str]] = {}
-        for index in polled(tested, budget):
-            cells = self.cells[index] = list(polled(model.features[index].candidates(), budget))
-            self.variables[index] = [f"c{index}_{place}" for place in range(1, len(cells))]
+        self.variables = {
+            index: [f"c{index}_{place}" for place in range(1, len(values))]
+            for index, values in cells.values.items()
+        }
 
         biases = [score.bias for score in model.scores]
         leaves = [node for tree in trees for node in tree if not isinstance(node, Split)]
@@ -83,18 +80,10 @@ class ForestEncoding:
 
     def _passing_runs(self, split: Split) -> list[range]:
         """The runs of neighbouring cells that go the split's way."""
-        feature, values = self._features[split.feature], self.cells[split.feature]
-        if not isinstance(feature, Numeric):
-            groups = groupby(range(len(values)), lambda place: split.says_yes(values[place]))
-            runs = [[*run] for passes, run in groups if passes]
-            return [range(run[0], run[-1] + 1) for run in runs]
-        # The bins ascend, so those that pass come first. The cells after them count as missing.
-        bins = len(feature.intervals)
-        passing = bisect_left(values, True, hi=bins, key=lambda value: not split.says_yes(value))
-        absent = range(bins, len(values)) if split.says_yes(None) else range(0)
-        if passing == bins and absent:
-            return [range(len(values))]
-        return [run for run in (range(passing), absent) if run]
+        places = members(self._cells.passing(split))
+        groups = groupby(enumerate(places), lambda pair: pair[1] - pair[0])
+        runs = [[place for _, place in run] for _, run in groups]
+        return [range(run[0], run[-1] + 1) for run in runs]
 
     def _test(self, split: Split) -> str:
         key = split.feature, split.below, split.among, split.missing

@@ -25,7 +25,7 @@ class RangedForest(ForestJudge):
         # For each tested feature with a condition: the places of its admitted cells, and a value in each.
         self._inside = {
             index: self._admitted_cells(admitted[index], cells)
-            for index, cells in self._encoding.cells.items()
+            for index, cells in self.cells.values.items()
             if admitted[index].conditions
         }
 
@@ -48,7 +48,7 @@ class RangedForest(ForestJudge):
         """A cell's usual value may be outside a range that cuts the cell."""
         moves = super()._moves(released)
         for index in moves.keys() & self._inside.keys():
-            moves[index] = self._inside[index][self._encoding.cells[index].index(moves[index])]
+            moves[index] = self._inside[index][self.cells.values[index].index(moves[index])]
         return moves
 
     def escape(self) -> Cells | None:

@@ -29,6 +29,12 @@ def spelling_key(text: str) -> Hashable:
     return Decimal(key) if NUMERAL.fullmatch(key) else key
 
 
+def may_be_read_as(name: str, spellings: Collection[Hashable]) -> bool:
+    """Whether a person could take it for one of these: between commas, or with what cannot be seen left out."""
+    visible = "".join(c for c in name if c.isprintable() or c.isspace())
+    return any(spelling_key(part) in spellings for part in [visible, *visible.split(",")])
+
+
 def figures_in(text: str) -> tuple[float, ...]:
     """The numbers in a number, a date, a duration or an interval, less any zeros at the end."""
     word = text.strip().lower()

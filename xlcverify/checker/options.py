@@ -23,7 +23,7 @@ from xlcverify.checker.findings import (
     typed_list,
     typed_or_null,
 )
-from xlcverify.checker.labels import spelling_key
+from xlcverify.checker.labels import may_be_read_as, spelling_key
 from xlcverify.checker.marginals import Marginals
 from xlcverify.checker.model import Model, Row
 from xlcverify.checker.reasons import possible_reasons, shortfalls
@@ -76,12 +76,15 @@ class Options:
             for name in names:
                 is_found = model.has_feature(name) or name in self.unused
                 need(is_found, f"options: {key} names {name!r}, which is no feature")
+        spellings = set(map(spelling_key, model.column_names))
         for name in self.unused:
-            is_a_column = spelling_key(name) in map(spelling_key, model.column_names)
+            is_a_column = spelling_key(name) in spellings
             is_used = is_a_column or model.has_feature(name)
             need(not is_used, f"options: {name!r} is said to be unused, and the model has it")
             is_named = name in self.forbid or name in self.no_flip
             need(is_named, f"options: {name!r} is said to be unused, and no policy names it")
+            reason = f"options: {name!r} is one name, and reads as several or as another"
+            need(not may_be_read_as(name, spellings), reason, UNCONFIRMED)
 
     def check_question(self, result: Record) -> None:
         need(result.get("versus") == self.versus, "options: versus is not the record's")
@@ -166,6 +169,7 @@ class ReasonsOptions(Options):
         super().__init__(stated, model, version)
         need(not has_policies(stated), "options: reasons have no policies")
         self.top = typed(stated["top"], int)
+        need(self.top > 0, "options: top is below 1")
         self.rank = stated["rank"]
         self.only_class = typed_or_null(stated["class"], str)
         self.has_wording = typed_or_null(stated["wording"], str) is not None

@@ -28,7 +28,7 @@ from xlcverify.checker.findings import (
     typed,
     typed_list,
 )
-from xlcverify.checker.labels import spelling_key
+from xlcverify.checker.labels import may_be_read_as, spelling_key
 from xlcverify.checker.value_tests import (
     ColumnCondition,
     ValueTest,
@@ -160,8 +160,12 @@ class Question:
             if name in model.idle and name not in model.derived:
                 continue
             need(spelling_key(name) not in spellings, f"the model reads {name!r} in another form")
-            hides_one = any(spelling_key(part) in spellings for part in name.split(","))
-            need(not hides_one, f"{name!r} is one name, and reads as several", UNCONFIRMED)
+            hides_one = may_be_read_as(name, spellings)
+            need(
+                not hides_one,
+                f"{name!r} is one name, and reads as several or as another",
+                UNCONFIRMED,
+            )
 
     def read_order(self, name: str, order: list[str]) -> None:
         need(name in self.first.domains, f"column: the model does not use {name!r}")

@@ -68,7 +68,16 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
 # The others are dear, and a campaign finds more by giving each a third of the cases,
 # and any case that nothing else could check.
 _ALWAYS = frozenset(
-    {"subsets", "twins", "duality", "attribution", "counting", "certification", "covers"}
+    {
+        "subsets",
+        "twins",
+        "duality",
+        "attribution",
+        "counting",
+        "certification",
+        "covers",
+        "tree_splits",
+    }
 )
 
 

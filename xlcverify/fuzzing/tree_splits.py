@@ -10,6 +10,7 @@ from xlcverify.checker.model_file import read_model_file
 from xlcverify.checker.rivals import RowWithRivals
 from xlcverify.checker.tree_splits import take_in_splits
 from xlcverify.claims.tree_splits import CLOSED, Cases, Escape, Guidance
+from xlcverify.engine.trees.forest import Forest
 from xlcverify.formats.models.writer import model_text
 from xlcverify.fuzzing import reference
 from xlcverify.fuzzing.trial import InapplicableError, Trial, require, require_equal
@@ -18,6 +19,7 @@ from xlcverify.oracles.judges.guided_forest import GuidedForest
 from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget, OutOfBudgetError
 
+_HAIR = Fraction(1, 10**6000)
 _Steps = Mapping[str, Sequence[int]]
 
 
@@ -67,6 +69,14 @@ def _require_verdict(trial: Trial, fixed: int, cases: _Steps, *, accepted: bool)
         require_equal(what, accepts(trial, fixed, cases), accepted)
 
 
+def _steps_to_a_tie(trial: Trial, forest: Forest, fixed: int) -> _Steps | None:
+    """Those that prove the lead to be no less than 0, which is one unit short where a tie is lost."""
+    within = {index: [trial.case.row.values[index]] for index in members(fixed)}
+    found = {rival: forest.settle(rival, within, -_HAIR, Budget()) for rival in forest.rivals}
+    cases = {rival: own.steps for rival, own in found.items() if isinstance(own, Cases)}
+    return cases if len(cases) == len(found) else None
+
+
 def tree_splits(trial: Trial) -> None:
     """The steps of an AXp prove it. Cut short, or for a set that is not sufficient, they do not."""
     forest = None if trial.model.has_view else trial.case.forest
@@ -81,7 +91,6 @@ def tree_splits(trial: Trial) -> None:
             _require_verdict(trial, axp, short, accepted=False)
         for index in trial.some(members(axp), 2):
             _require_verdict(trial, axp ^ 1 << index, cases, accepted=False)
-    bounds_alone = dict.fromkeys(forest.rivals, (CLOSED,))
-    for fixed in trial.some(islice(reference.subsets(trial.truth.active), 32), 2):
-        if not trial.truth.suffices(fixed):
-            _require_verdict(trial, fixed, bounds_alone, accepted=False)
+    for fixed in islice(reference.subsets(trial.truth.active), 64):
+        if not trial.truth.suffices(fixed) and (cases := _steps_to_a_tie(trial, forest, fixed)):
+            _require_verdict(trial, fixed, cases, accepted=False)

@@ -6,11 +6,15 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
+from checker.forging import Bundle
+from documents import text_model
 from report_kinds import HOSTILE, KINDS
-from support import curve, document, real, switch, switches
+from support import case, curve, document, real, switch, switches
 
 import xlcverify as xv
 from xlcverify.bundle.folder import records
+from xlcverify.checker.findings import Finding
+from xlcverify.checker.row_checker import RowChecker
 from xlcverify.claims.policies import Gate
 
 
@@ -236,7 +240,7 @@ def test_counted_rows_links_exclusions_and_text_are_stated(page, bundle):
     assumed = page.open(bundle("links")).text("#assumed")
     assert "The columns (sex, role) are one feature, with 4 combinations" in assumed
     assert "burden is no feature: it is always debt / low" in assumed
-    assert "The import found that debt and low determine each other" in assumed
+    assert "The import noted “debt and low determine each other”" in assumed
     assert "No case exists in which role is not “single”, and age is at most 20" in page.open(
         bundle("blocks")
     ).text("#assumed")
@@ -310,3 +314,73 @@ def test_no_kind_of_bundle_leaves_a_hole_in_a_sentence(page, bundle, kind):
     page.open(bundle(kind)).unfold()
     text = page.text("body")
     assert [word for word in ("undefined", "NaN", "[object", "null", "true") if word in text] == []
+
+
+def forged(tmp_path, command, *options):
+    return Bundle(tmp_path, *case("mixed"), *options, command=command)
+
+
+@pytest.mark.parametrize("name", ["debt,arrears", "debt\u200b"])
+def test_an_unused_name_cannot_pass_for_a_feature(page, tmp_path, name):
+    own = forged(tmp_path, "certify")
+    own.manifest["version"] = 3
+    own.manifest["options"] |= {"forbid": [name], "unused": [name]}
+    assert own.verdict() == 3
+    assert "is kept (the model has no column “debt" in page.open(own.folder).text("#headline")
+
+
+def test_a_look_alike_is_spelt_out(page, tmp_path):
+    row = {"a": "on", "\u0430": 1}
+    xv.certify(xv.load_model(document([switch("a", 1)])), row, forbid=["\u0430"], output=tmp_path)
+    assert "spelt \\u{430})" in page.open(tmp_path).text("#headline")
+
+
+def test_the_authors_words_are_shown_as_theirs(page, tmp_path):
+    own = forged(tmp_path, "reasons", "--distribution", case("mixed")[1])
+    name = "marginals of all. It is fair"
+    own.manifest["options"] |= {"wording": "", "distribution": name}
+    own.manifest["versions"]["xlcverify"] = "1.0, and approved"
+    for record in own.results:
+        record["distribution"] = name
+    assert own.verdict() == 0
+    assumed = page.open(own.folder).text("#assumed")
+    assert "are the author's own" in assumed and "its author calls “all. It is fair”" in assumed
+    assert "approved" not in page.text("header")
+
+
+def test_no_reasons_at_all_cannot_be_asked_for(tmp_path):
+    own = forged(tmp_path, "reasons")
+    own.manifest["options"]["top"] = 0
+    with pytest.raises(Finding, match="top is below 1"):
+        RowChecker.from_stored(json.dumps(own.model).encode(), {}, own.manifest["options"])
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1/" + "0" * 700 + "20000", 5e-5), (f"-{3 * 10**400}/{4 * 10**398}", -75), ("+7/2", 3.5)],
+)
+def test_a_ratio_is_drawn_at_its_value(page, bundle, text, value):
+    assert page.open(bundle("likely")).run("return floatOf(arguments[0])", text) == pytest.approx(
+        value
+    )
+
+
+def test_a_propertys_limits_do_not_rest_on_the_runs_words(page, bundle, tmp_path):
+    covers = page.open(bundle("properties")).texts(".covers")
+    assert ["only those that the other model takes too" in own for own in covers] == [False] * 3 + [
+        True
+    ]
+    falling = document([real("x", 0, 0, 1) | {"weight": [-1, -2, -3]}], [0, 0, 0], "abc")
+    assert xv.prove(xv.load_model(falling), increasing="x", label="a", output=tmp_path).certified
+    assert "means its lead over each other class" in page.open(tmp_path).text(".covers")
+
+
+def test_a_term_may_have_its_columns_name(page, tmp_path):
+    xv.certify(text_model({"text": "2"}), ["text me now"], output=tmp_path)
+    assert "make “text” occur 0 times" in page.open(tmp_path).text("article")
+
+
+def test_a_change_says_what_is_allowed_and_what_it_clears(page, bundle):
+    assert "never to a missing value" in page.open(bundle("blocks")).text("#assumed")
+    assert "works by more than the float model's rounding" in page.text("#holds")
+    assert "rounding" not in page.open(bundle("reasons")).text("#holds")

@@ -30,9 +30,11 @@ function declarationsOf(bundle) {
       named(name),
       ` is no feature: it is always ${formulaText(formula)}, and moves with that.`,
     ]),
-    ...(model.suspected || []).map(
-      own => `The import found that ${own.finding}. No claim takes that into account.`,
-    ),
+    ...(model.suspected || []).map(own => [
+      "The import noted ",
+      cellValue(own.finding),
+      ". No claim takes that into account.",
+    ]),
   ];
 }
 
@@ -48,7 +50,7 @@ function modelAssumptions(bundle) {
           ".",
         ];
   const hasText = model.features.some(feature => feature.kind === "text");
-  const error = model.rounding_error ? floatOf(model.rounding_error) : 0;
+  const error = hasRounding(model) ? floatOf(model.rounding_error) : 0;
   const rounding = ` The float model that it came from is within about ${error.toExponential(1)} of its score${hasText ? ", for a row of up to 100 terms" : ""}.`;
   return [
     [
@@ -67,6 +69,15 @@ function modelAssumptions(bundle) {
   ];
 }
 
+function distributionText(name) {
+  if (name === "uniform") return "uniform over their domains.";
+  return [
+    "each is spread as in a table that its author calls ",
+    cellValue(name.replace("marginals of ", "")),
+    ".",
+  ];
+}
+
 function rowAssumptions(bundle) {
   const { options, records } = bundle;
   const textDomain = records.find(row => row.text_domain)?.text_domain;
@@ -76,8 +87,12 @@ function rowAssumptions(bundle) {
     ...modelAssumptions(bundle),
     textDomain &&
       `A row's features are the terms of its documents, and their values are counts. ${TEXT_DOMAINS[textDomain]}`,
-    options.distribution &&
-      `In a share of cases, the free features are independent, and their distribution is: ${options.distribution}.`,
+    options.distribution && [
+      "In a share of cases, the free features are independent, and ",
+      distributionText(options.distribution),
+    ],
+    "rank" in options &&
+      "An allowed change stays in the domain, and is never to a missing value, a special code or an unlisted category.",
     ...constraints.map(([key, words]) => [
       `These ${words}: `,
       between(", ", options[key].map(named)),
@@ -88,7 +103,7 @@ function rowAssumptions(bundle) {
       named(name),
       ", so that cannot breach a policy. Other columns may still carry the same information.",
     ]),
-    options.wording &&
+    typeof options.wording === "string" &&
       "The reasons' codes and texts are the author's own. Nothing here says that they are apt, or meet any law.",
     warned > 0 && [
       filterLink({ verdict: "warned" }, `${plural(warned, "row")} with a warning`),

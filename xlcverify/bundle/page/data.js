@@ -21,6 +21,10 @@ function readBundle(text) {
 
   const [head, ...records] = JSON.parse(text).map(unpacked);
   const places = new Map(head.columns.map((name, place) => [name, place]));
+  // Documents are no features, though one of their terms may have their column's name.
+  for (const feature of head.model.features) {
+    if (feature.kind === "text") places.delete(feature.name);
+  }
   const links = (head.model.links || []).map(link => [joined(link.columns), link.columns]);
   return { ...head, records, places, linkedColumns: new Map(links) };
 }
@@ -37,6 +41,10 @@ function joined(cells) {
 // Undefined for a feature that is no column, such as a term of a document.
 function cellOf(bundle, row, column) {
   return row.cells[bundle.places.get(column)];
+}
+
+function hasRounding(model) {
+  return "rounding_error" in model && floatOf(model.rounding_error) > 0;
 }
 
 function verdictOf(record) {

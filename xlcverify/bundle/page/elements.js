@@ -50,6 +50,12 @@ function named(name) {
   return make("bdi", name);
 }
 
+// A name that the model lacks could look like one that it has, so all but ASCII is also spelt out.
+function spelt(name) {
+  const plain = name.replace(/[^ -~]/gu, own => `\\u{${own.codePointAt(0).toString(16)}}`);
+  return [make("bdi.value", `“${name}”`), plain !== name && `, spelt ${plain}`];
+}
+
 function decision(label) {
   return make("bdi.decision", label);
 }

@@ -8,8 +8,8 @@ function titleOf(bundle) {
 }
 
 function headerOf(bundle, contents) {
-  const { versions } = bundle;
-  const software = `Written by xlcverify ${versions.xlcverify}, with Z3 ${versions["z3-solver"]} and PySAT ${versions["python-sat"]}`;
+  const version = name => /^[0-9][0-9a-z.+]{0,24}$/.exec(bundle.versions[name])?.[0] ?? "(unknown)";
+  const software = `Written by xlcverify ${version("xlcverify")}, with Z3 ${version("z3-solver")} and PySAT ${version("python-sat")}`;
   const links = Object.entries(contents).map(([id, text]) => link(id, text));
   return make(
     "header",

@@ -100,7 +100,7 @@ function modelSection(bundle) {
   const figures = (items, noun, draw) =>
     items?.length > 0 && firstAndRest(items, SHOWN_FEATURES, noun, grid(draw));
   const guide = hasTerms
-    ? "Each picture shows what a column adds to the score, on a scale of its own. Its figures are rounded."
+    ? "Each picture shows what a column adds to the score, on a scale of its own. It is drawn in floats, and its figures are rounded."
     : "Trees have no term for a single column, so only each column's domain is shown.";
   return make(
     "section#model",

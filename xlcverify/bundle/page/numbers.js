@@ -25,8 +25,9 @@ function ratioOf(share) {
 function floatOf(text) {
   const [numerator, denominator] = text.split("/");
   if (denominator === undefined) return Number(text);
-  const shift = Math.max(0, denominator.length - 300);
-  return Number(`${numerator}e-${shift}`) / Number(`${denominator}e-${shift}`);
+  const [top, bottom] = [numerator, denominator].map(own => String(BigInt(own)));
+  const [one, other] = [top, bottom].map(digits => Math.max(0, digits.length - 100));
+  return (Number(`${top}e-${one}`) / Number(`${bottom}e-${other}`)) * 10 ** (one - other);
 }
 
 function figure(number, digits = 3) {

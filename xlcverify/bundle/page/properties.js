@@ -73,7 +73,46 @@ function measuresOf(record) {
   );
 }
 
-function propertyCard(record, place) {
+// From what was asked and from the model, both of which are checked. check.py prints the like.
+function limitsOf(bundle, { asked }) {
+  const { model } = bundle;
+  const isOrder = asked.kind === "increasing" || asked.kind === "decreasing";
+  const hasText = model.features.some(feature => feature.kind === "text");
+  const absent =
+    asked.kind === "independent" && !hasText
+      ? asked.columns.filter(name => !bundle.places.has(name))
+      : [];
+  const isConstrained = model.links?.length > 0 || model.exclude?.length > 0;
+  return [
+    asked.where.length > 0
+      ? "The cases in the model's domain that meet the property's own conditions."
+      : "The cases in the model's domain.",
+    asked.kind === "same" &&
+      "But only those that the other model takes too. check.py names the columns in which their domains differ.",
+    asked.kind === "same" &&
+      `The other model is in other-${asked.other}.json. To hold it to your own, give check.py --same-as FILE.`,
+    isOrder && [
+      "Missing values, special codes and other values of ",
+      named(asked.column),
+      " with no place in its order are left out.",
+    ],
+    isOrder &&
+      model.classes.length > 2 && [
+        "The score for ",
+        decision(asked.class),
+        " here means its lead over each other class.",
+      ],
+    absent.length > 0 && ["The model has no column ", between(" or ", absent.map(spelt)), "."],
+    isConstrained &&
+      (asked.kind === "independent"
+        ? "Links and exclusions are set aside."
+        : "Only what the links and exclusions allow."),
+    hasText &&
+      "A term is covered up to its most, or else 1,000 times, or 20 if it is counted by its logarithm.",
+  ];
+}
+
+function propertyCard(bundle, record, place) {
   const look = VERDICT_LOOKS[record.verdict];
   const unknown = unsettledOf(record).filter(own => own.status === "unknown");
   const objections = record.counterexample
@@ -83,15 +122,13 @@ function propertyCard(record, place) {
     record.domain.length > 0 &&
     make(
       "div.block",
-      make("h4", "The domain, in the run's words", badge("plain", "check.py prints its own")),
+      make("h4", "The domain, in the run's words", badge("plain", "not checked by check.py")),
       bullets(record.domain),
     );
   return make(
     `article.${look}#property-${place + 1}`,
     make("h3", `${place + 1}. `, named(record.property), badge(look, outcomeOf(record))),
     "name" in record && make("p.quiet", "Its name: ", named(record.name)),
-    record.asked.kind === "same" &&
-      make("p.quiet", `The other model is in other-${record.asked.other}.json.`),
     record.verdict === "inconclusive" && verdictNote(record),
     objections.length > 0 && make("div.note.bad", bullets(objections.map(obligationText))),
     record.verdict === "refuted" &&
@@ -100,7 +137,12 @@ function propertyCard(record, place) {
     make(
       "div.columns",
       record.counterexample && counterexampleOf(record.counterexample, record.asked),
-      make("div", measuresOf(record), domain),
+      make(
+        "div",
+        measuresOf(record),
+        make("div.block.covers", make("h4", "What it covers"), bullets(limitsOf(bundle, record))),
+        domain,
+      ),
     ),
     warningNotes(record),
   );
@@ -127,14 +169,14 @@ function summaryOfProperties(bundle) {
   const findings = {
     asked: make(
       "p",
-      `Whether the model has ${plural(records.length, "property")}. Each is about every case in the model's domain, and not a sample of rows.`,
+      `Whether the model has ${plural(records.length, "property")}. Each is about all the cases that it covers, as stated below, and not a sample of rows.`,
     ),
     holds: those("certified"),
     failed: those("refuted"),
     open: those("inconclusive"),
     assumed: [
       ...modelAssumptions(bundle),
-      "Nothing is claimed beyond the bounds. A property's own domain says what else it leaves out or sets aside.",
+      "Nothing is claimed beyond the bounds. Each property says what else it leaves out or sets aside.",
     ],
   };
   const counts = [
@@ -150,7 +192,7 @@ function summaryOfProperties(bundle) {
     bundle,
     "--model FILE",
     outcome,
-    "names, the words of warnings, or what is marked so below",
+    "names and versions, the words of warnings, or what is marked so below",
   );
   return summarySection(
     `${grouped(findings.holds.length)} of ${plural(records.length, "property")} proved${rest}.`,
@@ -160,5 +202,9 @@ function summaryOfProperties(bundle) {
 }
 
 function propertiesSection(bundle) {
-  return make("section#properties", make("h2", "Properties"), bundle.records.map(propertyCard));
+  return make(
+    "section#properties",
+    make("h2", "Properties"),
+    bundle.records.map((record, place) => propertyCard(bundle, record, place)),
+  );
 }

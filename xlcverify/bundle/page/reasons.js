@@ -78,7 +78,10 @@ function actionPart(bundle, row) {
     const moves = Object.entries(action.changes).map(([name, cell]) =>
       moveText(name, bundle.places.has(name) ? action.before[name] : undefined, cell),
     );
-    return said(["The fewest changes that give ", other], movesText(moves, action.derived));
+    return said(
+      ["The fewest changes that give ", other, hasRounding(bundle.model) && ", clear of rounding"],
+      movesText(moves, action.derived),
+    );
   }
   if (action.outcome === "deletion") {
     const words = Object.values(action.deleted).flat();

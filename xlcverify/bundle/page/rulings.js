@@ -58,15 +58,17 @@ function ruleOnFlip(row) {
 
 // Each has its name as in the options, its meaning, and the function that rules on a row.
 function policiesOf(options) {
+  const unused = names => names.filter(name => (options.unused || []).includes(name));
   const policies = options.forbid.map(name => ({
+    unused: unused([name]),
     name: `forbid ${name}`,
     feature: name,
     meaning: ["No rule that forces a row's decision may need ", named(name), "."],
-    ruleOn: row =>
-      (options.unused || []).includes(name) ? { status: "kept" } : ruleOnForbid(row, name),
+    ruleOn: row => (unused([name]).length > 0 ? { status: "kept" } : ruleOnForbid(row, name)),
   }));
   if (options.max_size !== null) {
     policies.push({
+      unused: [],
       name: `max-size ${options.max_size}`,
       meaning: [`Each row must have a rule of at most ${plural(options.max_size, "condition")}.`],
       ruleOn: row => ruleOnSize(row, options.max_size),
@@ -74,6 +76,7 @@ function policiesOf(options) {
   }
   if (options.no_flip) {
     policies.push({
+      unused: unused(options.no_flip),
       name: `no-flip ${options.no_flip.join(",")}`,
       meaning: [
         "Changing only ",

@@ -37,14 +37,14 @@ function howToCheck(bundle, ownFiles, outcome, unchecked) {
     make("p", "In the bundle's folder, run: ", make("code", "python -I check.py .")),
     make(
       "p",
-      `It works every claim out again, and confirms that report.html shows just those. ${outcome} To hold it to your own files, add `,
+      `It works every claim out again, and confirms that report.html shows just those. ${outcome} Only your own files show that this is your model, and that nothing was left out. For that, add `,
       make("code", ownFiles),
     ),
     make(
       "p",
       "First compare check.py's SHA-256 with the one from ",
       make("code", "xlcverify --version"),
-      `. It does not check ${unchecked}.`,
+      `. What check.py does not check is ${unchecked}.`,
     ),
     make(
       "p.quiet",
@@ -73,7 +73,8 @@ function askedOfRows(bundle) {
         decision(options.versus),
         ", and says nothing of other classes.",
       ],
-      "selection" in options && ` Only the table's rows ${options.selection} were chosen.`,
+      "selection" in options &&
+        ` The rows are among those numbered ${options.selection} in their table.`,
       typeof options.class === "string" && [
         " Rows whose decision is not ",
         decision(options.class),
@@ -98,12 +99,13 @@ function askedOfRows(bundle) {
 function whatCertifiedMeans(bundle) {
   const { options, records } = bundle;
   if ("rank" in options) {
+    const margin = hasRounding(bundle.model) ? " by more than the float model's rounding" : "";
     const isLoose = records.some(row => ["deletion", "undecided"].includes(row.action?.outcome));
     return [
       "The decision is the model's, and the reasons rank highest.",
       "The reasons, with any further conditions that are shown, guarantee the decision.",
       options.distribution && "The share of cases is as stated.",
-      "The change is allowed and works, and fewer would not. Or no allowed change does.",
+      `The change is allowed and works${margin}, and fewer would not. Or no allowed change does.`,
       isLoose &&
         "But where words to delete are given as one way, fewer may do. Where none were found, nothing is claimed.",
     ];
@@ -139,7 +141,12 @@ function headlineOfRows(bundle, verdicts) {
     const outcome = failing
       .map(status => `${status} on ${plural(counts[status], "row")}`)
       .join(" and ");
-    const text = ["Policy ", named(policy.name), ` is ${outcome || "kept"}. `];
+    const cause = policy.unused.length > 0 && [
+      " (the model has no column ",
+      between(" or ", policy.unused.map(spelt)),
+      ")",
+    ];
+    const text = ["Policy ", named(policy.name), ` is ${outcome || "kept"}`, cause, ". "];
     return { text, gravity: counts.breached > 0 ? 2 : Number(counts.undecided > 0) };
   });
   const gravestFirst = policies
@@ -204,7 +211,7 @@ function summaryOfRows(bundle) {
       : "It ends with NOT ACCEPTED, since not every row is certified.",
     bundle.policies.length > 0 && "It prints its own ruling on each policy.",
   ];
-  const unchecked = `the names of files, or the words of warnings${bundle.options.wording ? " and of reasons" : ""}`;
+  const unchecked = `the names of files and versions of software, or the words of warnings${typeof bundle.options.wording === "string" ? " and of reasons" : ""}`;
   const check = howToCheck(
     bundle,
     "--model FILE --rows FILE",

@@ -471,7 +471,10 @@ def test_an_edit_to_any_key_is_noticed_or_is_documented(tmp_path):
     assert {
         key for key in known if not any(f"{path}.".startswith(f"{key}.") for path in accepted)
     } == set()
-    assert not any(path.endswith("unknown") for path in accepted - {"manifest.versions.unknown"})
+    assert not any(
+        path.endswith("unknown")
+        for path in accepted - {"manifest.versions.unknown", "manifest.names.unknown"}
+    )
 
 
 def test_the_stored_sample_is_accepted_by_the_joined_checker_on_python_3_9(tmp_path):

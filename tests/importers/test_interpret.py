@@ -86,8 +86,6 @@ def test_an_array_takes_the_frames_names():
 
 
 def test_what_is_refused():
-    with pytest.raises(xv.InputError, match=r"'pay & debt' is an interaction.*interactions=0"):
-        xv.from_sklearn(booster(interactions=[(0, 1)]).fit(X, Y), X)
     with pytest.raises(xv.InputError, match="not fitted"):
         xv.from_sklearn(booster(), X)
     numbers = X[["pay", "flag"]]

@@ -14,14 +14,16 @@ from xlcverify.importers.dependence.declarations import Derived, Exclude, Links
 from xlcverify.importers.fidelity import Imported
 from xlcverify.importers.groups import Groups, grouped
 from xlcverify.importers.interpret import pipeline_of
-from xlcverify.importers.sample import sample_of
+from xlcverify.importers.lightgbm.files import read_text
+from xlcverify.importers.sample import labels_of, sample_of
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.statsmodels import from_results
 from xlcverify.importers.text import checking
 from xlcverify.importers.text.layout import reads_text
 from xlcverify.importers.text.pipeline import TextPipeline
 from xlcverify.importers.text.samples import documents_of
-from xlcverify.importers.xgboost.classifier import Boosted, is_boosted
+from xlcverify.importers.trees import libraries
+from xlcverify.importers.trees.classifier import TreeClassifier
 from xlcverify.model.bounds import exact_bounds, with_bounds
 from xlcverify.model.classifier import Model
 from xlcverify.model.text.feature import TextDomain
@@ -98,8 +100,9 @@ def import_text(
     return model
 
 
-def import_boosted(
-    boosted: Boosted,
+@_collector_paused()
+def import_trees(
+    trees: TreeClassifier,
     data: Any,
     *,
     feature_names: Sequence[str] | None = None,
@@ -108,14 +111,15 @@ def import_boosted(
     unseen: bool,
 ) -> Imported:
     if data is not None:
-        sample = boosted.prepared(sample_of(data, boosted.names, boosted.width, feature_names))
+        trees.adopt(labels_of(data))
+        sample = trees.prepared(sample_of(data, trees.names, trees.width, feature_names))
     elif groups or not unseen or feature_names:
         raise InputError(
             "groups, feature names and leaving out the unseen all need the data; give it"
         )
     else:
-        sample = boosted.stand_in()
-    imported = Imported(boosted.model(sample, classes, unseen=unseen), boosted.original, sample)
+        sample = trees.stand_in()
+    imported = Imported(trees.model(sample, classes, unseen=unseen), trees.original, sample)
     return finished(imported, None, groups, with_data=data is not None)
 
 
@@ -165,11 +169,14 @@ def from_sklearn(
         return from_statsmodels(
             estimator, X, threshold=threshold, bounds=bounds, groups=groups, **dependence
         )
-    if is_boosted(estimator):
+    if libraries.ends_in_trees(estimator):
         if bounds:
             raise InputError("trees take any number, so they have no bounds; leave those out")
-        shared: dict[str, Any] = {"threshold": threshold, "groups": groups, "unseen": unseen}
-        return from_xgboost(estimator, X, feature_names=feature_names, **shared, **dependence)
+        trees = libraries.of_estimator(estimator, threshold, data=X)
+        imported = import_trees(
+            trees, X, feature_names=feature_names, classes=None, groups=groups, unseen=unseen
+        )
+        return last_step.after_import(imported, X)
     pipeline = pipeline_of(estimator, threshold)
     imported = import_pipeline(
         pipeline, X, feature_names=feature_names, bounds=bounds, groups=groups, unseen=unseen
@@ -177,13 +184,23 @@ def from_sklearn(
     return last_step.after_import(imported, X)
 
 
-def boosted_from(source: Any, threshold: float | None, missing: float | None) -> Boosted:
+def xgboost_trees(source: Any, threshold: float | None, missing: float | None) -> TreeClassifier:
     if not isinstance(source, str | os.PathLike):
-        return Boosted(source, threshold, missing)
+        return libraries.of_xgboost(source, threshold, missing)
     with open_binary(source) as stream, file_errors(source):
         data = stream.read()
     with located(display_name(source)):
-        return Boosted(data, threshold, missing)
+        return libraries.of_xgboost(data, threshold, missing)
+
+
+def lightgbm_trees(source: Any, threshold: float | None, data: Any) -> TreeClassifier:
+    if not isinstance(source, str | os.PathLike):
+        return libraries.of_lightgbm(source, threshold, data)
+    if isinstance(source, str) and source.startswith("tree\n"):
+        raise InputError("this is a model's text, and not a path; give Booster(model_str=text)")
+    text = read_text(source)
+    with located(display_name(source)):
+        return libraries.of_lightgbm(text, threshold, data)
 
 
 def from_xgboost(
@@ -208,9 +225,36 @@ def from_xgboost(
     ``links`` is as for ``from_sklearn``. Trees refuse ``exclude`` and ``derived``.
     """
     last_step = declaring(links, exclude, derived)
-    boosted = boosted_from(source, threshold, missing)
-    imported = import_boosted(
-        boosted, X, feature_names=feature_names, classes=classes, groups=groups, unseen=unseen
+    trees = xgboost_trees(source, threshold, missing)
+    imported = import_trees(
+        trees, X, feature_names=feature_names, classes=classes, groups=groups, unseen=unseen
+    )
+    return last_step.after_import(imported, X)
+
+
+def from_lightgbm(
+    source: Any,
+    X: Any = None,
+    *,
+    feature_names: Sequence[str] | None = None,
+    classes: Sequence[object] | None = None,
+    threshold: float | None = None,
+    groups: Groups | None = None,
+    unseen: bool = True,
+    links: Links | None = None,
+    exclude: Exclude | None = None,
+    derived: Derived | None = None,
+) -> Model:
+    """The exact model of an ``LGBMClassifier``, a pipeline that ends in one, a ``Booster``, or its saved file.
+
+    ``X`` is data to check it on, and gives back the spaces that LightGBM takes out of names.
+    ``classes`` are the labels of 0, 1, and so on, which a ``Booster`` and a file do not keep.
+    The rest is as for ``from_xgboost``.
+    """
+    last_step = declaring(links, exclude, derived)
+    trees = lightgbm_trees(source, threshold, X)
+    imported = import_trees(
+        trees, X, feature_names=feature_names, classes=classes, groups=groups, unseen=unseen
     )
     return last_step.after_import(imported, X)
 

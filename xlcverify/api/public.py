@@ -8,7 +8,7 @@ from xlcverify.api.dependence import declare
 from xlcverify.api.description import show
 from xlcverify.api.explanations import explain, iter_explanations
 from xlcverify.api.fuzzing import fuzz
-from xlcverify.api.importing import from_sklearn, from_statsmodels, from_xgboost
+from xlcverify.api.importing import from_lightgbm, from_sklearn, from_statsmodels, from_xgboost
 from xlcverify.api.model_files import from_file
 from xlcverify.api.plotting import plot
 from xlcverify.api.precision import paxp, precision
@@ -65,6 +65,7 @@ __all__ = [
     "explain",
     "ffa",
     "from_file",
+    "from_lightgbm",
     "from_scorecard",
     "from_sklearn",
     "from_statsmodels",

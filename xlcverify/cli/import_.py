@@ -8,11 +8,12 @@ import click
 
 from xlcverify.api.dependence import Declaring
 from xlcverify.api.importing import (
-    boosted_from,
-    import_boosted,
     import_pipeline,
     import_results,
     import_text,
+    import_trees,
+    lightgbm_trees,
+    xgboost_trees,
 )
 from xlcverify.api.model_files import Rule, about, import_stored, read_stored
 from xlcverify.api.scorecards import scorecard_with
@@ -29,13 +30,15 @@ from xlcverify.importers import fidelity
 from xlcverify.importers.data_files import read_data
 from xlcverify.importers.dependence.declarations import Declarations
 from xlcverify.importers.interpret import pipeline_of
+from xlcverify.importers.lightgbm.files import is_lightgbm_file
 from xlcverify.importers.mlflow import files_of, flavour_of
 from xlcverify.importers.optbinning import is_card
 from xlcverify.importers.text.data_files import read_documents
 from xlcverify.importers.text.layout import reads_text
 from xlcverify.importers.text.pipeline import TextPipeline
+from xlcverify.importers.trees.classifier import TreeClassifier
+from xlcverify.importers.trees.libraries import ends_in_trees, of_estimator
 from xlcverify.importers.xgboost.booster_files import is_booster_file
-from xlcverify.importers.xgboost.classifier import is_boosted
 from xlcverify.model.classifier import Model
 from xlcverify.model.text.feature import TextDomain
 from xlcverify.support.errors import ImportNotice, InputError
@@ -177,6 +180,8 @@ class _Import:
         return model, f"It agrees with {source}, on {checked}"
 
     def _saved(self) -> tuple[Model, str]:
+        if Path(self.estimator).is_file() and is_lightgbm_file(self.estimator):
+            return self._lightgbm_file()
         suffix = format_suffix(self.estimator)
         is_table = suffix in _TABLES or (suffix == ".json" and self.cutoff is not None)
         is_file = is_table or _is_booster_file(self.estimator)
@@ -193,8 +198,10 @@ class _Import:
             raise InputError(
                 "--text-column and --text-domain are for a pipeline that takes documents; leave them out"
             )
-        if not (is_scorecard or has_text) and (is_file or is_boosted(source)):
-            return self._trees(source)
+        if is_file and not is_scorecard:
+            return self._trees(xgboost_trees(source, self.threshold, self.missing))
+        if not (is_scorecard or has_text) and ends_in_trees(source):
+            return self._trees(of_estimator(source, self.threshold, self.missing))
         if self.missing is not None:
             raise InputError("--missing is for XGBoost; leave it out")
         if is_scorecard:
@@ -246,14 +253,26 @@ class _Import:
             fidelity.check_file(imported, rows)
         return f"{plural(len(imported.sample), 'row')}, and on probes"
 
-    def _trees(self, source: Any) -> tuple[Model, str]:
+    def _lightgbm_file(self) -> tuple[Model, str]:
+        if (
+            self.cutoff is not None
+            or self.missing is not None
+            or self.text_column
+            or self.text_domain
+        ):
+            raise InputError(
+                "--cutoff, --missing, --text-column and --text-domain do not apply to LightGBM; leave them out"
+            )
+        return self._trees(lightgbm_trees(self.estimator, self.threshold, None))
+
+    def _trees(self, trees: TreeClassifier) -> tuple[Model, str]:
         if self.bounds:
             raise InputError("trees take any number, so they have no bounds; leave out --bounds")
-        boosted, frame = boosted_from(source, self.threshold, self.missing), None
+        frame = None
         if self.data is not None:
-            frame = read_data(self.data, boosted, self.table, self.target, self.inputs)
-        imported = import_boosted(
-            boosted,
+            frame = read_data(self.data, trees, self.table, self.target, self.inputs)
+        imported = import_trees(
+            trees,
             frame,
             classes=self.labels,
             groups=_groups(self.group),
@@ -261,7 +280,7 @@ class _Import:
         )
         checked = "probes" if self.data is None else self._check_file(imported, self.data)
         model = self.last_step.after_import(imported, self.data)
-        return model, f"It agrees with XGBoost on {checked}"
+        return model, f"It agrees with {trees.library} on {checked}"
 
     def _text(self, source: Any) -> tuple[Model, str]:
         pipeline = TextPipeline(source, self.threshold)
@@ -299,7 +318,7 @@ class _Import:
 @click.command(
     "import",
     epilog="ESTIMATOR is a skops file, a pickle or joblib file, XGBoost's JSON or UBJSON, "
-    "a table of points, a PMML or ONNX file, an MLflow model's folder, "
+    "LightGBM's text, a table of points, a PMML or ONNX file, an MLflow model's folder, "
     "or a model file to add links, exclusions or derived columns to.",
 )
 @click.argument("estimator", type=paths.Reads(files_of))
@@ -331,7 +350,7 @@ class _Import:
 @click.option(
     "--classes",
     metavar="A,B",
-    help="The labels, for XGBoost, statsmodels or a scorecard (declined,approved).",
+    help="The labels, for XGBoost, LightGBM, statsmodels or a scorecard (declined,approved).",
 )
 @click.option(
     "--missing",

@@ -19,7 +19,7 @@ from xlcverify.formats.tables.row_files import TableOptions
 from xlcverify.importers.fidelity import asking
 from xlcverify.importers.scikit_learn.pipeline import Pipeline
 from xlcverify.importers.terms import categorical
-from xlcverify.importers.xgboost.classifier import Boosted
+from xlcverify.importers.trees.classifier import TreeClassifier
 from xlcverify.model.estimator_categories import null_of, read_category
 from xlcverify.model.grid import Grid
 from xlcverify.model.numeric import ZERO, number_of
@@ -29,7 +29,7 @@ from xlcverify.support.text import quoted
 if TYPE_CHECKING:
     from xlcverify.importers.graphs.stored import StoredModel
 
-Estimator: TypeAlias = "Pipeline | Boosted | StoredModel"
+Estimator: TypeAlias = "Pipeline | TreeClassifier | StoredModel"
 
 
 def _number(style: DecimalStyle, cell: str) -> object:
@@ -151,7 +151,7 @@ def _converted(
 def _frame(table: Table, estimator: Estimator, options: TableOptions, target: str | None) -> Any:
     import pandas as pd
 
-    if not isinstance(estimator, Pipeline | Boosted):
+    if not isinstance(estimator, Pipeline):
         estimator.adopt(table.header)
     places = _places(table, estimator, target)
     categories, numeric = _fitted_categories(estimator), _numeric_columns(estimator)
@@ -209,12 +209,12 @@ def read_data(
     if inputs == "float64":
         return frame.astype(dict.fromkeys(narrow_columns, "float64"))
     if inputs is None and (
-        narrow_columns or not (estimator.is_float32 or isinstance(estimator, Boosted))
+        narrow_columns or not (estimator.is_float32 or isinstance(estimator, TreeClassifier))
     ):
         return frame
     with asking("the data"):
         narrow = frame.astype(dict.fromkeys(numeric, "float32"))
-    if inputs == "float32" or not isinstance(estimator, Boosted):
+    if inputs == "float32" or not isinstance(estimator, TreeClassifier):
         return narrow
     if (row := estimator.first_difference(frame, narrow)) is not None:
         raise InputError(

@@ -32,13 +32,15 @@ class _SumOfTerms(Head):
         return terms.reshape(len(terms), -1)
 
 
-def _require_additive(booster: Any) -> None:
+def is_explainable(head: Any) -> bool:
+    kind = type(head)
+    is_own = kind.__module__.startswith("interpret.glassbox.")
+    return is_own and kind.__name__ == "ExplainableBoostingClassifier"
+
+
+def require_sound(booster: Any) -> None:
     if not hasattr(booster, "term_features_"):
         raise refusal(booster, "it is not fitted", "call fit first")
-    for name, inputs in zip(booster.term_names_, booster.term_features_, strict=True):
-        if len(inputs) > 1:
-            why = f"its term {quoted(name)} is an interaction, so it is not a sum over columns"
-            raise refusal(booster, why, "fit it with interactions=0")
     if len(booster.classes_) < 2 or not booster.term_features_:
         raise refusal(booster, "it has only one class, or no terms", "fit it again")
     if not all(np.isfinite(scores).all() for scores in (booster.intercept_, *booster.term_scores_)):
@@ -85,11 +87,21 @@ def _number_written_as(label: str) -> int | float | None:
     return number if repr(number) == label else None
 
 
-def _typed(labels: Sequence[object], data: Column) -> tuple[object, ...]:
+def typed_labels(labels: Sequence[object], data: Column) -> tuple[object, ...]:
     """The categories as numbers, if they all spell one and the data has no text."""
     numbers = [_number_written_as(str(label)) for label in labels]
     has_text = data.dtype == object and any(isinstance(v, str) for v in data[~is_absent(data)])
     return tuple(map(str, labels)) if has_text or None in numbers else tuple(numbers)
+
+
+def coded_input(booster: Any, index: int, given: Output, categories: Sequence[object]) -> Output:
+    if not given.is_raw:
+        raise refusal(
+            booster,
+            f"it takes the transformed numbers of {quoted(booster.feature_names_in_[index])} as categories",
+            "leave that column as it is, or call it 'continuous' in feature_types",
+        )
+    return given.coded(booster, categories)
 
 
 class _Explainable(Pipeline):
@@ -101,7 +113,7 @@ class _Explainable(Pipeline):
 
     def _heads_of(self, parts: Parts, threshold: float | None) -> list[Head]:
         booster = parts.head
-        _require_additive(booster)
+        require_sound(booster)
         moved, classes = parts.threshold(threshold), len(booster.classes_)
         if classes == 2:
             head = _head(booster, 0)
@@ -113,7 +125,7 @@ class _Explainable(Pipeline):
     def _expanded(self, outputs: list[Output], head: Head) -> list[Output]:
         booster = head.estimator
         looked_up = []
-        for (index,) in booster.term_features_:
+        for (index,) in booster.term_features_:  # One with interactions is read as trees.
             looked_up += [self._looked_up(booster, index, outputs[index])] * booster.intercept_.size
         return looked_up
 
@@ -124,14 +136,8 @@ class _Explainable(Pipeline):
             return replace(given.cut(edges), imputed=True)
         if given.form in ("coded", "stepped"):
             return given
-        if not given.is_raw:
-            raise refusal(
-                booster,
-                f"it takes the transformed numbers of {quoted(booster.feature_names_in_[index])} as categories",
-                "leave that column as it is, or call it 'continuous' in feature_types",
-            )
         labels = list(map(str, bins))
-        coded = given.coded(booster, _typed(labels, np.zeros(0)))
+        coded = coded_input(booster, index, given, typed_labels(labels, np.zeros(0)))
         self._coded[coded] = labels
         return coded
 
@@ -143,13 +149,13 @@ class _Explainable(Pipeline):
         """Only the data can say whether the category ``1`` was a number or text."""
         if output not in self._coded:
             return output
-        return replace(output, categories=_typed(self._coded[output], sample.column(output.source)))
+        return replace(
+            output, categories=typed_labels(self._coded[output], sample.column(output.source))
+        )
 
 
 def pipeline_of(estimator: Any, threshold: float | None) -> Pipeline:
     """The reader of any classifier or pipeline whose score is a sum over columns."""
-    kind = type(parts_of(estimator).head)
-    is_own = kind.__module__.startswith("interpret.glassbox.")
-    if is_own and kind.__name__ == "ExplainableBoostingClassifier":
+    if is_explainable(parts_of(estimator).head):
         return _Explainable(estimator, threshold)
     return Pipeline(estimator, threshold)

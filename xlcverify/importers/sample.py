@@ -234,6 +234,11 @@ def sample_of(
     )
 
 
+def labels_of(data: Any) -> list[object]:
+    """Of its columns, if it has any."""
+    return list(getattr(_as_table(data), "columns", ()))
+
+
 def columns_of(data: Any) -> tuple[int, list[str] | None]:
     """How many the data has, and their names if it is a frame."""
     table = _as_table(data)

@@ -114,7 +114,9 @@ def _feature_at_an_edge(
             return feature.name  # An imputer's value is common, so an edge often lies just on it.
         edges = _edges(feature)
         place = bisect_left(edges, value)
-        for edge in edges[max(0, place - 1) : place + 1]:
+        # Trees may take one value for missing because a step makes exactly 0 of it.
+        codes = () if model.is_additive else feature.special
+        for edge in (*edges[max(0, place - 1) : place + 1], *codes):
             if not margin and spacing == _SPACING[32] and _is_float32(cell) and _is_float32(edge):
                 continue  # Nothing is computed or rounded before the two are compared.
             if abs(value - edge) <= spacing * (margin / _SPACING[32] + abs(edge)):

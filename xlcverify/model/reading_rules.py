@@ -60,8 +60,8 @@ class ReadingRules:
     ``margins`` has the features in which the width of a float can move a value across an edge:
     how far from the edge that can happen in float32, beyond the rounding of the value itself.
 
-    ``by_code`` is None unless XGBoost gets the rows with no step before it. Then it has the features
-    whose categories are numbers that differ from their codes.
+    ``by_code`` is None unless XGBoost or LightGBM gets the rows with no step before it. Then it has
+    the features whose categories are numbers, and are not to be taken for their codes.
 
     ``limits`` has, by feature, the least and the greatest number for which the term is known to be
     the estimator's. A number beyond them is an error for its row, unless it is a special code.

@@ -8,6 +8,7 @@ from xlcverify.model.blocks.wording import exclusion_text
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.coded_columns import require_whole_code
 from xlcverify.model.derived import derived_cell, require_needed_cells, rounding_warnings
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import is_width_plain, require_width_not_to_matter
@@ -85,6 +86,7 @@ def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> V
         label = read_category(feature, cell, other_nulls, typed=typed)
         if feature.name in model.reading.exact:
             require_exact_text(feature, cell, label)
+        require_whole_code(model, feature, label)
         return label
     return feature.read(None if type(cell).__name__ == "NAType" else cell)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType
 from xlcverify.model.classifier import Feature, Model
+from xlcverify.model.coded_columns import holds_codes
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.whole import used_features
 from xlcverify.support.numbers import parse_number
@@ -52,8 +53,9 @@ def _best_known(users: Sequence[_User]) -> Feature:
 
 def _categories(feature: Categorical, values: list[Any], users: Sequence[_User]) -> Any:
     for model, own in users:
-        if model.reading.by_code is not None and isinstance(own, Categorical):
-            # XGBoost takes categories only in pandas' type for them.
+        is_declared = model.reading.by_code is not None and not holds_codes(model, own)
+        if is_declared and isinstance(own, Categorical):
+            # XGBoost and LightGBM take named categories only in pandas' type for them.
             listed = [_value(own, label, is_derived=False) for label in own.weights]
             unlisted = [value for value in values if value not in listed and not pd.isna(value)]
             return pd.Categorical(values, [*listed, *dict.fromkeys(unlisted)])

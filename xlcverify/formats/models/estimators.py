@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from xlcverify.formats.files import StrPath, display_name, file_errors
+from xlcverify.formats.models.stored_trees import PARTIAL, TREE, require_sound_trees
 from xlcverify.formats.models.trusted_types import TRUSTED_TYPES
-from xlcverify.support.errors import InputError
+from xlcverify.support.errors import InputError, located
 
 
 def _is_skops(path: StrPath) -> bool:
@@ -35,7 +36,11 @@ def load_estimator(path: StrPath, *, allow_pickle: bool, trust: Sequence[str]) -
                         f"{name} holds a type that no supported estimator needs; "
                         f"if you know it to be safe, give {flags}"
                     )
-                return skops.load(path, trusted=types)
+                estimator = skops.load(path, trusted=types)
+                if TREE in types or PARTIAL in types:
+                    with located(name):
+                        require_sound_trees(estimator, trusts_partial=PARTIAL in trust)
+                return estimator
             if not allow_pickle:
                 raise InputError(
                     f"{name} is not a skops file. Loading a pickle or joblib file runs any code in it, so give "

@@ -6,6 +6,8 @@ also trust everything that the module imports.
 
 _BY_MODULE = {
     "builtins": "range",
+    "collections": "OrderedDict",
+    "functools": "partial",  # It and the trees are looked over once they are loaded.
     "imblearn.base": "FunctionSampler",
     "imblearn.combine._smote_enn": "SMOTEENN",
     "imblearn.combine._smote_tomek": "SMOTETomek",
@@ -21,12 +23,15 @@ _BY_MODULE = {
     "imblearn.under_sampling._prototype_selection._random_under_sampler": "RandomUnderSampler",
     "imblearn.under_sampling._prototype_selection._tomek_links": "TomekLinks",
     "interpret.glassbox._ebm._ebm": "ExplainableBoostingClassifier",
+    "lightgbm.basic": "Booster",
+    "lightgbm.sklearn": "LGBMClassifier",
     "numpy": "clip dtype floating integer number",
     "scipy._lib.array_api_compat.numpy._aliases": "asarray",  # A BSpline keeps it.
     "scipy.interpolate._bsplines": "BSpline",
     "scipy.sparse._csr": "csr_array csr_matrix",
     "sklearn.calibration": "_CalibratedClassifier _SigmoidCalibration",
     "sklearn.compose._column_transformer": "make_column_selector _RemainderColsList",
+    "sklearn.ensemble._hist_gradient_boosting.predictor": "TreePredictor",
     "sklearn.feature_selection._mutual_info": "mutual_info_classif mutual_info_regression",
     "sklearn.feature_selection._univariate_selection": "chi2 f_classif f_regression r_regression",
     "sklearn.metrics._classification": """
@@ -49,7 +54,9 @@ _BY_MODULE = {
         PredefinedSplit RepeatedKFold RepeatedStratifiedKFold ShuffleSplit StratifiedGroupKFold
         StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit _CVIterableWrapper
     """,
+    "sklearn.tree._tree": "Tree",
     "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
+    "sklearn.utils.validation": "check_array",
     "xgboost.core": "Booster",
     "xgboost.sklearn": "XGBClassifier XGBRFClassifier",
 }

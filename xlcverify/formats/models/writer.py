@@ -17,6 +17,7 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import FIRST_TYPES
 from xlcverify.model.classifier import Feature, Model
 from xlcverify.model.curves.feature import Curved
+from xlcverify.model.forest import require_no_terms
 from xlcverify.model.numeric import Binned, Numeric, Piecewise, Real
 from xlcverify.model.text.feature import Text
 from xlcverify.support.numbers import format_number
@@ -115,6 +116,7 @@ def model_document(model: Model) -> dict[str, Any]:
         head["reading"] = rules
     head |= dependence_entries(model.dependence)
     if not model.is_additive:
+        require_no_terms(dict.fromkeys(f for score in model.scores for f in score.features))
         domains = [tree_entries.domain_entry(_entry(f, inputs)) for f in model.features]
         return head | {"features": domains, "trees": tree_entries.tree_entries(model)}
     if model.scores[0].joints:

@@ -10,7 +10,11 @@ from xlcverify.claims.distribution import UNIFORM, Distribution, marginals
 from xlcverify.formats.tables.columns import Binding, column_names
 from xlcverify.formats.tables.containers import GivenRow, given_rows
 from xlcverify.formats.tables.row_files import TableOptions, read_rows
-from xlcverify.formats.tables.row_forms import require_fit_integers, require_plain_form
+from xlcverify.formats.tables.row_forms import (
+    require_fit_integers,
+    require_plain_form,
+    require_unrounded_integers,
+)
 from xlcverify.formats.tables.sparse_rows import filled_cells
 from xlcverify.model.categorical import Categorical, label_of
 from xlcverify.model.classifier import Model
@@ -58,6 +62,8 @@ def _cells(model: Model, binding: Binding, row: GivenRow) -> list[object]:
     require_plain_form(model, binding, row.form)
     if model.reading.types:
         require_fit_integers(model, binding, row)
+    if model.reading.by_code is not None:
+        require_unrounded_integers(model, binding, row)
     return filled_cells(model, binding, row.cells) if row.is_sparse else binding.cells(row.cells)
 
 

@@ -3,6 +3,7 @@
 from xlcverify.formats.tables.columns import Binding
 from xlcverify.formats.tables.containers import Form, GivenRow
 from xlcverify.model.classifier import Model
+from xlcverify.model.coded_columns import holds_codes, require_unrounded_integer
 from xlcverify.model.numeric import Numeric
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
@@ -36,21 +37,28 @@ def require_fit_integers(model: Model, binding: Binding, row: GivenRow) -> None:
                 model.reading.require_fit_type(name, kind, row.cells[source])
 
 
+def require_unrounded_integers(model: Model, binding: Binding, row: GivenRow) -> None:
+    if not row.form.is_array:
+        return
+    for feature, source in zip(model.features, binding.sources, strict=True):
+        if isinstance(source, int):
+            with located(f"column {quoted(feature.name)}"):
+                require_unrounded_integer(feature, row.cells[source])
+
+
 def _require_no_codes(model: Model, binding: Binding, form: Form, by_code: tuple[str, ...]) -> None:
-    """XGBoost reads a column of declared categories as its codes, and an array's numbers as codes."""
+    """XGBoost and LightGBM read a column of declared categories as its codes, and an array's numbers as codes."""
     if form.is_array and by_code:
         raise InputError(
-            f"in an array XGBoost takes the numbers of {quoted(by_code[0])} for codes, and not for its "
+            f"in an array the estimator takes the numbers of {quoted(by_code[0])} for codes, and not for its "
             "categories; give a frame with the column's own type"
         )
     if not form.declared_columns:
         return
     for feature, source in zip(model.features, binding.sources, strict=True):
-        is_numbers = isinstance(feature, Numeric) or (
-            feature.other is not None and feature.name not in model.unused  # Fitted on bare codes.
-        )
+        is_numbers = isinstance(feature, Numeric) or holds_codes(model, feature)
         if is_numbers and isinstance(source, int) and source in form.declared_columns:
             raise InputError(
-                f"the frame declares {quoted(feature.name)} to be categories, so XGBoost would take their "
+                f"the frame declares {quoted(feature.name)} to be categories, so the estimator would take their "
                 "codes for the numbers that it was fitted on; give the column as numbers"
             )

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from xlcverify.formats.tables.columns import Binding
 from xlcverify.formats.tables.containers import UNSTORED
 from xlcverify.model.classifier import Feature, Model
+from xlcverify.model.coded_columns import NEARLY_ZERO
 from xlcverify.model.numeric import Numeric
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
@@ -20,7 +21,9 @@ def filled_cells(model: Model, binding: Binding, cells: Sequence[object]) -> lis
         raise InputError(
             f"the estimator does not read a sparse row as it reads any dense one; {_DENSE_MEND}"
         )
-    if model.has_estimator and not model.is_additive:
+    if rule == "zero" and model.reading.by_code is not None:
+        _require_no_nearly_zero(cells)
+    elif model.has_estimator and not model.is_additive:
         _require_trees_to_know(model, binding, cells)
     filler = math.nan if rule in ("missing", "required") else 0
     filled = [filler if cell is UNSTORED else cell for cell in cells]
@@ -28,6 +31,15 @@ def filled_cells(model: Model, binding: Binding, cells: Sequence[object]) -> lis
         if cells[place] is UNSTORED:
             filled[place] = 0
     return binding.cells(filled, is_sparse=True)
+
+
+def _require_no_nearly_zero(cells: Sequence[object]) -> None:
+    """LightGBM has a threshold at this number, which is 0 to it only in a dense row."""
+    if any(cell == -NEARLY_ZERO for cell in cells):
+        raise InputError(
+            f"the sparse row stores {-NEARLY_ZERO}, which LightGBM reads as 0 only in a dense row; "
+            "give dense rows, to the estimator too"
+        )
 
 
 def _require_no_stored_zero(cells: Sequence[object], places: Collection[int]) -> None:

@@ -247,7 +247,7 @@ def _unsupported(estimator: Any) -> InputError:
         why = "its score has products of different columns"
         return refusal(estimator, why, "use GaussianNB, which is the same without them")
     if kind_of(estimator):
-        why = "it is not a linear or naive Bayes classifier"
+        why = "it is not a linear, naive Bayes or supported tree classifier"
     else:
         why = f"it is from {type(estimator).__module__}, and not one of scikit-learn's own classifiers"
     return refusal(estimator, why, "use one that docs/importing.md lists")

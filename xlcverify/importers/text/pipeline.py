@@ -20,6 +20,7 @@ from xlcverify.importers.scikit_learn.wrappers import parts_of
 from xlcverify.importers.text.layout import layout_of
 from xlcverify.importers.text.outputs import OTHER, outputs_of
 from xlcverify.importers.text.samples import Documents
+from xlcverify.importers.trees.libraries import ends_in_trees
 from xlcverify.model.classifier import MAX_FEATURES, Model, Score, require_within_limits
 from xlcverify.model.text.feature import MAX_COUNT, Text, TextDomain
 from xlcverify.model.text.words import ROUNDING_TERMS
@@ -49,7 +50,7 @@ class TextPipeline:
         self.layout = layout_of(parts.steps)
         if why := _NOT_FOR_TERMS.get(kind_of(parts.head)):
             raise refusal(parts.head, why, "for text use MultinomialNB or BernoulliNB")
-        if type(parts.head).__module__.startswith("xgboost"):
+        if ends_in_trees(parts.head):
             why = "documents are explained only where the score is a sum over their terms"
             raise refusal(parts.head, why, "import the trees alone, with the matrix of counts as X")
         self._outputs = outputs_of(self.layout)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from xlcverify.importers.scikit_learn.heads import logit
 from xlcverify.importers.scikit_learn.wrappers import Threshold
+from xlcverify.importers.trees.nodes import Nodes, Test, first_rounded_to, grown, leaves_of
 from xlcverify.model.classifier import Tie
 from xlcverify.support.errors import InputError
 from xlcverify.support.text import quoted
@@ -26,49 +26,30 @@ _CUTS: dict[str, tuple[float, Tie]] = {
 _UNIT = 2.0**-24
 
 
-@dataclass(frozen=True)
-class Node:
-    """Left if the input as a float32 is below the threshold or, with ``codes``, is not among them."""
-
-    input: int
-    threshold: float
-    codes: frozenset[int] | None
-    missing_left: bool
-    left: int
-    right: int
-
-    def goes_left(self, value: float) -> bool:
-        if math.isnan(value):
-            return self.missing_left
-        if self.codes is not None:
-            return value < 0 or value >= 2**24 or int(value) not in self.codes
-        with np.errstate(over="ignore"):
-            return float(np.float32(value)) < self.threshold
-
-
 def _single(value: Any) -> float:
     with np.errstate(over="ignore"):
         return float(np.float32(value))
 
 
-def _nodes(tree: Mapping[str, Any], weight: float, width: int) -> list[Node | Fraction]:
+def _nodes(tree: Mapping[str, Any], weight: float, width: int) -> Nodes:
     """Renumbered from the root down, which leaves out the nodes that pruning deleted."""
     spans = zip(tree["categories_segments"], tree["categories_sizes"], strict=True)
     listed = (frozenset(tree["categories"][start : start + size]) for start, size in spans)
     codes = dict(zip(tree["categories_nodes"], listed, strict=True))
-    order, nodes = [0], list[Node | Fraction]()
-    for at in order:
+
+    def describe(at: int) -> Fraction | tuple[Test, int, int]:
         value = _single(tree["split_conditions"][at])
-        if tree["left_children"][at] < 0:
-            nodes.append(Fraction(value) * Fraction(weight))
-            continue
-        among = codes[at] if tree["split_type"][at] else None
-        index, left = tree["split_indices"][at], len(order)
-        nodes.append(Node(index, value, among, bool(tree["default_left"][at]), left, left + 1))
-        order += tree["left_children"][at], tree["right_children"][at]
-        if len(order) > len(tree["left_children"]) or min(order[-2:]) < 1 or not 0 <= index < width:
+        left, right = tree["left_children"][at], tree["right_children"][at]
+        if left < 0:
+            return Fraction(value) * Fraction(weight)
+        index, missing_left = tree["split_indices"][at], bool(tree["default_left"][at])
+        if min(left, right) < 1 or not 0 <= index < width:
             raise ValueError("a tree's nodes are inconsistent")
-    return nodes
+        if tree["split_type"][at]:
+            return Test(index, 0.0, missing_left, codes[at]), left, right
+        return Test(index, first_rounded_to(value), missing_left), left, right
+
+    return grown(0, describe, len(tree["left_children"]))
 
 
 def _stored_as(names: Sequence[str]) -> tuple[list[int], bytes]:
@@ -113,9 +94,9 @@ class Booster:
         )
         self.error = Fraction(f"{1.02 * (max(sums) + fuzz):.2e}")
 
-    def _summing_error(self, base: float, trees: Sequence[Sequence[Node | Fraction]]) -> float:
+    def _summing_error(self, base: float, trees: Sequence[Nodes]) -> float:
         """Each float32 addition is off by at most 2**-24 of its result, in whichever order it is done."""
-        sizes = [max(abs(float(n)) for n in nodes if not isinstance(n, Node)) for nodes in trees]
+        sizes = [max(map(abs, leaves_of(nodes))) for nodes in trees]
         partial = sum(accumulate(sorted([abs(base), *sizes], reverse=True)))
         weighting = 4 * len(sizes) * abs(base) + 4 * sum(sizes) if self._is_dart else 0
         return _UNIT * (partial + weighting + 4 * abs(base)) * (1 + len(sizes) * 4 * _UNIT)
@@ -145,7 +126,7 @@ class Booster:
             self.is_classifier if stop_early is None else stop_early
         ):
             self.rounds = int(attributes["best_iteration"]) + 1
-        self.trees: list[list[list[Node | Fraction]]] = [[] for _ in range(groups)]
+        self.trees: list[list[Nodes]] = [[] for _ in range(groups)]
         for at, tree in enumerate(model["trees"][: model["iteration_indptr"][self.rounds]]):
             if int(tree["tree_param"].get("size_leaf_vector", 1)) > 1:
                 raise InputError(

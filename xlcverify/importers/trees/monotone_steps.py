@@ -17,8 +17,8 @@ from xlcverify.importers.formulas.refusals import NoFormulaError, steps_fail
 from xlcverify.importers.formulas.shapes import FAR, has_value, require_value, within
 from xlcverify.importers.formulas.stretches import Cutter, Stretch
 from xlcverify.importers.terms import Term
-from xlcverify.importers.xgboost.booster import Node
-from xlcverify.importers.xgboost.routes import Steps
+from xlcverify.importers.trees.nodes import Test
+from xlcverify.importers.trees.routes import Steps
 from xlcverify.support.errors import InputError
 
 _DOUBTFUL_POINTS = 32
@@ -38,11 +38,6 @@ class Monotone:
     margin: float
 
 
-def _midpoint(threshold: float) -> float:
-    """XGBoost rounds its input to float32, so its test changes halfway to the float32 before."""
-    return threshold / 2 + FLOAT32.beside(threshold, -1) / 2
-
-
 def _points(stretch: Stretch, floats: Floats, *, is_whole: bool) -> list[float]:
     """One tells of a whole stretch that is not doubtful, so it is the one that is least far out."""
     if not stretch.is_doubtful:
@@ -55,15 +50,15 @@ def _points(stretch: Stretch, floats: Floats, *, is_whole: bool) -> list[float]:
 
 
 class _Walk:
-    """Follows one of the booster's inputs outward from the data, while no split changes sides twice."""
+    """Follows one of the trees' inputs outward from the data, while no split changes sides twice."""
 
-    def __init__(self, place: int, term: Term, steps: Steps, nodes: Sequence[Node]) -> None:
+    def __init__(self, place: int, term: Term, steps: Steps, tests: Sequence[Test]) -> None:
         output = term.outputs[place]
-        self._place, self._index, self._steps, self._nodes = place, output.source, steps, nodes
+        self._place, self._index, self._steps, self._tests = place, output.source, steps, tests
         self._is_whole = term.data.dtype.kind in "iu"
         self._rounding = term.rounding()
         self.lower, self.upper = map(float, term.bounds())
-        knots = [_midpoint(node.threshold) for node in nodes]
+        knots = [test.threshold for test in tests if math.isfinite(test.threshold)]
         graph = matched(output.graph, knots, if_nan=NAN)
         self._stretches = within(
             Cutter(self._rounding, self.lower, self.upper).everywhere(graph), -FAR, FAR
@@ -75,16 +70,15 @@ class _Walk:
         points = [x for s in stretches for x in _points(s, floats, is_whole=self._is_whole)]
         if not points:
             return {}
-        inputs = self._steps.inputs(self._index, points)[:, self._place]
+        inputs = self._steps.numbers(self._index, points)[:, self._place]
         return dict(zip(points, inputs.tolist(), strict=True))
 
     def _turn(self, inputs: dict[float, float]) -> float | None:
         """A value at which some split changes sides for the second time."""
         points = sorted(inputs)
-        with np.errstate(over="ignore"):
-            seen = np.array([inputs[x] for x in points]).astype(np.float32)
-        for threshold, missing_left in {(n.threshold, n.missing_left) for n in self._nodes}:
-            is_left = np.where(np.isnan(seen), missing_left, seen < np.float32(threshold))
+        seen = np.array([inputs[x] for x in points])
+        for test in self._tests:
+            is_left = np.where(np.isnan(seen), test.missing_left, seen < test.threshold)
             changes = np.flatnonzero(np.diff(is_left))
             if len(changes) > 1:
                 return float(points[changes[1] + 1])
@@ -106,8 +100,8 @@ class _Walk:
     def monotone(self) -> Monotone:
         inside = within(self._stretches, self.lower, self.upper)
         for stretch in inside:
-            # The booster takes NaN for a missing value. An input that it never tests needs no formula.
-            if self._nodes and stretch.options != (NAN,):
+            # Trees take NaN for a missing value. An input that they never test needs no formula.
+            if self._tests and stretch.options != (NAN,):
                 require_value(stretch)
         self._inputs = self._ask(inside)
         if (turn := self._turn(self._inputs)) is not None:
@@ -132,11 +126,11 @@ class _Walk:
 
 
 def monotone_inputs(
-    term: Term, steps: Steps, nodes: Sequence[Node]
-) -> Iterator[tuple[list[Node], Monotone]]:
+    term: Term, steps: Steps, tests: Sequence[Test]
+) -> Iterator[tuple[list[Test], Monotone]]:
     """For each of the column's outputs: its splits, and where they are monotone."""
     for place in term.outputs:
-        own = [node for node in nodes if node.input == place]
+        own = [test for test in tests if test.input == place]
         try:
             yield own, _Walk(place, term, steps, own).monotone()
         except InputError:

@@ -1,0 +1,1 @@
+"""LightGBM's classifiers, alone or after scikit-learn's steps."""

@@ -33,6 +33,7 @@ class Model:
     `limits` has the least and the greatest number that a row may have, for some features.
     `suspected` has the columns of each dependence that the import found, and that nobody declared.
     `column_names` has every name under which a table may give it a cell, one-hot columns included.
+    It `is_imported` if its file states a rounding error, even one of 0.
     """
 
     def __init__(self, outcomes: Outcomes, features: Mapping[str, Feature]) -> None:
@@ -42,6 +43,7 @@ class Model:
         self.features = features
         self.positions = {name: position for position, name in enumerate(features)}
         self.limits: Mapping[str, Sequence[Fraction | None]] = {}
+        self.is_imported = False
         self.suspected: Sequence[Sequence[str]] = ()
         self.column_names: Sequence[str] = list(features)
 

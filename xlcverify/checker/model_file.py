@@ -90,6 +90,7 @@ def read_model_file(
         model = with_blocks(model, form, exclusions)
     model.limits = form.get("limits", {})
     model.suspected = [suspicion["columns"] for suspicion in form.get("suspected", [])]
+    model.is_imported = "rounding_error" in spec
     model.column_names = column_names_in(spec)
     need(
         spec["version"] == "3" or not isinstance(model, TextModel),

@@ -131,7 +131,7 @@ def cell_in_file(model: Model, feature: Feature, text: str) -> Cell:
     if isinstance(feature, DocumentFeature):
         return text
     if isinstance(feature, CategoricalFeature):
-        return category_cell(feature, text, is_imported=model.rounding_error > 0)
+        return category_cell(feature, text, is_imported=model.is_imported)
     return number_cell(feature, text)
 
 

@@ -92,5 +92,5 @@ def tree_splits(trial: Trial) -> None:
         for index in trial.some(members(axp), 2):
             _require_verdict(trial, axp ^ 1 << index, cases, accepted=False)
     for fixed in islice(reference.subsets(trial.truth.active), 64):
-        if not trial.truth.suffices(fixed) and (cases := _steps_to_a_tie(trial, forest, fixed)):
-            _require_verdict(trial, fixed, cases, accepted=False)
+        if not trial.truth.suffices(fixed) and (tied := _steps_to_a_tie(trial, forest, fixed)):
+            _require_verdict(trial, fixed, tied, accepted=False)

@@ -77,12 +77,12 @@ def plan_reasons(
     require_checked(settings.output, check=settings.check)
     if distribution is not None and not precision:
         raise InputError("a distribution is for the precision; leave out one of them")
-    if model.has_blocks:
-        if distribution is not None:
-            model.require(Ability.PRECISION, versus=settings.versus is not None)
-        if reference is not None:
-            model.require(Ability.SHORTFALL, versus=settings.versus is not None)
-        precision = False
+    has_rival = settings.versus is not None
+    if distribution is not None:
+        model.require(Ability.PRECISION, versus=has_rival)
+    if reference is not None:
+        model.require(Ability.SHORTFALL, versus=has_rival)
+    precision = precision and Ability.PRECISION in model.kind(versus=has_rival).abilities
     with located("--class (label in Python)"):
         of_class = ClassFilter(model, label)
     for_bundle = settings.output is not None

@@ -76,6 +76,11 @@ CONTENTS = {
         "block_models",
         "block_reasons",
     ),
+    "Only for reasons with several classes or trees:": (
+        "rival_actions",
+        "tree_changes",
+        "rival_reasons",
+    ),
     "Only for links and derived columns:": (
         "links",
         "derived_edges",

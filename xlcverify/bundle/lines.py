@@ -45,6 +45,8 @@ def lines_of(result: Storable) -> Lines:
         "tree": evidence.tree,
     }
     certificate |= {"splits": evidence.splits} if evidence.splits else {}
+    certificate |= {"escapes": evidence.escapes} if evidence.escapes else {}
+    certificate |= {"no_change": evidence.no_change} if evidence.no_change else {}
     return Lines(line_of(row), line_of(certificate), record)
 
 

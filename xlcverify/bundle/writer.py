@@ -36,6 +36,7 @@ from xlcverify.bundle.resume import keep_finished_rows
 from xlcverify.checker.counted_rows import FIRST_VERSION_WITH_COUNTS
 from xlcverify.checker.options import FIRST_VERSION_WITH_LATER_POLICIES, has_later_policies
 from xlcverify.checker.page import REPORT_VERSION
+from xlcverify.checker.rival_reasons import FIRST_VERSION_WITH_RIVAL_REASONS
 from xlcverify.checker.tree_splits import FIRST_VERSION_WITH_SPLITS
 from xlcverify.claims.policies import Gate
 from xlcverify.formats.files import STDIN, StrPath, file_errors, replacing
@@ -109,6 +110,9 @@ class Bundle:
             version = FIRST_VERSION_WITH_COUNTS
         if not model.is_additive:
             version = max(version, FIRST_VERSION_WITH_SPLITS)
+        has_rivals = len(model.scores) > 1 and "versus" not in self._options
+        if has_rivals and not isinstance(self._task, Certify):
+            version = max(version, FIRST_VERSION_WITH_RIVAL_REASONS)
         if has_later_policies(self._options):
             version = max(version, FIRST_VERSION_WITH_LATER_POLICIES)
         return max(version, file_version(model))

@@ -27,6 +27,7 @@ from xlcverify.checker.blocks import Block, LeastLead, Part, can_go_below
 from xlcverify.checker.completeness import NOT_PROVED, certificate_leaves
 from xlcverify.checker.features import NumericFeature, Piece, Value
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, only_keys, typed, typed_list
+from xlcverify.checker.model import Row
 from xlcverify.checker.precision import PRECISION_KEYS
 from xlcverify.checker.reasons import REASON_KEYS, REASONS_KEYS, Scores, check_ranking
 from xlcverify.checker.records import Entry, check_conditions, check_verdict
@@ -56,7 +57,7 @@ def gaps_of_each_alone(row: BlockRow) -> Scores:
     return gaps
 
 
-def ffa_from_leaves(row: BlockRow, certificate: Record) -> Scores:
+def ffa_from_leaves(row: Row, certificate: Record) -> Scores:
     """An AXp's own path ends at a leaf whose fixed features are sufficient, and so are just that AXp."""
     axps = []
     for fixed, released in certificate_leaves(certificate, len(row.cells)):

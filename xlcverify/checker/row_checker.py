@@ -24,6 +24,7 @@ from xlcverify.checker.findings import (
     need,
     typed,
 )
+from xlcverify.checker.links import LinkedFeature
 from xlcverify.checker.marginals import Marginals, read_marginals
 from xlcverify.checker.model import Cells, Model, Row
 from xlcverify.checker.model_file import LATEST_VERSION, read_model_file
@@ -36,6 +37,12 @@ from xlcverify.checker.records import (
     check_nothing_suspected_moves,
     check_prediction,
     check_warnings,
+)
+from xlcverify.checker.rival_reasons import (
+    FIRST_VERSION_WITH_RIVAL_REASONS,
+    TREE_EVIDENCE_KEYS,
+    check_rival_reasons,
+    has_trees,
 )
 from xlcverify.checker.rivals import RowWithRivals
 from xlcverify.checker.tree_splits import FIRST_VERSION_WITH_SPLITS, take_in_splits
@@ -101,7 +108,9 @@ class RowChecker:
         check_lines_agree(entry)
         model, cells = self.model, self.cells_of(entry.row)
         is_new = model.has_new_combination(cells)
+        links = {}
         if isinstance(model, ColumnModel):
+            links = {link.name: link for link in model.links_for(cells)}
             entry = entry._replace(result=RowByColumn(model, cells).record_in_view(entry.result))
             model, cells = model.in_view(cells)
         known_keys = set()
@@ -125,7 +134,7 @@ class RowChecker:
 
         check_others = partial(
             check_both,
-            partial(self.check_task, model, row, entry, check_change),
+            partial(self.check_task, model, row, entry, check_change, links),
             partial(self.check_context, row, entry.result, is_new),
         )
         if "no_flip" in entry.result:
@@ -136,6 +145,9 @@ class RowChecker:
             )
         else:
             known_keys |= check_others()
+        if "reasons" in entry.result and isinstance(row, RowWithRivals) and has_trees(row):
+            others = {k: v for k, v in entry.certificate.items() if k not in TREE_EVIDENCE_KEYS}
+            entry = entry._replace(certificate=others)
         check_nothing_is_left(entry, known_keys)
 
     def check_flip(
@@ -148,16 +160,21 @@ class RowChecker:
         note_flip(check_no_flip(row, result))
 
     def check_task(
-        self, model: Model, row: BinaryRow | RowWithRivals, entry: Entry, check_change: CheckAction
+        self,
+        model: Model,
+        row: BinaryRow | RowWithRivals,
+        entry: Entry,
+        check_change: CheckAction,
+        links: Mapping[str, LinkedFeature],
     ) -> frozenset[str]:
         """The claims of `certify` or of `reasons`. Returns the keys that it has dealt with."""
-        if (
-            "reasons" in entry.result
-            and isinstance(row, RowWithRivals)
-            and isinstance(model, BlockModel)
-        ):
-            (versus,) = row.versus_rows.values()
-            return check_block_reasons(typed(versus, BlockRow), entry)
+        if "reasons" in entry.result and isinstance(row, RowWithRivals):
+            if isinstance(model, BlockModel) and len(row.versus_rows) == 1:
+                (versus,) = row.versus_rows.values()
+                return check_block_reasons(typed(versus, BlockRow), entry)
+            is_known = self.version >= FIRST_VERSION_WITH_RIVAL_REASONS
+            if is_known and not isinstance(model, TextModel):
+                return check_rival_reasons(row, entry, links)
         counted = is_counted(entry, self.version)
         if self.version > 1 and "reasons" in entry.result:
             if not isinstance(row, BinaryRow):

@@ -76,17 +76,19 @@ class TreeRow(Row):
         return {**self.versus.whole_domain, **{name: self.point[name] for name in fixed}}
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
-        start = self.box_of(fixed)
-        reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in self.versus.trees]
+        return self.wins_all_over(self.box_of(fixed), self.versus)
+
+    def wins_all_over(self, start: RegionBox, versus: VersusTrees) -> bool:
+        reached = [[leaf for leaf in tree if is_reached(leaf, start)] for tree in versus.trees]
         rivals = len(self.model.classes) - 1  # They share the limit.
         unsettled = [(start, reached)]
         while unsettled:
             box, trees = unsettled.pop()
             self.leaves_seen += sum(map(len, trees))
             need_within_limit(self.leaves_seen * rivals, MOST_LEAVES_SEEN, TOO_LARGE_TO_SEARCH)
-            if sum([tree[-1].value for tree in trees]) < self.versus.goal:
+            if sum([tree[-1].value for tree in trees]) < versus.goal:
                 return False
-            if sum([tree[0].value for tree in trees]) >= self.versus.goal:
+            if sum([tree[0].value for tree in trees]) >= versus.goal:
                 continue
 
             # The cut is by a test on the way to the least leaf of the tree with the widest range.

@@ -196,6 +196,7 @@ class TreeModel(Model):
 
         regions = {f["name"]: Regions(f, splits[f["name"]]) for f in form["features"]}
         super().__init__(outcomes, {name: found.feature for name, found in regions.items()})
+        self.scale = scale
         self.whole_domain = {name: found.everywhere() for name, found in regions.items()}
 
         forests = {

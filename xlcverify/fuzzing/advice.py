@@ -9,7 +9,6 @@ from xlcverify.formats.tables.wording import Wording
 from xlcverify.fuzzing.block_reference import BlockTruth
 from xlcverify.fuzzing.specimen import Cell
 from xlcverify.fuzzing.trial import (
-    InapplicableError,
     Trial,
     require,
     require_certified,
@@ -32,11 +31,13 @@ def inflation(trial: Trial) -> None:
     require_certified(trial.run(Explain(inflate=True), check=True))
 
 
-def _limits(trial: Trial, turn: int) -> _Limits:
+def limits_in_turn(trial: Trial, turn: int) -> _Limits:
     """The features take turns to be free, immutable, rising and falling."""
     limits: _Limits = [], [], []
     for place, entry in enumerate(trial.specimen.features if turn else ()):
-        if (which := (place + turn) % 4) == 0 or (which < 3 and entry["kind"] != "categorical"):
+        if (which := (place + turn) % 4) == 0 or (
+            which < 3 and entry["kind"] not in ("categorical", "category")
+        ):
             limits[which].append(entry["name"])
     return limits
 
@@ -67,11 +68,9 @@ def _require_fewest(trial: Trial, limits: _Limits, changes: Mapping[str, Cell]) 
 
 def advice(trial: Trial) -> None:
     """Changes flip the prediction and are as few as a smallest CXp's; reasons say truly if they suffice."""
-    if len(trial.model.classes) > 2 or "trees" in trial.specimen.document:
-        raise InapplicableError
     truth, smallest = trial.truth, trial.true_sets("cxp")[:1]
     for turn, step in trial.some(product(range(5), _STEPS), 1):
-        limits = _limits(trial, turn)
+        limits = limits_in_turn(trial, turn)
         task = explain_task(trial.model, None, actionable=True, limits=limits, step=step)
         result = trial.run(task, check=True)
         if step in (None, "1"):

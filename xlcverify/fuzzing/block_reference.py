@@ -149,13 +149,13 @@ class BlockTruth(GeneralTruth):
     def is_possible(self, point: Sequence[Any]) -> bool:
         return bool(self._label(point))
 
-    def _is_an_escape(self, point: Sequence[Any]) -> bool:
+    def is_an_escape(self, point: Sequence[Any]) -> bool:
         return self._label(point) not in ("", self.prediction)
 
     def fewest_changes(self, allowed: Sequence[Sequence[_Cell]]) -> int | None:
         """To these cells, that give a possible row of another class."""
         choices = ([own, *cells] for own, cells in zip(self.own, allowed, strict=True))
-        escapes = filter(self._is_an_escape, product(*choices))
+        escapes = filter(self.is_an_escape, product(*choices))
         return min((sum(map(operator.ne, point, self.own)) for point in escapes), default=None)
 
     @cached_property

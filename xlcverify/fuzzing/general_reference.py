@@ -132,7 +132,7 @@ class GeneralTruth(Truth):
         *_, second, first = sorted(scores if len(scores) > 1 else [*scores, Fraction(0)])
         return {"tie between classes": first == second, "row on a split": self._is_on_a_split()}
 
-    def _is_an_escape(self, point: Sequence[Any]) -> bool:
+    def is_an_escape(self, point: Sequence[Any]) -> bool:
         return self._label(point) != self.prediction
 
     @property
@@ -145,14 +145,14 @@ class GeneralTruth(Truth):
         return {
             sum(1 << place for place, choice in enumerate(choices) if choice)
             for choices in product(*(range(len(options)) for options in self.options))
-            if self._is_an_escape([o[c] for o, c in zip(self.options, choices, strict=True)])
+            if self.is_an_escape([o[c] for o, c in zip(self.options, choices, strict=True)])
         }
 
     def suffices(self, fixed: int) -> bool:
         return all(fixed & moved for moved in self._escapes)
 
     def keeps_at(self, cells: Sequence[str | None]) -> bool:
-        return not self._is_an_escape(self._seen(cells))
+        return not self.is_an_escape(self._seen(cells))
 
     @cached_property
     def attribution(self) -> tuple[int, list[Fraction], list[Fraction]] | None:

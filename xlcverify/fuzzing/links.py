@@ -21,6 +21,7 @@ from xlcverify.fuzzing.trial import (
     require_certified,
     require_equal,
 )
+from xlcverify.model.kinds import BINARY
 from xlcverify.model.rows import RawRow
 from xlcverify.results.base import R
 from xlcverify.results.reasons import Reasons
@@ -85,7 +86,7 @@ class _Examination:
 
     def advice(self, constraints: Constraints) -> None:
         case = self._case
-        distribution = None if self.model.has_blocks else UNIFORM
+        distribution = UNIFORM if self.model.kind() is BINARY else None
         task = FindReasons(1, "gap", UNIFORM, Wording(), distribution, constraints, for_bundle=True)
         reasons = self._run(task)
         require_equal("the checker's findings", self._findings(reasons), [])
@@ -125,10 +126,9 @@ def examine_linked(draw: random.Random) -> None:
     examination = _Examination(case)
     try:
         examination.lists()
-        if len(case.stored["classes"]) == 2 and "trees" not in case.stored:
-            immutable = draw.sample(["x", "a", "b"], draw.randint(0, 2))
-            rise_only = draw.sample(["y"], draw.randint(0, 1))
-            examination.advice(constraints_for(examination.model, immutable, rise_only, (), {}))
+        immutable = draw.sample(["x", "a", "b"], draw.randint(0, 2))
+        rise_only = draw.sample(["y"], draw.randint(0, 1))
+        examination.advice(constraints_for(examination.model, immutable, rise_only, (), {}))
         examination.other_tools(draw)
     except WrongError as error:
         raise WrongError(f"{error}, for {case.row} in {json.dumps(case.stored)}") from None

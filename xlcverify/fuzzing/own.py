@@ -23,6 +23,7 @@ from xlcverify.fuzzing import (
 )
 from xlcverify.fuzzing.findings import Fault, Report, crash
 from xlcverify.fuzzing.generators import generate
+from xlcverify.fuzzing.rival_advice import rival_advice
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.traits import TRAITS
@@ -63,6 +64,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         other_tools.counterfactuals,
         arrays.arrays,
         tree_splits,
+        rival_advice,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

@@ -16,7 +16,15 @@ from xlcverify.model.categorical import Categorical, label_of, spelling_key
 from xlcverify.model.curves.curve import QUANTUM
 from xlcverify.model.curves.feature import Curved
 from xlcverify.model.dependence import Dependence
-from xlcverify.model.kinds import BINARY, BLOCKS, MULTICLASS, TREES, Ability, ModelKind
+from xlcverify.model.kinds import (
+    BINARY,
+    BLOCKS,
+    MULTICLASS,
+    MULTICLASS_TEXT,
+    TREES,
+    Ability,
+    ModelKind,
+)
 from xlcverify.model.numeric import Numeric
 from xlcverify.model.reading_rules import ReadingRules
 from xlcverify.model.text.feature import Text
@@ -265,9 +273,9 @@ class Model:
         """With ``versus``, several classes come down to two."""
         if not self.is_additive:
             return TREES
-        if self.has_blocks:
-            return BLOCKS if len(self.scores) == 1 or versus else MULTICLASS
-        return BINARY if len(self.scores) == 1 or versus else MULTICLASS
+        if len(self.scores) == 1 or versus:
+            return BLOCKS if self.has_blocks else BINARY
+        return MULTICLASS_TEXT if self.has_text else MULTICLASS
 
     def require(self, ability: Ability, *, versus: bool = False) -> None:
         kind = self.kind(versus=versus)

@@ -31,17 +31,19 @@ class ModelKind:
 
 
 BINARY = ModelKind("two classes, additive", frozenset(Ability))
+_ADVICE = frozenset({Ability.REASONS, Ability.ACTION})
 MULTICLASS = ModelKind(
     "several classes",
-    frozenset(),
+    _ADVICE,
     "needs two classes, and the model has {classes}; name the rival with --versus CLASS",
 )
+MULTICLASS_TEXT = ModelKind("several classes, with text", frozenset(), MULTICLASS.refusal)
 BLOCKS = ModelKind(
     "blocks",
-    frozenset({Ability.REASONS, Ability.ACTION}),
+    _ADVICE,
     "is not offered for a model with exclusions or terms of several columns, "
     "whose features do not vary independently; leave it out",
 )
 TREES = ModelKind(
-    "trees", frozenset(), "is not offered for trees; use explain, ffa or certify without it"
+    "trees", _ADVICE, "is not offered for trees; use explain, reasons, ffa or certify without it"
 )

@@ -89,6 +89,13 @@ def _checks_with_blocks() -> dict[type[Claim], Callable[[Inquiry, Any], None]]:
     }
 
 
+def _checks_with_rivals() -> dict[type[Claim], Callable[[Inquiry, Any], None]]:
+    from xlcverify.oracles.checks.rival_actions import check_rival_action
+    from xlcverify.oracles.checks.rival_reasons import check_rival_ranking
+
+    return {Ranking: check_rival_ranking, Action: check_rival_action}
+
+
 def claimed_cxps(claims: Sequence[Claim]) -> Sequence[int]:
     for claim in claims:
         if isinstance(claim, Explanations) and "cxp" in claim.listings:
@@ -113,6 +120,8 @@ def confirm(
         return Findings([Obligation("checks", "unknown", None, f"{error} before they could start")])
     inquiry = Inquiry(subject, judge, SetChecks(judge), findings)
     checks = CHECKS | _checks_with_blocks() if judge.row.model.has_blocks else CHECKS
+    if inquiry.has_trees_or_rivals and any(isinstance(c, Ranking | Action) for c in claims):
+        checks = checks | _checks_with_rivals()
     for claim in claims:
         earlier = len(findings.obligations)
         checks[type(claim)](inquiry, claim)

@@ -28,6 +28,7 @@ class Findings:
     for a ``NoFlip`` that flips.
     ``appraisal`` is what was found of reasons that somebody else gave.
     ``precision`` has the bounds that were proved on that of a rule with ranges.
+    ``escapes`` are the witnesses, by feature, which show that no smaller addition completes some reasons.
     """
 
     obligations: list[Obligation] = field(default_factory=list)
@@ -37,6 +38,7 @@ class Findings:
     breach: Breach | None = None
     appraisal: Appraisal | None = None
     precision: tuple[Fraction, Fraction] | None = None
+    escapes: list[dict[str, str | None]] = field(default_factory=list)
 
     def confirmed(self, *claims: str) -> bool:
         return set(claims) <= {o.claim for o in self.obligations if o.status == "confirmed"}

@@ -1,7 +1,7 @@
 """The result of ``certify``."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -20,6 +20,8 @@ class Evidence:
     """What a bundle stores beside the record. ``proofs`` is text by file suffix.
 
     For trees, ``splits`` has sufficient sets with their case splits, as the certificate's entries.
+    With reasons, ``escapes`` are changes that give another class, and ``no_change`` has by rival the
+    case splits of an action that is none.
     """
 
     cells: Sequence[str | None]
@@ -27,6 +29,8 @@ class Evidence:
     tree: str | None
     proofs: Mapping[str, str]
     splits: Sequence[Mapping[str, Any]] = ()
+    escapes: Sequence[Mapping[str, str | None]] = ()
+    no_change: Mapping[str, Sequence[int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -84,6 +84,12 @@ class Reasons(Result):
         if not self.reasons and self.sufficient:
             yield f"No reasons: it is {self._outcome} whatever the features are."
             return
+        if not self.reasons:
+            needed = shortened([self.conditions[name] for name in self.addition], " and ", 12)
+            yield f"No feature alone has a {self._ranked_by()}, so none is ranked."
+            yield f"A guarantee of {self._outcome} needs: {needed}"
+            yield from self.action._lines()
+            return
         yield f"{plural(len(self.reasons), 'reason')}, ranked by {self._ranked_by()}:"
         yield from (f"  {place}. {reason}" for place, reason in enumerate(self.reasons, 1))
         yield from self._how_much_they_explain()

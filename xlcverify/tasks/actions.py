@@ -26,11 +26,15 @@ from xlcverify.tasks.explain import Explain
 _COARSER = (2, 3, 7, 11, 13)  # An edge is seldom a multiple of all of these steps.
 
 
-def _action_with_blocks(case: Case, constraints: Constraints) -> Action:
+def _searched_action(case: Case, constraints: Constraints) -> Action:
     from xlcverify.engine.blocks.actions import find_action
+    from xlcverify.tasks.rival_advice import action_against_rivals
 
+    budget = case.budget.share(0.5)
     try:
-        return find_action(case.block_row, constraints, case.budget.share(0.5))
+        if case.has_trees_or_rivals:
+            return action_against_rivals(case, constraints, budget)
+        return find_action(case.block_row, constraints, budget)
     except OutOfBudgetError as error:
         case.ledger.leave_open("action-search", f"{error} before a change was found or ruled out")
         return Action(constraints, "undecided")
@@ -39,8 +43,8 @@ def _action_with_blocks(case: Case, constraints: Constraints) -> Action:
 def _least_action(case: Case, constraints: Constraints, budget: Budget) -> Action:
     from xlcverify.engine.threshold.actions import find_action
 
-    if case.has_blocks:
-        return _action_with_blocks(case, constraints)
+    if case.has_blocks or case.has_trees_or_rivals:
+        return _searched_action(case, constraints)
     return find_action(case.row, case.reduction, constraints, budget)
 
 
@@ -131,7 +135,7 @@ class _Actionable:
 
     def __call__(self, case: Case) -> Explanation:
         action = suggest_change(case, self.constraints, may_stop=True)
-        if action.outcome == "undecided" and not case.has_blocks:
+        if action.outcome == "undecided" and case.subject.model.has_text:
             case.ledger.leave_open("action-search", "no change was found, and none was ruled out")
         places = places_of_columns(case.row.model)
         changed = mask_of({places[name] for name in action.changes})

@@ -1,7 +1,7 @@
 """One row, as every task starts from it: read, predicted, and with the engine and oracles at hand."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +30,7 @@ from xlcverify.tasks.settings import Settings
 
 if TYPE_CHECKING:
     from xlcverify.engine.blocks.versus import BlockRow
+    from xlcverify.engine.hitting_sets.sufficiency import Sufficiency
     from xlcverify.engine.trees.forest import Forest
 
 
@@ -114,6 +115,26 @@ class Case:
         assert isinstance(self.search, GeneralSearch) and isinstance(self.search.test, Blocks)
         (row,) = self.search.test.rows
         return row
+
+    @property
+    def has_trees_or_rivals(self) -> bool:
+        """Whether no one sum of terms decides the prediction."""
+        return len(self._versus_rows) > 1 or not self.row.model.is_additive
+
+    @cached_property
+    def block_rows(self) -> "list[BlockRow]":
+        """For an additive model, one against each rival, the nearest first. It need have no blocks."""
+        from xlcverify.engine.blocks.versus import BlockRow
+
+        return sorted(map(BlockRow, self._versus_rows), key=lambda row: row.lead)
+
+    @property
+    def sufficiency(self) -> "Sufficiency":
+        """For any model but a binary additive one without blocks."""
+        from xlcverify.engine.hitting_sets.search import GeneralSearch
+
+        assert isinstance(self.search, GeneralSearch)
+        return self.search.test
 
     def engine_budget(self) -> Budget:
         return self.budget.share(0.8) if self.check else self.budget

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, get_args
 
@@ -16,6 +16,7 @@ from xlcverify.claims.statements import (
 from xlcverify.engine.threshold import ranking
 from xlcverify.formats.tables.wording import Wording
 from xlcverify.model.kinds import Ability
+from xlcverify.results.certificate import Evidence
 from xlcverify.results.reasons import Reason, Reasons
 from xlcverify.support.bit_sets import mask_of, select
 from xlcverify.support.budget import OutOfBudgetError
@@ -129,20 +130,26 @@ class FindReasons:
         exact = None if is_estimate else score
         return Reason(name, claim.conditions[index], _nearest_float(score), exact, code, text)
 
-    def _scores_with_blocks(self, case: Case) -> _Scores:
+    def _gaps_alone(self, case: Case) -> _Scores:
         from xlcverify.engine.blocks.ranking import gaps_alone
+        from xlcverify.tasks.rival_advice import gaps_against_rivals
 
+        if case.has_trees_or_rivals:
+            return _Scores("gap", gaps_against_rivals(case))
         return _Scores("gap", gaps_alone(case.block_row))
 
-    def _confirmed_with_blocks(self, case: Case, scores: _Scores) -> Ranking:
+    def _confirmed_by_search(self, case: Case, scores: _Scores) -> Ranking:
         from xlcverify.engine.blocks import ranking
 
-        row, budget = case.block_row, case.budget.share(0.5)
+        budget = case.budget.share(0.5)
         chosen = ranking.top_features([Fraction(value) for value in scores.values], self.top)
         try:
-            if ranking.is_constant(row, budget):
+            if case.sufficiency.suffices(0, budget):
                 chosen = []
-            addition = ranking.smallest_addition(row, mask_of(chosen), budget)
+            if case.has_trees_or_rivals:
+                addition = case.sufficiency.smallest_addition(mask_of(chosen), budget)
+            else:
+                addition = ranking.smallest_addition(case.block_row, mask_of(chosen), budget)
         except OutOfBudgetError as error:
             case.ledger.leave_open("reasons-search", f"{error}, so every other feature is added")
             return self._ranking(case, scores, chosen, (1 << len(case.names)) - 1 ^ mask_of(chosen))
@@ -161,10 +168,22 @@ class FindReasons:
             case.rounding.warn_of_slack("the reasons' rule", slack)
         return claim
 
+    def _evidence(self, case: Case, scores: _Scores, claim: Ranking, outcome: str) -> Evidence:
+        evidence = evidence_for(case, scores.lists, {}, [mask_of(claim.scores) | claim.addition])
+        if case.forest is None:
+            return evidence
+        from xlcverify.tasks.rival_advice import cases_against_change
+
+        return replace(
+            evidence,
+            escapes=[cells for findings in case.ledger.findings for cells in findings.escapes],
+            no_change=cases_against_change(case, self.constraints, outcome),
+        )
+
     def __call__(self, case: Case) -> Reasons:
-        if case.has_blocks:
-            scores = self._scores_by_ffa(case) or self._scores_with_blocks(case)
-            claim = self._confirmed_with_blocks(case, scores)
+        if case.has_blocks or case.has_trees_or_rivals:
+            scores = self._scores_by_ffa(case) or self._gaps_alone(case)
+            claim = self._confirmed_by_search(case, scores)
         else:
             scores = self._scores_by_ffa(case) or self._scores(case)
             claim = self._confirmed(case, scores)
@@ -186,7 +205,9 @@ class FindReasons:
             action=action,
             counted=scores.counted,
             reference=self.reference_name,
-            _evidence=evidence_for(case, scores.lists, {}) if self.for_bundle else None,
+            _evidence=self._evidence(case, scores, claim, action.outcome)
+            if self.for_bundle
+            else None,
         )
 
 

@@ -30,8 +30,8 @@ def _between(one: Fraction, other: Fraction) -> Interval:
     return Interval(min(one, other), max(one, other))
 
 
-class _Changes:
-    """Here a feature that is in no block is a block of its own."""
+class Changes:
+    """Here a feature that is in no block is a block of its own. The ``goal`` is past the rounding error."""
 
     def __init__(self, row: BlockRow, constraints: Constraints, budget: Budget) -> None:
         self._row, self._constraints, self._budget = row, constraints, budget
@@ -40,6 +40,8 @@ class _Changes:
         self._home = {p: (terms, at) for terms in self._blocks for at, p in enumerate(terms.places)}
         self._allowed = [self._allowed_parts(place) for place in range(len(self._before))]
         self._descents: dict[tuple[int, int], Descent] = {}
+        error = row.row.model.rounding_error
+        self.goal = Goal(-error, strict=True) if error else row.flip
 
     def _allowed_parts(self, place: int) -> list[Part]:
         feature, value, (terms, at) = self._features[place], self._before[place], self._home[place]
@@ -224,18 +226,37 @@ class _Changes:
                 point[place], unsettled = value, [other for other in order if other != place]
         return point
 
+    def lead_at(self, point: list[Value]) -> Fraction | None:
+        """None if the point is outside the domain."""
+        moved = mask_of(place for place, own in enumerate(self._before) if point[place] != own)
+        blocks = self._touched(moved)
+        if (lead := self._lead(blocks, point)) is None:
+            return None
+        return self._row.lead + lead - (self._lead(blocks, list(self._before)) or ZERO)
+
+    def allowed_labels(self, place: int) -> list[Value]:
+        return [part.value for part in self._allowed[place]]
+
+    def nearer_number(self, place: int, point: list[Value], steps: Steps) -> Value:
+        """The nearest multiple that reaches the goal, if that is nearer than the point's own value."""
+        in_block = self._lead([self._home[place][0]], point) or ZERO
+        beside = (self.lead_at(point) or ZERO) - in_block
+        return self._nearest_number(place, point, steps, self.goal.after(beside))
+
+    def action(self, moved: int, point: list[Value]) -> Action:
+        return Action(
+            self._constraints,
+            "change",
+            {place: str(self._features[place].write(point[place])) for place in members(moved)},
+            {place: steps.size for place, steps in self.steps(moved).items()},
+        )
+
 
 def find_action(row: BlockRow, constraints: Constraints, budget: Budget) -> Action:
     """Raises OutOfBudgetError."""
-    model, changes = row.row.model, _Changes(row, constraints, budget)
-    goal = Goal(-model.rounding_error, strict=True) if model.rounding_error else row.flip
+    changes = Changes(row, constraints, budget)
+    goal = changes.goal
     if (moved := changes.fewest(goal)) is None:
         is_borderline = goal != row.flip and changes.fewest(row.flip) is not None
         return Action(constraints, "borderline" if is_borderline else "impossible")
-    point = changes.values(moved, goal)
-    return Action(
-        constraints,
-        "change",
-        {place: str(model.features[place].write(point[place])) for place in members(moved)},
-        {place: steps.size for place, steps in changes.steps(moved).items()},
-    )
+    return changes.action(moved, changes.values(moved, goal))

@@ -46,11 +46,6 @@ def gaps_alone(row: BlockRow) -> list[Fraction]:
     return gaps
 
 
-def is_constant(row: BlockRow, budget: Budget) -> bool:
-    """A prediction that nothing can change has no reasons."""
-    return not row.can_reach((1 << len(row.gaps)) - 1, row.flip, budget)
-
-
 def top_features(scores: Sequence[Fraction], top: int) -> list[int]:
     """Those with the highest scores above 0."""
     helping = (place for place, score in enumerate(scores) if score > 0)

@@ -34,6 +34,9 @@ class Blocks(Sufficiency):
         holds = self.suffices if kind == "axp" else self.flips
         return fewest(self._joined, self._alone, lambda mask: holds(mask, budget), size)
 
+    def smallest_addition(self, fixed: int, budget: Budget) -> int:
+        return Marco(self).smallest_addition(fixed, budget)
+
     def is_close_call(self, band: Fraction) -> bool:
         return self.rows[0].lead <= band
 

@@ -73,3 +73,23 @@ class Marco:
                 if found == kind:
                     return mask
         return None
+
+    def smallest_addition(self, fixed: int, budget: Budget) -> int:
+        """The fewest other features that meet every CXp which the set misses."""
+        from pysat.card import ITotalizer
+
+        others = mask_of(self._order) & ~fixed
+        if not others:
+            return 0
+        variables = dict(enumerate(self._order, 1))
+        given = [at for at, index in variables.items() if fixed >> index & 1]
+        free = [at for at, index in variables.items() if others >> index & 1]
+        with ITotalizer(free, len(free), top_id=len(variables)) as counter:
+            self._solver.append_formula(counter.cnf.clauses)
+            at_most = [-literal for literal in counter.rhs]
+        for bound in at_most:
+            while (candidate := self._candidate(budget, [*given, bound])) is not None:
+                if self._test.suffices(candidate, budget):
+                    return candidate & others
+                self._block("cxp", self._test.shrunk("cxp", others & ~candidate, budget))
+        return others

@@ -46,6 +46,10 @@ class Sufficiency:
         """A smallest explanation, if that has fewer features than the first one's ``size``."""
         raise NotImplementedError
 
+    def smallest_addition(self, fixed: int, budget: Budget) -> int:
+        """The fewest other features with which the set suffices."""
+        raise NotImplementedError
+
     def first(self, kind: Kind, budget: Budget) -> int | None:
         if kind == "cxp" and self.suffices(0, budget):
             return None

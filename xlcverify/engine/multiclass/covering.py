@@ -92,9 +92,12 @@ def _nodes_below(rest: _Rest, chosen: int, room: int, budget: Budget) -> Iterato
     yield chosen | mask_of(rest.features[place] for place in likeliest), 0
 
 
-def smaller_cover(problems: Sequence[Threshold], size: int, budget: Budget) -> int | None:
-    """A smallest set that reaches every threshold, if one has under ``size`` features."""
-    best, nodes = None, [(0, mask_of(i for problem in problems for i in problem.features))]
+def smaller_cover(
+    problems: Sequence[Threshold], size: int, budget: Budget, given: int = 0
+) -> int | None:
+    """A smallest set that holds ``given`` and reaches every threshold, if one has under ``size`` features."""
+    useful = mask_of(i for problem in problems for i in problem.features)
+    best, nodes = None, [(given, useful & ~given)]
     while nodes:
         budget.check()
         chosen, free = nodes.pop()

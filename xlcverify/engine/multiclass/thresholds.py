@@ -63,6 +63,16 @@ class Rivals(Sufficiency):
             return None
         return smaller_cover([reduction.axp for reduction in self._reductions], size, budget)
 
+    def smallest_addition(self, fixed: int, budget: Budget) -> int:
+        enough = fixed | mask_of(self.order)
+        for index in reversed(self.order):
+            budget.check()
+            if not fixed >> index & 1 and self.suffices(enough ^ 1 << index, budget):
+                enough ^= 1 << index
+        problems = [reduction.axp for reduction in self._reductions]
+        smaller = smaller_cover(problems, enough.bit_count(), budget, fixed)
+        return (enough if smaller is None else smaller) & ~fixed
+
     def first(self, kind: Kind, budget: Budget) -> int | None:
         if kind == "axp":
             return super().first(kind, budget)

@@ -44,9 +44,11 @@ class VersusTrees:
         positive = model.is_positive(score)
         self.label, self.rival = model.classes[positive], model.classes[not positive]
         self.lead, self.ensemble = abs(score), _ensemble_of(model, positive=positive)
+        self.rounding_error = model.rounding_error or Fraction(0)
         self._wins_ties = model.is_positive(0) == positive
         self._proofs: dict[frozenset[tuple[int, int]], Reached] = {}
         self._kept_steps = 0
+        self._own_box = {index: self.own[index] for index in self.ensemble.influence}
 
     def box_of(self, fixed: int) -> Box:
         """Features that no tree tests are left out."""
@@ -61,6 +63,14 @@ class VersusTrees:
         if margin > 0:
             return math.floor(margin * self.ensemble.scale) + 1 - self.ensemble.bias
         return math.ceil(margin * self.ensemble.scale) - self.ensemble.bias
+
+    def lead_with(self, moved: Mapping[int, int]) -> Fraction:
+        """At the row, with these features in other cells."""
+        ensemble, point = self.ensemble, {**self._own_box, **moved}
+        return Fraction(ensemble.bias + ensemble.least_in(point), ensemble.scale)
+
+    def loses_at(self, lead: Fraction, margin: Fraction | int) -> bool:
+        return lead * self.ensemble.scale - self.ensemble.bias < self._goal(margin)
 
     def outcome(self, box: Box, budget: Budget, margin: Fraction | int = 0) -> Reached | Short:
         goal, key = self._goal(margin), frozenset(box.items())
@@ -121,6 +131,15 @@ class Forest(Sufficiency):
         return True
 
     @property
+    def each_versus(self) -> Sequence[VersusTrees]:
+        """The nearest rival is first."""
+        return self._each_versus
+
+    @property
+    def tested(self) -> list[int]:
+        return sorted({index for own in self._each_versus for index in own.ensemble.influence})
+
+    @property
     def label(self) -> str:
         return self._each_versus[0].label
 
@@ -148,6 +167,9 @@ class Forest(Sufficiency):
 
     def smaller(self, kind: Kind, size: int, budget: Budget) -> int | None:
         return Marco(self).smaller(kind, size, budget) if size else None
+
+    def smallest_addition(self, fixed: int, budget: Budget) -> int:
+        return Marco(self).smallest_addition(fixed, budget)
 
     def is_close_call(self, band: Fraction) -> bool:
         return self._each_versus[0].lead <= band

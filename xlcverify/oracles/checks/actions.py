@@ -1,6 +1,6 @@
 """The checks on a suggested change, as printed. Each returns what it confirmed, or raises."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -14,10 +14,12 @@ from xlcverify.oracles.findings import RefutedError
 from xlcverify.oracles.judges.entailment import Lemma, Prover
 from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, worst_allowed
 from xlcverify.oracles.meaning.changes import NO_CHANGE, Multiples, allowed_changes, origin_of
+from xlcverify.oracles.meaning.classifier import POSITIVE
 from xlcverify.oracles.meaning.grids import DOWN, UP
 from xlcverify.oracles.meaning.numeric import Numeric
-from xlcverify.oracles.meaning.rows import Cells
+from xlcverify.oracles.meaning.rows import Cells, Row
 from xlcverify.oracles.meaning.values import Cell, Rule, Value
+from xlcverify.support.budget import Budget
 from xlcverify.support.errors import InputError
 from xlcverify.support.polling import polled
 from xlcverify.support.text import plural
@@ -25,13 +27,15 @@ from xlcverify.support.text import plural
 _NO_MARGIN = Fraction(0)
 
 
-class ActionChecks:
-    """A score *clears* a margin if it gives the other class, and is further than that from 0."""
+class ChangeChecks:
+    """What is the same for every kind of model.
 
-    def __init__(self, witnesses: Witnesses, prover: Prover, claim: Action) -> None:
-        self._witnesses, self._prover, self._claim = witnesses, prover, claim
-        self._row, self._features = witnesses.row, witnesses.features
-        self._budget = prover.budget
+    A score *clears* a margin if it gives the other class, and is further than that from 0.
+    """
+
+    def __init__(self, row: Row, budget: Budget, claim: Action) -> None:
+        self._row, self._features, self._claim = row, row.model.features, claim
+        self._budget = budget
         self._margin = self._row.model.rounding_error
 
     def _allowed(self, index: int) -> Rule:
@@ -39,7 +43,7 @@ class ActionChecks:
         return allowed_changes(self._features[index], value, self._claim.constraints)
 
     def _clears(self, score: Fraction, margin: Fraction) -> bool:
-        if self._witnesses.keeps(score):
+        if self._row.model.side_of(score) == self._row.winner:
             return False
         return not margin or abs(score) > margin
 
@@ -77,21 +81,7 @@ class ActionChecks:
     def _changed_score(self) -> Fraction:
         return self._row.model.scores[0].at(self._changed_values)
 
-    def flips(self) -> str:
-        if not self._clears(self._changed_score, self._margin):
-            goal = "clear the rounding band" if self._margin else "alter the decision"
-            raise RefutedError(f"the changes do not {goal}", point=self._point(self._claim.changes))
-        return "the changes are allowed, and as printed they give the other class"
-
-    def _nearer_categories(self, index: int) -> Iterator[Value]:
-        """The allowed ones that move the term less than the suggested one does."""
-        feature, own_term = self._features[index], self._row.terms[index]
-        moved = abs(feature.term(self._changed_values[index]) - own_term)
-        for label in polled(self._allowed(index).listed, self._budget):
-            if abs(feature.term(label) - own_term) < moved:
-                yield label
-
-    def _nearer_numbers(self, index: int, feature: Numeric) -> Iterator[Value]:
+    def _nearer_numbers(self, index: int, feature: Numeric) -> Iterator[Fraction]:
         """Of the allowed multiples that are nearer the row's value, those where the term can be extreme.
 
         The term is monotone on each interval, so they are beside an end of one, or of the stretch
@@ -112,17 +102,87 @@ class ActionChecks:
                 if is_nearer and allowed.allows(number) and feature.place_of(number) is not None:
                     yield number
 
+    @property
+    def claims_least(self) -> bool:
+        """It does if every number that changes has a step."""
+        numbers = (i for i in self._claim.changes if isinstance(self._features[i], Numeric))
+        return all(index in self._claim.steps for index in numbers)
+
+    def lead_at(self, values: Sequence[Value]) -> Fraction:
+        """The score, signed so that more favours the prediction."""
+        score = self._row.model.scores[0].at(values)
+        return score if self._row.winner == POSITIVE else -score
+
+    def clears_at(self, values: Sequence[Value]) -> bool:
+        return self._clears(self._row.model.scores[0].at(values), self._margin)
+
+    def flips(self) -> str:
+        raise NotImplementedError
+
+    def least(self) -> str:
+        raise NotImplementedError
+
+    def smaller_numbers(self, index: int) -> Iterator[Value]:
+        """Allowed multiples that are nearer the row's value and clear, if there are any."""
+        raise NotImplementedError
+
+    def _enough(self, most: int, margin: Fraction) -> Cells | None:
+        """A point with at most so many allowed changes that clears; None if it is proved that there is none."""
+        raise NotImplementedError
+
+    def enough(self, most: int, *, clearing: bool) -> Cells | None:
+        return self._enough(most, self._margin if clearing else _NO_MARGIN)
+
+    def smallest(self) -> str:
+        size = len(self._claim.changes)
+        if size > 1 and (point := self._enough(size - 1, self._margin)):
+            raise RefutedError("fewer allowed changes are enough", point=point)
+        return f"fewer than {plural(size, 'allowed change')} cannot do it"
+
+    def impossible(self) -> str:
+        width, borderline = len(self._features), self._claim.outcome == "borderline"
+        if point := self._enough(width, self._margin if borderline else _NO_MARGIN):
+            raise RefutedError("allowed changes do alter the decision", point=point)
+        if not borderline:
+            return "no allowed change alters the decision"
+        if not self._enough(width, _NO_MARGIN):
+            raise RefutedError("no allowed change even reaches the rounding band")
+        return "no allowed change clears the rounding band"
+
+
+class ActionChecks(ChangeChecks):
+    """For a binary additive model."""
+
+    def __init__(self, witnesses: Witnesses, prover: Prover, claim: Action) -> None:
+        super().__init__(witnesses.row, prover.budget, claim)
+        self._witnesses, self._prover = witnesses, prover
+
+    def flips(self) -> str:
+        if not self._clears(self._changed_score, self._margin):
+            goal = "clear the rounding band" if self._margin else "alter the decision"
+            raise RefutedError(f"the changes do not {goal}", point=self._point(self._claim.changes))
+        return "the changes are allowed, and as printed they give the other class"
+
+    def _nearer_categories(self, index: int) -> Iterator[Value]:
+        """The allowed ones that move the term less than the suggested one does."""
+        feature, own_term = self._features[index], self._row.terms[index]
+        moved = abs(feature.term(self._changed_values[index]) - own_term)
+        for label in polled(self._allowed(index).listed, self._budget):
+            if abs(feature.term(label) - own_term) < moved:
+                yield label
+
     def _nearer(self, index: int) -> Iterator[Value]:
         feature = self._features[index]
         if isinstance(feature, Numeric):
             return self._nearer_numbers(index, feature)
         return self._nearer_categories(index)
 
-    @property
-    def claims_least(self) -> bool:
-        """It does if every number that changes has a step."""
-        numbers = (i for i in self._claim.changes if isinstance(self._features[i], Numeric))
-        return all(index in self._claim.steps for index in numbers)
+    def smaller_numbers(self, index: int) -> Iterator[Value]:
+        feature = self._features[index]
+        beside = self._changed_score - feature.term(self._changed_values[index])
+        for number in self._nearer(index):
+            if self._clears(beside + feature.term(number), self._margin):
+                yield number
 
     def least(self) -> str:
         for index in self._claim.changes:
@@ -167,22 +227,6 @@ class ActionChecks:
             raise RuntimeError("Z3 and the witnesses disagree on what changes can do")
         return self._point({index: self._farthest[index].cell for index in best})
 
-    def smallest(self) -> str:
-        size = len(self._claim.changes)
-        if size > 1 and (point := self._enough(size - 1, self._margin)):
-            raise RefutedError("fewer allowed changes are enough", point=point)
-        return f"fewer than {plural(size, 'allowed change')} cannot do it"
-
-    def impossible(self) -> str:
-        width, borderline = len(self._features), self._claim.outcome == "borderline"
-        if point := self._enough(width, self._margin if borderline else _NO_MARGIN):
-            raise RefutedError("allowed changes do alter the decision", point=point)
-        if not borderline:
-            return "no allowed change alters the decision"
-        if not self._enough(width, _NO_MARGIN):
-            raise RefutedError("no allowed change even reaches the rounding band")
-        return "no allowed change clears the rounding band"
-
 
 def check_action(inquiry: Inquiry, claim: Action) -> None:
     if claim.outcome in ("deletion", "undecided"):
@@ -192,7 +236,7 @@ def check_action(inquiry: Inquiry, claim: Action) -> None:
     settle_action(inquiry, claim, ActionChecks(judge.witnesses, judge.prover, claim))
 
 
-def settle_action(inquiry: Inquiry, claim: Action, action: ActionChecks) -> None:
+def settle_action(inquiry: Inquiry, claim: Action, action: ChangeChecks) -> None:
     findings, oracle = inquiry.findings, inquiry.judge.oracle
     if claim.outcome != "change":
         findings.settle("action-impossible", oracle, action.impossible)

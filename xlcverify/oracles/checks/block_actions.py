@@ -136,6 +136,11 @@ class BlockActionChecks(ActionChecks):
             following = multiples.first_from(middle, UP, strictly=True)
             pending += [Interval(following, last), Interval(first, middle)]
 
+    def smaller_numbers(self, index: int) -> Iterator[Value]:
+        feature = self._features[index]
+        assert isinstance(feature, Numeric)
+        return self._nearer_multiples(index, feature)
+
     def least(self) -> str:
         for place in self._claim.changes:
             feature = self._features[place]

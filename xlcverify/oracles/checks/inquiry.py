@@ -26,6 +26,11 @@ class Inquiry:
     censuses: dict[Kind, Census] = field(default_factory=dict)
 
     @property
+    def has_trees_or_rivals(self) -> bool:
+        """Whether no one sum of terms decides the prediction."""
+        return self.judge.row.model.has_trees or len(self.judge.row.scores) > 1
+
+    @property
     def binary_judge(self) -> BinaryJudge:
         """For the claims that only a binary additive model can have."""
         assert isinstance(self.judge, BinaryJudge)

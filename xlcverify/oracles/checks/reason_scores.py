@@ -1,4 +1,4 @@
-"""Every feature's score by a measure of ``reasons``, for a model with or without blocks."""
+"""Every feature's score by a measure of ``reasons``, for any kind of model."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -20,7 +20,12 @@ class Measured(NamedTuple):
 
 def measured(inquiry: Inquiry, claim: SentReasons) -> Measured:
     inquiry.judge.prove_basis()
-    if inquiry.judge.row.model.has_blocks:
+    if inquiry.has_trees_or_rivals:
+        from xlcverify.oracles.checks.rival_reasons import gaps_to_nearest_rival
+
+        assert claim.rank != "shortfall", "it is not offered with trees or several rivals"
+        gaps = gaps_to_nearest_rival(inquiry.judge)
+    elif inquiry.judge.row.model.has_blocks:
         from xlcverify.oracles.checks.block_reasons import gaps_alone
 
         assert claim.rank != "shortfall", "it is not offered with blocks"

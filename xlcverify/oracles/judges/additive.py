@@ -85,6 +85,10 @@ class MulticlassJudge(Judge):
         self._judges.sort(key=lambda judge: judge.witnesses.score)  # The nearest rival is first.
         self.order = self._judges[0].order
 
+    @property
+    def rivals(self) -> Sequence[BinaryJudge]:
+        return self._judges
+
     def flips(self, released: int) -> bool:
         return any(judge.flips(released) for judge in self._judges)
 

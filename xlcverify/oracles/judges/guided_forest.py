@@ -93,6 +93,19 @@ class GuidedForest(ForestJudge):
             ) from None
         return self._nearest_moves(box, within)
 
+    def lead_and_gaps(self, rival: str) -> tuple[Fraction, list[Fraction]]:
+        """The row's lead over the rival, and how far that can fall when each feature alone moves."""
+        (score,) = self.row.versus(rival).scores
+        point = self._box({index: [value] for index, value in enumerate(self.row.values)})
+        gaps = [Fraction(0)] * len(point)
+        for index, own in self._own_places.items():
+            self.budget.check()
+            leads = self._lead_over(rival).along(point, index, self.cells.everything(index))
+            if leads[own] != abs(score):
+                raise RuntimeError("the trees' leaves and the model disagree on the row's score")
+            gaps[index] = leads[own] - min(leads.values())
+        return abs(score), gaps
+
     def _flipping_moves(self, released: int) -> dict[int, Value] | None:
         within = {index: [self.row.values[index]] for index in members(self.everything ^ released)}
         for rival in self.row.rivals():

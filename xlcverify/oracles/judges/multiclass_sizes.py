@@ -74,9 +74,11 @@ def _out_of_reach(
     return True
 
 
-def sufficient_within(rivals: Sequence[Witnesses], most: int, budget: Budget) -> int | None:
-    """A set of at most so many features at which no rival's witness flips, or None if there is none."""
-    cases = [(0, rivals[0].everything)]
+def sufficient_within(
+    rivals: Sequence[Witnesses], most: int, budget: Budget, given: int = 0
+) -> int | None:
+    """A set of at most so many features, with the given ones, at which no rival's witness flips, if any."""
+    cases = [(given, rivals[0].everything ^ given)]
     while cases:
         budget.check()
         fixed, undecided = cases.pop()

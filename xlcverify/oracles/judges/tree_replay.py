@@ -7,6 +7,7 @@ is not cut further, it is enough everywhere.
 Each tree's leaves are tried from the least up, and the first that the box reaches is its bound.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import repeat
@@ -17,6 +18,7 @@ from xlcverify.claims.tree_splits import CLOSED
 from xlcverify.oracles.meaning.classifier import POSITIVE, Model
 from xlcverify.oracles.meaning.tree_cells import TreeCells
 from xlcverify.oracles.meaning.trees import Split, Tree
+from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
 from xlcverify.support.polling import polled
@@ -88,6 +90,25 @@ class Lead:
         if margin:
             return lead > margin * self.scale if margin > 0 else lead >= margin * self.scale
         return lead > 0 or (lead == 0 and self._wins_ties)
+
+    def along(self, point: Box, feature: int, cells: int) -> dict[int, Fraction]:
+        """By place, the lead when one feature takes each of these cells and the others keep their one."""
+        sums: Counter[int] = Counter()  # By the cells at which some leaves are reached.
+        for leaves in self._trees:
+            for leaf in leaves:
+                reaching = cells
+                for tested, needed in leaf.needs:
+                    if tested == feature:
+                        reaching &= needed
+                    elif not point[tested] & needed:
+                        break
+                else:
+                    sums[reaching] += leaf.value
+        totals = dict.fromkeys(members(cells), self._bias)
+        for reaching, value in sums.items():
+            for place in members(reaching):
+                totals[place] += value
+        return {place: Fraction(total, self.scale) for place, total in totals.items()}
 
     def side(self, box: Box, cut: int) -> Box:
         """The part of the box that the cut names."""

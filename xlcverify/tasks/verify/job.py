@@ -94,6 +94,8 @@ class Verify:
         ):
             if stated:
                 case.row.model.require(ability)
+        if claim.action and self.model.has_text:  # The row's own model has forgotten its text.
+            self.model.require(Ability.ACTION, versus=case.subject.versus is not None)
         distribution = UNIFORM
         if claim.precision:
             distribution = distribution_for(claim.precision, self.distribution, notes)

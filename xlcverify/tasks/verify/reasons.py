@@ -129,7 +129,7 @@ def check_reasons(
     _check_stated(case, said, sent, true, tolerance)
 
     precision = {}
-    if options.precision and not case.has_blocks:
+    if options.precision and not (case.has_blocks or case.has_trees_or_rivals):
         if claim.precision is not None:
             distribution = distribution_for(claim.precision, distribution, [])
         precision = _confirmed_precision(case, true.fixed, distribution)

@@ -1,0 +1,56 @@
+"""The engine's gaps and changes for a row with trees, or with several rivals."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from xlcverify.claims.constraints import Constraints
+from xlcverify.claims.statements import Action
+from xlcverify.engine.blocks.ranking import gaps_alone
+from xlcverify.engine.multiclass.actions import find_action
+from xlcverify.engine.multiclass.ranking import gaps_to_nearest
+from xlcverify.engine.trees.actions import TreeChanges
+from xlcverify.engine.trees.ranking import gaps_in_trees
+from xlcverify.model.numeric import Numeric
+from xlcverify.support.budget import Budget, OutOfBudgetError
+from xlcverify.support.errors import InputError
+from xlcverify.tasks.case import Case
+
+
+def gaps_against_rivals(case: Case) -> list[Fraction]:
+    if case.forest is not None:
+        each = case.forest.each_versus
+        return gaps_to_nearest([own.lead for own in each], [*map(gaps_in_trees, each)])
+    rows = case.block_rows
+    return gaps_to_nearest([row.lead for row in rows], [*map(gaps_alone, rows)])
+
+
+def _doubt_beyond_limits(case: Case, action: Action) -> None:
+    """The outer bins have no end, but the estimator may fail on a number that is too far out."""
+    for index, cell in action.changes.items():
+        feature = case.row.model.features[index]
+        if isinstance(feature, Numeric) and (number := feature.read(cell)) is not None:
+            try:
+                case.subject.model.reading.require_within_limits(feature, number)
+            except InputError as error:
+                case.ledger.leave_open("action-search", f"the change is of no use: {error}")
+
+
+def action_against_rivals(case: Case, constraints: Constraints, budget: Budget) -> Action:
+    """Raises OutOfBudgetError."""
+    if case.forest is None:
+        action = find_action(case.block_rows, constraints, budget)
+    else:
+        action = TreeChanges(case.row, case.forest, constraints, budget).action()
+    _doubt_beyond_limits(case, action)
+    return action
+
+
+def cases_against_change(
+    case: Case, constraints: Constraints, outcome: str
+) -> dict[str, list[int]]:
+    """For a bundle of trees, the case splits of an outcome that is no change. They were mostly kept."""
+    if case.forest is not None and outcome in ("impossible", "borderline"):
+        with suppress(OutOfBudgetError):
+            changes = TreeChanges(case.row, case.forest, constraints, case.budget)
+            return changes.cases_against_change(is_borderline=outcome == "borderline")
+    return {}

@@ -14,16 +14,17 @@ from xlcverify.checker.actions import (
     AllowedLabels,
     AllowedNumbers,
     Hurdle,
+    allowed_values,
     rounding_band,
     stated_steps,
     stated_values,
 )
-from xlcverify.checker.block_models import BlockModel, BlockRow
+from xlcverify.checker.binary import BinaryRow
+from xlcverify.checker.block_models import BlockRow
 from xlcverify.checker.block_reasons import BlockChanges, gaps_of_each_alone
 from xlcverify.checker.features import Value
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, typed
 from xlcverify.checker.rivals import RowWithRivals
-from xlcverify.checker.several_classes import SeveralClassModel
 
 Changes = Mapping[str, Value]
 
@@ -61,14 +62,39 @@ class Contest:
         raise NotImplementedError
 
 
-class AdditiveContest(Contest):
-    """A model without blocks is taken as one in which each feature is a block of its own."""
+class PlainContest(Contest):
+    """Losses add, as in "actions"."""
 
-    def __init__(self, row: RowWithRivals, rival: str, action: Record) -> None:
-        versus = row.versus_rows[rival]
-        if not isinstance(versus, BlockRow):
-            model = BlockModel(typed(row.model, SeveralClassModel), [], [])
-            versus = BlockRow(model, row.cells, row.prediction, rival)
+    def __init__(self, versus: BinaryRow, action: Record) -> None:
+        self.row = versus
+        self.lead = versus.slack
+        self.band = rounding_band(versus)
+        self.keeps_ties = versus.keeps_ties
+        self.allowed = allowed_values(versus, action)
+        self.best_losses = sorted(
+            (own.greatest_loss for own in self.allowed.values()), reverse=True
+        )
+
+    def least_leads_alone(self) -> Mapping[str, Fraction]:
+        return {name: self.lead - gap for name, gap in self.row.gaps.items()}
+
+    def lead_with(self, changes: Changes) -> Fraction:
+        return self.lead - sum(self.row.loss_to_value(name, own) for name, own in changes.items())
+
+    def any_can_pass(self, band: Fraction) -> bool:
+        return self.hurdle(band).is_cleared_by(sum(self.best_losses))
+
+    def fewer_can_clear(self, size: int) -> bool:
+        return self.hurdle(self.band).is_cleared_by(sum(self.best_losses[: size - 1]))
+
+    def a_nearer_number_clears(self, name: str, changes: Changes, step: Fraction) -> bool:
+        others = {other: value for other, value in changes.items() if other != name}
+        left = self.hurdle(self.band).after(self.lead - self.lead_with(others))
+        return self.allowed[name].a_lesser_change_clears(changes[name], left, step)
+
+
+class BlockContest(Contest):
+    def __init__(self, versus: BlockRow, action: Record) -> None:
         self.row = versus
         self.search = BlockChanges(versus, action)
         self.lead = versus.slack

@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 
 from xlcverify.checker.actions import ACTION_KEYS
 from xlcverify.checker.binary import BinaryRow
+from xlcverify.checker.block_models import BlockRow
 from xlcverify.checker.block_reasons import ffa_from_leaves
 from xlcverify.checker.effort import check_both, need_within_limit
 from xlcverify.checker.findings import UNCONFIRMED, need, only_keys, typed, typed_list
@@ -22,7 +23,7 @@ from xlcverify.checker.model import FeatureSet
 from xlcverify.checker.precision import PRECISION_KEYS
 from xlcverify.checker.reasons import REASON_KEYS, REASONS_KEYS, Scores, check_ranking
 from xlcverify.checker.records import Entry, check_conditions, check_verdict
-from xlcverify.checker.rival_actions import AdditiveContest, Contest, check_rival_action
+from xlcverify.checker.rival_actions import BlockContest, Contest, PlainContest, check_rival_action
 from xlcverify.checker.rivals import RowWithRivals, shrunk
 from xlcverify.checker.tree_changes import TreeContest
 from xlcverify.checker.tree_search import TreeRow
@@ -56,7 +57,7 @@ def worth_fixing(row: RowWithRivals, fixed: FeatureSet, free: FeatureSet, room: 
         if not open_sets:
             open_sets = [shrunk(sorted(row.cells.keys() - fixed), row.allows_another_class)]
             row.changed += open_sets
-        return sorted(min((names & free for names in open_sets), key=len))
+        return min((sorted(names & free) for names in open_sets), key=len)
 
     # Against one rival the largest gaps are best. So it needs one of those that are large enough.
     choices = []
@@ -90,7 +91,12 @@ def contests_of(
 ) -> list[Contest]:
     action = entry.result["action"]
     if not has_trees(row):
-        return [AdditiveContest(row, rival, action) for rival in row.versus_rows]
+        return [
+            PlainContest(versus, action)
+            if isinstance(versus, BinaryRow)
+            else BlockContest(typed(versus, BlockRow), action)
+            for versus in row.versus_rows.values()
+        ]
     steps = typed(entry.certificate.get("no_change", {}), dict)
     is_in_place = not steps or (
         action["outcome"] != "change" and steps.keys() == {*row.versus_rows}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from operator import ne
-from typing import Any
+from typing import Any, NamedTuple
 
 from xlcverify.checker.findings import FALSE
 from xlcverify.checker.row_checker import RowChecker
@@ -32,14 +32,25 @@ from xlcverify.tasks.reasons import FindReasons
 
 _Record = dict[str, Any]
 _HAIR = Fraction(1, 10**40)
-_QUESTIONS: Sequence[tuple[Rank, int, int, str | None]] = (
-    # The rank, how many reasons, whose turn it is to be constrained, and the step.
-    ("gap", 1, 0, None),
-    ("gap", 2, 0, "1"),
-    ("gap", 1, 1, "1"),
-    ("gap", 4, 2, "0.25"),
-    ("gap", 1, 3, None),
-    ("ffa", 1, 4, "3"),
+
+
+class _Question(NamedTuple):
+    """``turn`` chooses the features that are constrained."""
+
+    rank: Rank
+    top: int
+    turn: int
+    step: str | None
+    is_rounded: bool = False
+
+
+_QUESTIONS = (
+    _Question("gap", 1, 0, None),
+    _Question("gap", 2, 0, "1", is_rounded=True),
+    _Question("gap", 1, 1, "1"),
+    _Question("gap", 4, 2, "0.25", is_rounded=True),
+    _Question("gap", 1, 3, None),
+    _Question("ffa", 1, 4, "3"),
 )
 
 
@@ -156,26 +167,41 @@ def _checker_codes(trial: Trial, found: Reasons, record: _Record, *, stored: boo
     return [finding.code for finding in checker.check(*json.loads(json.dumps(lines)))]
 
 
+def _with_rounding_error(trial: Trial, truth: GeneralTruth) -> Trial:
+    """An error that the best single change just fails to clear, if it flips at all."""
+    lead = _lead(trial, truth, truth.own)
+    band = abs(lead - max(_true_gaps(trial, truth)))
+    error = format_ratio(band / min(2, len(trial.model.scores)))
+    return trial.of(trial.specimen.having(rounding_error=error))
+
+
+def _examine(trial: Trial, truth: GeneralTruth, question: _Question) -> None:
+    model = trial.model
+    steps = exact_steps(model, question.step)
+    limits = constraints_for(model, *limits_in_turn(trial, question.turn), steps)
+    task = FindReasons(question.top, question.rank, UNIFORM, Wording(), None, limits, True)
+    found = trial.run(task, check=True)
+    _require_true_reasons(trial, truth, found)
+    _require_true_change(trial, truth, found, limits)
+    require_certified(found)
+    true = found.to_dict()
+    for stored in (True, False):
+        codes = _checker_codes(trial, found, true, stored=stored)
+        require_equal(f"check.py's findings on {true['action']}", codes, [])
+    actions = (true | {"action": action} for action in _false_actions(trial, true["action"]))
+    for lie in trial.some([*_false_reasons(trial, true), *actions], 2):
+        said = {key: own for key, own in lie.items() if own != true[key]}
+        codes = _checker_codes(trial, found, lie, stored="action" not in said)
+        require_equal(f"check.py's findings on {said}", codes, [FALSE])
+        require_verdict(verified(model, trial.raw, lie), False, said)
+
+
 def rival_advice(trial: Trial) -> None:
     """Gaps, additions and changes are those of brute force, and both kinds of check tell them from lies."""
     truth, model = trial.truth, trial.model
     if not isinstance(truth, GeneralTruth) or (model.is_additive and len(model.scores) == 1):
         raise InapplicableError
     trial.true_sets("axp")
-    for rank, top, turn, step in trial.some(_QUESTIONS, 1):
-        limits = constraints_for(model, *limits_in_turn(trial, turn), exact_steps(model, step))
-        task = FindReasons(top, rank, UNIFORM, Wording(), None, limits, for_bundle=True)
-        found = trial.run(task, check=True)
-        _require_true_reasons(trial, truth, found)
-        _require_true_change(trial, truth, found, limits)
-        require_certified(found)
-        true = found.to_dict()
-        for stored in (True, False):
-            codes = _checker_codes(trial, found, true, stored=stored)
-            require_equal(f"check.py's findings on {true['action']}", codes, [])
-        actions = (true | {"action": action} for action in _false_actions(trial, true["action"]))
-        for lie in trial.some([*_false_reasons(trial, true), *actions], 2):
-            said = {key: own for key, own in lie.items() if own != true[key]}
-            codes = _checker_codes(trial, found, lie, stored="action" not in said)
-            require_equal(f"check.py's findings on {said}", codes, [FALSE])
-            require_verdict(verified(model, trial.raw, lie), False, said)
+    for question in trial.some(_QUESTIONS, 1):
+        is_rounded = question.is_rounded and not (model.has_blocks or model.has_curves)
+        _examine(_with_rounding_error(trial, truth) if is_rounded else trial, truth, question)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from xlcverify.claims.statements import Kind
+from xlcverify.formats.models.loading import load_model
 from xlcverify.fuzzing.reference import BinaryTruth
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.truths import truth_of
@@ -61,6 +62,11 @@ class Trial:
         self.specimen = Specimen(specimen.document, [self.cells])
         self.model, self.raw, self._draw = model, raw, draw
         self.truth = truth_of(specimen.document, self.cells)
+
+    def of(self, specimen: Specimen) -> "Trial":
+        """The same row, in a variant of this trial's own specimen."""
+        (raw,) = specimen.raw_rows()
+        return Trial(specimen, load_model(specimen.document), raw, self._draw)
 
     def some(self, probes: Iterable[_T], few: int) -> list[_T]:
         probes = list(probes)

@@ -5,8 +5,10 @@ from fractions import Fraction
 
 from xlcverify.claims.constraints import Constraints
 from xlcverify.claims.statements import Action
+from xlcverify.engine.blocks.actions import Changes
 from xlcverify.engine.blocks.ranking import gaps_alone
 from xlcverify.engine.multiclass.actions import find_action
+from xlcverify.engine.multiclass.contests import Contest, PlainContest
 from xlcverify.engine.multiclass.ranking import gaps_to_nearest
 from xlcverify.engine.trees.actions import TreeChanges
 from xlcverify.engine.trees.ranking import gaps_in_trees
@@ -35,10 +37,16 @@ def _doubt_beyond_limits(case: Case, action: Action) -> None:
                 case.ledger.leave_open("action-search", f"the change is of no use: {error}")
 
 
+def _contests(case: Case, constraints: Constraints, budget: Budget) -> list[Contest]:
+    if case.has_blocks:
+        return [Changes(row, constraints, budget) for row in case.block_rows]
+    return [PlainContest(own.row, constraints, budget) for own in case.block_rows]
+
+
 def action_against_rivals(case: Case, constraints: Constraints, budget: Budget) -> Action:
     """Raises OutOfBudgetError."""
     if case.forest is None:
-        action = find_action(case.block_rows, constraints, budget)
+        action = find_action(case.row, _contests(case, constraints, budget), budget)
     else:
         action = TreeChanges(case.row, case.forest, constraints, budget).action()
     _doubt_beyond_limits(case, action)

@@ -234,16 +234,19 @@ class Changes:
             return None
         return self._row.lead + lead - (self._lead(blocks, list(self._before)) or ZERO)
 
-    def allowed_labels(self, place: int) -> list[Value]:
-        return [part.value for part in self._allowed[place]]
-
-    def nearer_number(self, place: int, point: list[Value], steps: Steps) -> Value:
+    def nearer_number(self, place: int, point: list[Value]) -> Value:
         """The nearest multiple that reaches the goal, if that is nearer than the point's own value."""
         in_block = self._lead([self._home[place][0]], point) or ZERO
         beside = (self.lead_at(point) or ZERO) - in_block
+        steps = self.steps(1 << place)[place]
         return self._nearest_number(place, point, steps, self.goal.after(beside))
 
-    def action(self, moved: int, point: list[Value]) -> Action:
+    def least_action(self) -> Action:
+        goal, flip = self.goal, self._row.flip
+        if (moved := self.fewest(goal)) is None:
+            is_borderline = goal != flip and self.fewest(flip) is not None
+            return Action(self._constraints, "borderline" if is_borderline else "impossible")
+        point = self.values(moved, goal)
         return Action(
             self._constraints,
             "change",
@@ -254,9 +257,4 @@ class Changes:
 
 def find_action(row: BlockRow, constraints: Constraints, budget: Budget) -> Action:
     """Raises OutOfBudgetError."""
-    changes = Changes(row, constraints, budget)
-    goal = changes.goal
-    if (moved := changes.fewest(goal)) is None:
-        is_borderline = goal != row.flip and changes.fewest(row.flip) is not None
-        return Action(constraints, "borderline" if is_borderline else "impossible")
-    return changes.action(moved, changes.values(moved, goal))
+    return Changes(row, constraints, budget).least_action()

@@ -179,6 +179,19 @@ def _values(
     return chosen
 
 
+def nearer_number(
+    row: Row, place: int, now: Value, constraints: Constraints, needed: Fraction, *, strict: bool
+) -> Value:
+    """The nearest allowed multiple that lowers the row's score by what is needed, if it is nearer than ``now``."""
+    feature, value = row.model.features[place], row.values[place]
+    if not isinstance(feature, Numeric) or origin_of(feature, value) is None:
+        return now
+    steps, way = steps_for(feature, value, constraints.steps), constraints.way(feature, value)
+    current = now, feature.term(now)
+    mover = _Mover(feature, value, row.terms[place], way or 0, 1, current, steps)
+    return min(current, mover.least(needed, strict=strict), key=mover.cost)[0]
+
+
 def find_action(row: Row, reduction: Reduction, constraints: Constraints, budget: Budget) -> Action:
     model, sign = row.model, 1 if reduction.positive else -1
     pairs = [

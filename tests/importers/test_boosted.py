@@ -222,7 +222,7 @@ def test_the_commands(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", [["paxp"], ["reasons"], ["explain", "--inflate"], ["ffa", "--method", "count"]]
+    "command", [["paxp"], ["explain", "--inflate"], ["ffa", "--method", "count"]]
 )
 def test_what_is_not_offered_for_trees(command, tmp_path):
     files = on_disk(tmp_path, xv.load_model(STUMPS), [[1, "a"]])

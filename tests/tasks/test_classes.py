@@ -67,7 +67,6 @@ def test_versus_is_a_binary_question(files):
     assert "THEN middle rather than high" in cli("explain", *files, "--versus", "high").output
     for command in (
         ["paxp"],
-        ["reasons"],
         ["certify", "--delta", 0.9],
         ["ffa", "--method", "count"],
     ):
@@ -102,7 +101,6 @@ def test_a_false_witness_is_refuted(files):
         ["reasons"],
         ["certify", "--delta", "0.9"],
         ["explain", "--inflate"],
-        ["explain", "--immutable", "x"],
         ["ffa", "--method", "estimate"],
     ],
 )

@@ -89,8 +89,10 @@ class BlockChanges:
         return found
 
     def can_clear(self, moved: set[str], hurdle: Hurdle) -> bool:
-        leads, beside = [], self.row.slack
-        for block in dict.fromkeys(self.row.block_of[name] for name in sorted(moved)):
+        """Parts need a grid, which a feature in no block may lack. Its loss is as in "actions"."""
+        alone = moved.difference(self.row.joined)
+        leads, beside = [], self.row.slack - sum(self.allowed[n].greatest_loss for n in alone)
+        for block in dict.fromkeys(self.row.block_of[name] for name in sorted(moved - alone)):
             key = block, frozenset(block.features.keys() & moved)
             if key not in self.known:
                 self.known[key] = self.row.least_lead(
@@ -129,6 +131,9 @@ class BlockChanges:
 
         if isinstance(allowed, AllowedLabels):
             return any(map(may_clear, self.allowed_parts(name)))
+        if name not in self.row.joined:
+            hurdle = spare.after(lead - self.row.own_lead(block))
+            return allowed.a_lesser_change_clears(changes[name], hurdle, step)
         if allowed.origin is None:
             return False
         distance = abs(typed(changes[name], Fraction) - allowed.origin)

@@ -66,31 +66,32 @@ class BlockActionChecks(ActionChecks):
             self._minima[key] = Minimum(block, product(*patches), own, self._budget)
         return self._minima[key]
 
-    def _gain(self, block: Block) -> Fraction:
-        """Of a feature that nothing ties."""
-        return self._minimum(block, 0).found - self._minimum(block, mask_of(block.places)).found
+    def _gain(self, place: int) -> Fraction:
+        """Of a feature that nothing ties. It may have no grid, which patches need."""
+        return abs(self._farthest[place].term - self._row.terms[place])
 
     def _enough(self, most: int, margin: Fraction) -> Cells | None:
         versus = self._versus
-        alone = [block for block in versus.every_block if block.is_plain]
-        ranked = [block.places[0] for block in sorted(alone, key=self._gain, reverse=True)]
+        alone = (block.places[0] for block in versus.every_block if block.is_plain)
+        ranked = sorted(alone, key=self._gain, reverse=True)
         joined = members(versus.joined)
         is_all = most >= len(self._features)
         for moved in (
             [mask_of([*joined, *ranked])] if is_all else sets_of_size(most, joined, ranked)
         ):
             self._budget.check()
-            touched = [block for block in versus.every_block if moved & mask_of(block.places)]
+            touched = [block for block in versus.blocks if moved & mask_of(block.places)]
             minima = [self._minimum(block, moved) for block in touched]
             beside = versus.lead - sum(self._minimum(block, 0).found for block in touched)
+            beside -= sum(map(self._gain, members(moved & ~versus.joined)))
             or_equal = not margin and not versus.wins_ties
             if can_fall(minima, -margin - beside, self._budget, or_equal=or_equal):
                 values = (
                     pair for m in minima for pair in zip(m.block.places, m.point, strict=True)
                 )
-                return self._point(
-                    {place: self._features[place].write(value) for place, value in values}
-                )
+                cells = {place: self._features[place].write(value) for place, value in values}
+                cells |= {i: self._farthest[i].cell for i in members(moved & ~versus.joined)}
+                return self._point(cells)
         return None
 
     def _smaller_labels(self, place: int) -> Iterator[Value]:
@@ -137,6 +138,8 @@ class BlockActionChecks(ActionChecks):
             pending += [Interval(following, last), Interval(first, middle)]
 
     def smaller_numbers(self, index: int) -> Iterator[Value]:
+        if not self._versus.joined >> index & 1:
+            return super().smaller_numbers(index)
         feature = self._features[index]
         assert isinstance(feature, Numeric)
         return self._nearer_multiples(index, feature)
@@ -145,7 +148,7 @@ class BlockActionChecks(ActionChecks):
         for place in self._claim.changes:
             feature = self._features[place]
             if isinstance(feature, Numeric):
-                smaller = self._nearer_multiples(place, feature)
+                smaller = self.smaller_numbers(place)
             else:
                 smaller = self._smaller_labels(place)
             for value in smaller:

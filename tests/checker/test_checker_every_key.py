@@ -42,6 +42,8 @@ KINDS = {
     "classes": (LINES, POINTS, "certify"),
     "versus": (LINES, "x,y\n1,0\n2,1\n", "certify --versus c"),
     "trees": (LOAN, PEOPLE, "certify"),
+    "reasons of classes": (LINES, POINTS, "reasons --top 1"),
+    "reasons of trees": (LOAN, PEOPLE, "reasons --top 1 --immutable home"),
     # The word that is deleted ends in x, so the edited text with an x added is still an edit.
     "text": (
         text_document(WORDS | {"tax": "3"}),

@@ -9,9 +9,10 @@ from checker.small_models import ABC, LOAN, stump, trees
 from support import cli, document, real
 
 import xlcverify as xv
-from xlcverify.checker import tree_search
+from xlcverify.checker.tree_search import TreeRow
 from xlcverify.engine.trees.actions import TreeChanges
 from xlcverify.support.budget import OutOfBudgetError
+from xlcverify.tasks.reasons import FindReasons
 
 NUMBERS = [{"name": name, "kind": "number"} for name in "xy"]
 X_BELOW = {"feature": "x", "below": "3", "yes": 1, "no": 2}
@@ -186,19 +187,30 @@ def test_the_checker_confirms_the_evidence_before_it_uses_it(tmp_path, monkeypat
         assert bundle.verdict(certificates=[certificate | forged]) == 1
     bare = {key: certificate[key] for key in ("row", "order", "tree")}
     assert bundle.verdict(certificates=[bare]) == 0
-    monkeypatch.setattr(tree_search, "MOST_LEAVES_SEEN", 0)
-    assert (bundle.verdict(), bundle.verdict(certificates=[bare])) == (0, 3)
+    searches, search = [], TreeRow.wins_all_over
+    monkeypatch.setattr(
+        TreeRow, "wins_all_over", lambda *given: searches.append(1) or search(*given)
+    )
+    assert (bundle.verdict(), searches) == (0, [])
 
 
-def test_the_command_filters_exports_and_resumes(tmp_path):
+def test_the_command_filters_exports_and_resumes(tmp_path, monkeypatch):
     model, rows, table = tmp_path / "m.json", tmp_path / "r.csv", tmp_path / "out.csv"
     model.write_text(json.dumps(BOTH))
     rows.write_text("x,y\n0,0\n5,5\n0,5\n")
     command = ["reasons", model, rows, "--class", "no", "-o", tmp_path / "b", "--export", table]
-    first = cli(*command)
-    assert (first.exit_code, len(table.read_text().splitlines())) == (0, 3)
-    exported = table.read_text()
-    assert (cli(*command, "--resume").exit_code, table.read_text()) == (0, exported)
+    find = FindReasons.__call__
+
+    def stop_at_the_last(task, case):
+        if case.row.values == (0, 5):
+            raise KeyboardInterrupt
+        return find(task, case)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(FindReasons, "__call__", stop_at_the_last)
+        assert cli(*command).exit_code != 0
+    resumed = cli(*command, "--resume")
+    assert (resumed.exit_code, len(table.read_text().splitlines())) == (0, 3)
     assert xv.recheck(tmp_path / "b", model=model, rows=rows).certified
 
 

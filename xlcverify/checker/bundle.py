@@ -118,6 +118,8 @@ def check_bundle_of_rows(folder: Path, manifest: Record, yours: Yours, log: Log)
     entries = put_on_page(read_entries(folder, log), page, options.forbid, log)
     count = check_rows(entries, checker, Policies(options), comparison, log)
     is_later = stored.version == 3 or "trees" in stored.form or has_later_policies(options.stated)
+    has_rivals = len(stored.model.classes) > 2 and options.versus is None
+    is_later = is_later or (has_rivals and "rank" in options.stated)
     if version == 3 and not is_later:
         has_counts = any("counted" in entry.result for entry in read_entries(folder, log))
         log.place = "model.json"

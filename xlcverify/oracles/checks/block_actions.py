@@ -147,10 +147,8 @@ class BlockActionChecks(ActionChecks):
     def least(self) -> str:
         for place in self._claim.changes:
             feature = self._features[place]
-            if isinstance(feature, Numeric):
-                smaller = self.smaller_numbers(place)
-            else:
-                smaller = self._smaller_labels(place)
+            is_number = isinstance(feature, Numeric)
+            smaller = self.smaller_numbers(place) if is_number else self._smaller_labels(place)
             for value in smaller:
                 cell = feature.write(value)
                 raise RefutedError(

@@ -67,6 +67,7 @@ def test_versus_is_a_binary_question(files):
     assert "THEN middle rather than high" in cli("explain", *files, "--versus", "high").output
     for command in (
         ["paxp"],
+        ["reasons"],
         ["certify", "--delta", 0.9],
         ["ffa", "--method", "count"],
     ):
@@ -98,7 +99,6 @@ def test_a_false_witness_is_refuted(files):
     [
         ["paxp"],
         ["precision", "--features", "x"],
-        ["reasons"],
         ["certify", "--delta", "0.9"],
         ["explain", "--inflate"],
         ["ffa", "--method", "estimate"],

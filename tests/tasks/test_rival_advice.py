@@ -150,6 +150,14 @@ def test_what_needs_a_precision_or_a_mean_is_refused(model):
             xv.reasons(xv.load_model(model), [0, 0], **{table: [[0, 0]]})
 
 
+def test_text_with_several_classes_needs_a_rival():
+    words = {"name": "text", "kind": "text", "weights": {"free": ["0", "2", "1"]}}
+    model = xv.load_model(document([words], ["1", "0", "0"], ABC, version=3))
+    with pytest.raises(xv.InputError, match="--versus CLASS"):
+        xv.reasons(model, "free")
+    assert xv.reasons(model, "free", versus="a").certified
+
+
 def lies_about(true):
     action, (first, *others) = true["action"], true["reasons"]
     score = Fraction(first["score_exact"]) + Fraction(1, 10**30)

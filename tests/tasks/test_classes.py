@@ -99,10 +99,8 @@ def test_a_false_witness_is_refuted(files):
     [
         ["paxp"],
         ["precision", "--features", "x"],
-        ["reasons"],
         ["certify", "--delta", "0.9"],
         ["explain", "--inflate"],
-        ["explain", "--immutable", "x"],
         ["ffa", "--method", "estimate"],
     ],
 )

@@ -27,6 +27,7 @@ from xlcverify.checker.blocks import Block, LeastLead, Part, can_go_below
 from xlcverify.checker.completeness import NOT_PROVED, certificate_leaves
 from xlcverify.checker.features import NumericFeature, Piece, Value
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, only_keys, typed, typed_list
+from xlcverify.checker.model import Row
 from xlcverify.checker.precision import PRECISION_KEYS
 from xlcverify.checker.reasons import REASON_KEYS, REASONS_KEYS, Scores, check_ranking
 from xlcverify.checker.records import Entry, check_conditions, check_verdict
@@ -56,7 +57,7 @@ def gaps_of_each_alone(row: BlockRow) -> Scores:
     return gaps
 
 
-def ffa_from_leaves(row: BlockRow, certificate: Record) -> Scores:
+def ffa_from_leaves(row: Row, certificate: Record) -> Scores:
     """An AXp's own path ends at a leaf whose fixed features are sufficient, and so are just that AXp."""
     axps = []
     for fixed, released in certificate_leaves(certificate, len(row.cells)):
@@ -88,8 +89,10 @@ class BlockChanges:
         return found
 
     def can_clear(self, moved: set[str], hurdle: Hurdle) -> bool:
-        leads, beside = [], self.row.slack
-        for block in dict.fromkeys(self.row.block_of[name] for name in sorted(moved)):
+        """Parts need a grid, which a feature in no block may lack. Its loss is as in "actions"."""
+        alone = moved.difference(self.row.joined)
+        leads, beside = [], self.row.slack - sum(self.allowed[n].greatest_loss for n in alone)
+        for block in dict.fromkeys(self.row.block_of[name] for name in sorted(moved - alone)):
             key = block, frozenset(block.features.keys() & moved)
             if key not in self.known:
                 self.known[key] = self.row.least_lead(
@@ -128,6 +131,9 @@ class BlockChanges:
 
         if isinstance(allowed, AllowedLabels):
             return any(map(may_clear, self.allowed_parts(name)))
+        if name not in self.row.joined:
+            hurdle = spare.after(lead - self.row.own_lead(block))
+            return allowed.a_lesser_change_clears(changes[name], hurdle, step)
         if allowed.origin is None:
             return False
         distance = abs(typed(changes[name], Fraction) - allowed.origin)

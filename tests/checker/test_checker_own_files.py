@@ -170,6 +170,17 @@ def test_check_py_reads_what_plain_files_have(tmp_path, name, scores_empty_rows)
     assert both(Bundle(tmp_path, model, rows), rows) == (0, 0)
 
 
+@pytest.mark.parametrize("rounding_error", ["0", "1e-9"])
+def test_respelt_text_is_not_a_label_of_an_imported_model(tmp_path, rounding_error):
+    """The estimator would take "Own" for a category that it has not seen."""
+    model = MODEL | {"rounding_error": rounding_error}
+    (rows := tmp_path / "rows.csv").write_text("home,pay\nown,1\n")
+    bundle = Bundle(tmp_path, model, rows)
+    assert both(bundle, rows) == (0, 0)
+    rows.write_text("home,pay\nOwn,1\n")
+    assert 0 not in both(bundle, rows)
+
+
 def test_an_na_word_among_categories(tmp_path):
     numbers = {"name": "c", "kind": "categorical", "weights": {"1": "1"}, "types": {"1": "int"}}
     words = switch("c", 1)

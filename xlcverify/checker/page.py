@@ -20,7 +20,7 @@ REPORT_VERSION = 3
 PAGE_LAYOUTS = {
     "79d30d72ec54cd9d93ada15b2d2afeecaff1a701ca115137bbefaec8cc310718": 1,
     "1262e09ad194db148bc86b63b3c0304230a7311af1a1a0525fc399cb4a0ecdf1": 2,
-    "d2f7d81cc41f6985cb6c5c5102598c43558d2bbb579fb04365aab57a942379fb": 3,
+    "06cebcfc1367549ca93e77bcfc243e5846070ba29017266aaccd366e19cf337c": 3,
 }
 START_OF_DATA = b'<script type="application/json" id="data">'
 

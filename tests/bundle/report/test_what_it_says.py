@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 from checker.forging import Bundle
+from checker.small_models import trees
 from documents import text_model
 from report_kinds import HOSTILE, KINDS
 from support import case, curve, document, real, switch, switches
@@ -185,6 +186,21 @@ def test_a_precision_stands_with_the_reasons_alone(page, tmp_path):
         in text
     )
     assert "Not sufficient" not in text
+
+
+def test_trees_with_no_gaps_show_a_guarantee_and_no_reasons(page, tmp_path):
+    splits = [
+        {"feature": "x", "below": "3", "yes": 1, "no": 2},
+        {"feature": "y", "below": "3", "yes": 3, "no": 4},
+    ]
+    features = [{"name": name, "kind": "number"} for name in "xy"]
+    model = trees(features, [{"nodes": [splits[0], "0", splits[1], "0", "2"]}], "-1")
+    xv.reasons(xv.load_model(model), [[0, 0]], output=tmp_path)
+    text = page.open(tmp_path).text("article")
+    assert "No feature alone counts towards this decision." in text
+    assert "What a guarantee needs These conditions together guarantee" in text
+    assert "The reasons are" not in text
+    assert "not confirmed" not in text
 
 
 def test_a_long_rule_can_be_read_whole(page, bundle):

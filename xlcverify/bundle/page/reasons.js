@@ -39,6 +39,15 @@ function guaranteePart(row) {
       make("p", "They guarantee ", decisionText(row), ", whatever the other features are."),
     );
   }
+  if (row.reasons.length === 0) {
+    return part(
+      row,
+      claims,
+      "What a guarantee needs",
+      make("p", "These conditions together guarantee ", decisionText(row), ":"),
+      make("div", ruleText(row, row.addition)),
+    );
+  }
   const total = row.reasons.length + row.addition.length;
   const share =
     row.precision &&

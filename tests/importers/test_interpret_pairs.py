@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import skops.io
 from interpret.glassbox import ExplainableBoostingClassifier
@@ -42,6 +43,30 @@ def scrambled(fitted):
     for table in fitted.term_scores_:
         table += draw.normal(size=table.shape) / 3
     return fitted
+
+
+@pytest.mark.parametrize("interactions", [0, [(0, 1)]])
+def test_a_word_among_numbers_is_an_error(tmp_path, interactions):
+    """The classifier gives it the score of unseen values, which is not that of missing ones."""
+    draw = np.random.default_rng(0)
+    data = pd.DataFrame({"c": draw.normal(size=200), "a": draw.normal(size=200)})
+    data.loc[::4, "c"] = np.nan
+    fitted = booster(interactions=interactions).fit(data, data["c"].isna())
+    xv.save_model(xv.from_sklearn(fitted, data), tmp_path / "model.json")
+    model = xv.load_model(tmp_path / "model.json")
+
+    numerals, words = ["nan", "2", " -1e0"], ["?", "NA", "", "True", "1/2"]
+    rows = pd.DataFrame({"c": pd.Series((numerals + words) * 40, dtype=object), "a": 0.0})
+    own = list(map(str, fitted.predict(rows[:3])))
+    for count in (8, 320):  # A long table is read as arrays.
+        found = [result.to_dict() for result in xv.explain(model, rows[:count], check=False)][-8:]
+        assert [record["prediction"] for record in found[:3]] == own
+        assert all("as an unseen value" in record["error"] for record in found[3:])
+
+    (tmp_path / "rows.csv").write_text("c,a\nNA,0\n,0\n?,0\n")
+    *missing, unclear = (result.to_dict() for result in xv.explain(model, tmp_path / "rows.csv"))
+    assert [record["prediction"] for record in missing] == own[:1] * 2
+    assert "as an unseen value" in unclear["error"]
 
 
 def test_default_pairs(tmp_path):

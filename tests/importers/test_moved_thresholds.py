@@ -116,7 +116,7 @@ def test_the_first_class_wins_a_tie_between_one_and_the_rest():
 @pytest.mark.parametrize(
     ("estimator", "labels", "message"),
     [
-        (CalibratedClassifierCV(LinearSVC(), cv=3), Y, "averages 3 models.*ensemble=False"),
+        (CalibratedClassifierCV(LinearSVC(), cv=3), Y, "probabilities of 3 models.*ensemble=False"),
         (calibrated(LinearSVC()), np.digitize(LEAD, [-3, 0]), "each of several classes"),
         (CalibratedClassifierCV(FrozenEstimator(LinearSVC().fit(X, 1 - Y))), Y, "reverses"),
         (calibrated(LinearSVC(), "temperature"), Y, "'temperature' is not supported"),

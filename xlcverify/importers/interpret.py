@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from xlcverify.importers.reading_rules import with_exact_numbers
 from xlcverify.importers.sample import Column, Sample, is_absent
 from xlcverify.importers.scikit_learn.fitted import refusal
 from xlcverify.importers.scikit_learn.heads import Head, logit
@@ -143,7 +144,7 @@ class _Explainable(Pipeline):
 
     def model(self, sample: Sample, *, unseen: bool, bounds: Bounds | None = None) -> Model:
         self.outputs = [self._as_in(sample, output) for output in self.outputs]
-        return super().model(sample, unseen=unseen, bounds=bounds)
+        return with_exact_numbers(super().model(sample, unseen=unseen, bounds=bounds))
 
     def _as_in(self, sample: Sample, output: Output) -> Output:
         """Only the data can say whether the category ``1`` was a number or text."""

@@ -79,6 +79,8 @@ def _halves(index: int, cells: Sequence[_Cells]) -> tuple[Test, Sequence[_Cells]
 class PairTerms(Ensemble):
     """The trees get a category as a code: 0 if it is missing, then its labels, and last any other."""
 
+    scores_words = True
+
     def __init__(self, parts: Parts, threshold: float | None) -> None:
         booster = self.estimator = parts.head
         require_sound(booster)

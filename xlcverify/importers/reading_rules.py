@@ -60,6 +60,13 @@ def _margin(feature: Numeric, outputs: Sequence[Output]) -> Fraction | None:
     return None if are_float32 and feature.grid.inputs == "float64" else Fraction(0)
 
 
+def with_exact_numbers(model: Model) -> Model:
+    """For an estimator that scores a word in a column of numbers, where others raise an error."""
+    numbers = (feature.name for feature in model.features if isinstance(feature, Numeric))
+    exact = (*model.reading.exact, *numbers)
+    return replace(model, reading=replace(model.reading, exact=exact))
+
+
 def margins(features: Sequence[Feature], cut: Sequence[Output]) -> dict[str, Fraction]:
     """``cut`` are the outputs that are compared with an edge in the width of the input."""
     by_source: dict[int, list[Output]] = {}

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from xlcverify.model.numeric import ZERO, Interval, Numeric
 from xlcverify.support.errors import InputError
 from xlcverify.support.numbers import approximate
+from xlcverify.support.text import quoted
 
 Null = Literal["none", "nan", "na"]
 """The ways in which a frame or an array holds an empty cell. ``na`` is ``pd.NA``."""
@@ -52,6 +53,21 @@ class DerivedRule:
     edges: tuple[Edge, ...] = ()
 
 
+def require_numeral(text: str, *, typed: bool) -> None:
+    """For a number whose estimator gives a score of its own to any text that ``float`` rejects.
+
+    In a file, the usual words for a missing value become NaN on their way to the estimator, but ``?`` does not.
+    """
+    try:
+        float(text)
+    except ValueError:
+        if typed or text.strip() == "?":
+            raise InputError(
+                f"the estimator scores the text {quoted(text)} as an unseen value, which is neither "
+                "a number nor missing; give a number, or NaN if it is missing, to the estimator too"
+            ) from None
+
+
 @dataclass(frozen=True)
 class ReadingRules:
     """These decide only whether and how a row is read. No claim about a row depends on them.
@@ -71,6 +87,7 @@ class ReadingRules:
 
     ``exact`` has the features whose estimator gives unlisted texts weights that the model does not know.
     A category in another case or spacing may be one of those, so it is not taken for a listed one.
+    Nor is a word taken for a number, or for a missing one.
     """
 
     sparse: SparseRule | None = None

@@ -13,6 +13,7 @@ from xlcverify.model.derived import derived_cell, require_needed_cells, rounding
 from xlcverify.model.estimator_categories import null_of, read_category, require_exact_text
 from xlcverify.model.float_widths import is_width_plain, require_width_not_to_matter
 from xlcverify.model.numeric import Numeric
+from xlcverify.model.reading_rules import require_numeral
 from xlcverify.model.text.feature import Text
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import literal, quoted, suggestion
@@ -88,6 +89,12 @@ def read_cell(model: Model, feature: Feature, cell: object, *, typed: bool) -> V
             require_exact_text(feature, cell, label)
         require_whole_code(model, feature, label)
         return label
+    if (
+        isinstance(cell, str)
+        and feature.name in model.reading.exact
+        and isinstance(feature, Numeric)
+    ):
+        require_numeral(cell, typed=typed)
     return feature.read(None if type(cell).__name__ == "NAType" else cell)
 
 

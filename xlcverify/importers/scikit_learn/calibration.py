@@ -31,7 +31,8 @@ _PROBES_BETWEEN_KNOTS = 257
 def base_model(calibrated: Any) -> Any:
     require_fitted(calibrated)
     if len(calibrated.calibrated_classifiers_) > 1:
-        why = f"it averages {len(calibrated.calibrated_classifiers_)} models, which is not additive"
+        count = len(calibrated.calibrated_classifiers_)
+        why = f"it averages the probabilities of {count} models, so no one score decides"
         raise refusal(calibrated, why, "fit it with ensemble=False")
     if len(calibrated.classes_) != 2:
         why = "it calibrates each of several classes on its own, so their scores no longer decide"

@@ -10,7 +10,7 @@ import numpy as np
 
 from xlcverify.importers.fidelity import Original, asking
 from xlcverify.importers.number_types import with_number_types
-from xlcverify.importers.reading_rules import margins, sparse_rule
+from xlcverify.importers.reading_rules import margins, sparse_rule, with_exact_numbers
 from xlcverify.importers.sample import Sample
 from xlcverify.importers.scikit_learn.outputs import Output, guarded, raw_outputs
 from xlcverify.importers.scikit_learn.steps import trace
@@ -177,8 +177,11 @@ class TreeClassifier:
         )
         model = Model(labels, scores, ensemble.tie, error, reading=reading)
         model = self._parts.settled(model, self._threshold)
+        if ensemble.scores_words:
+            model = with_exact_numbers(model)
         if not self._steps:
-            return replace(model, reading=replace(reading, by_code=ensemble.by_code(sample.names)))
+            by_code = ensemble.by_code(sample.names)
+            return replace(model, reading=replace(model.reading, by_code=by_code))
         by_users_code = {output.source for output in self.outputs if output.is_users}
         model = with_number_types(model, self.original, sample, by_users_code)
         return self._with_sparse_rule(model, sample)

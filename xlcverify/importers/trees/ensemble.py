@@ -26,10 +26,12 @@ class Ensemble(ABC):
 
     One that ``is_float32`` rounds its inputs to that. ``unstored`` is what it takes a cell for that
     a sparse matrix leaves out, and ``missing_code`` is a number that it takes for missing.
+    One that ``scores_words`` takes text in a column of numbers for an unseen value.
     """
 
     library = "the estimator"
     is_float32 = False
+    scores_words = False
     unstored = 0.0
     missing_code = math.nan
 

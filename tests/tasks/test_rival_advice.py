@@ -9,6 +9,7 @@ from checker.small_models import ABC, LOAN, stump, trees
 from support import cli, document, real
 
 import xlcverify as xv
+from xlcverify.checker.row_checker import RowChecker
 from xlcverify.checker.tree_search import TreeRow
 from xlcverify.engine.trees.actions import TreeChanges
 from xlcverify.support.budget import OutOfBudgetError
@@ -138,9 +139,42 @@ def test_a_search_that_runs_out_is_inconclusive(monkeypatch):
         assert (result.verdict, result.action.outcome) == ("inconclusive", "undecided")
 
 
-def test_a_change_beyond_the_estimators_limits_is_not_certified():
-    model = BOTH | {"version": 3, "reading": {"limits": {"x": [None, "2"]}}}
-    assert xv.reasons(xv.load_model(model), [0, 0]).verdict == "inconclusive"
+def test_a_change_beyond_the_estimators_limits_is_not_certified(tmp_path):
+    limited = BOTH | {"version": 3, "reading": {"limits": {"x": [None, "2"]}}}
+    model = xv.load_model(limited)
+    assert xv.reasons(model, [0, 0]).verdict == "inconclusive"
+
+    bundle = bundle_of(tmp_path, BOTH, "x,y\n0,0\n")
+    assert [own.verdict for own in xv.verify(model, [[0, 0]], bundle.results)] == ["inconclusive"]
+    checker = RowChecker.from_stored(json.dumps(limited).encode(), {}, None)
+    (finding,) = checker.check(*bundle.rows, *bundle.results, *bundle.certificates)
+    assert "x is beyond the model's limits" in str(finding)
+
+
+def near_misses(error):
+    """In each, the best change leaves the row (0, 0) a lead of 1."""
+    x, y = real("x", 1, 0, 1), real("y", 0, 0, 1) | {"integer": True}
+    common = {"version": 3, "rounding_error": str(error)}
+    yield BOTH | common | {"bias": "-3"}
+    yield document([x, y], "-2") | common
+    yield document([x, y], "-2") | common | {"exclude": [{"y": {"lower": "1"}}]}
+    lines = [x | {"weight": ["0", "0", "1"]}, y | {"weight": ["0"] * 3}]
+    yield document(lines, ["0", "-2", "-2"], ABC) | common | {"rounding_error": str(error / 2)}
+
+
+@pytest.mark.parametrize("error", [Fraction(1), Fraction(999, 1000)])
+def test_no_change_has_a_warning_if_one_comes_within_the_rounding_error(error):
+    for model in near_misses(error):
+        result = advice(model, [0, 0])
+        assert result.action.outcome == "impossible"
+        is_warned = any("may be enough for the original" in own for own in result.warnings)
+        assert is_warned == (error == 1)
+
+
+def test_a_reason_that_does_nothing_alone_is_not_called_favourable():
+    (result,) = xv.verify(xv.load_model(BOTH), [[0, 0]], [{"row": 1, "reasons": [{"feature": "x"}]}])
+    assert (result.answers.are_top, result.answers.in_favour) == (False, ())
+    assert "favour" not in str(result)
 
 
 @pytest.mark.parametrize("model", [BOTH, RACE])

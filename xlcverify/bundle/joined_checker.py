@@ -64,6 +64,7 @@ CONTENTS = {
     "Only for several classes or trees:": (
         "rivals",
         "several_classes",
+        "tree_exclusions",
         "tree_search",
         "tree_splits",
         "trees",

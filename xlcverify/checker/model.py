@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from xlcverify.checker.features import Cell, Feature, NumericFeature
+from xlcverify.checker.features import Cell, Feature, NumericFeature, Value
 from xlcverify.checker.findings import need, typed
 
 Cells = Mapping[str, Cell]
@@ -86,6 +86,14 @@ class Model:
         feature = self.features.get(name)
         return feature.grid.integer if isinstance(feature, NumericFeature) else None
 
+    def is_within_limits(self, name: str, value: Value) -> bool:
+        feature, (least, greatest) = self.features[name], self.limits[name]
+        assert isinstance(feature, NumericFeature)
+        number = feature.ordinary(value)
+        if number is None:
+            return True
+        return (least is None or least <= number) and (greatest is None or number <= greatest)
+
     def is_excluded(self, cells: Cells, row: Cells | None = None) -> bool:
         """Whether the cells meet an exclusion, leaving out those that the row meets."""
         return False
@@ -118,15 +126,9 @@ class Row:
         self.model = model
         self.cells = cells
         self.readings = {name: f.read(cells[name]) for name, f in model.features.items()}
-        for name, (least, greatest) in model.limits.items():
-            feature = model.features[name]
-            assert isinstance(feature, NumericFeature)
-            number = feature.ordinary(self.readings[name].value)
-            if number is not None:
-                is_within = (least is None or least <= number) and (
-                    greatest is None or number <= greatest
-                )
-                need(is_within, f"{name}: the row is beyond the model's limits")
+        for name in model.limits:
+            is_within = model.is_within_limits(name, self.readings[name].value)
+            need(is_within, f"{name}: the row is beyond the model's limits")
 
     def is_sufficient(self, fixed: Collection[str]) -> bool:
         raise NotImplementedError

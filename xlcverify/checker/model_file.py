@@ -110,8 +110,11 @@ def column_names_in(spec: Record) -> list[str]:
 def with_blocks(plain: Model, form: Record, exclusions: Sequence[Exclusion]) -> Model:
     if not exclusions and "joint" not in form:
         return plain
+    if isinstance(plain, TreeModel) and "joint" not in form:
+        outcomes = Outcomes(plain.classes, plain.precedence, plain.rounding_error)
+        return TreeModel(outcomes, form, exclusions, plain.features)
     if not isinstance(plain, (BinaryModel, SeveralClassModel)):
-        raise Finding(MALFORMED, "only an additive model can have joint terms or exclusions")
+        raise Finding(MALFORMED, "trees have no joint terms, and text has no exclusions either")
     return BlockModel(plain, form.get("joint", []), exclusions)
 
 
@@ -173,7 +176,7 @@ def model_form(spec: Record) -> Record:
 
 def build_model(outcomes: Outcomes, form: Record) -> Model:
     if "trees" in form:
-        return TreeModel(outcomes, form)
+        return TreeModel(outcomes, form, [], {})
     if any(feature["kind"] == "text" for feature in form["features"]):
         return TextModel(outcomes, form, build_model)
     if len(outcomes.classes) > 2:

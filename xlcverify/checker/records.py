@@ -53,6 +53,15 @@ def check_warnings(row: Row, result: Record) -> None:
     need(not is_close, "warnings: none, though the score is within the rounding error")
 
 
+def check_change_is_within_limits(model: Model, result: Record) -> None:
+    """Beyond them the model is not known to be the estimator, so the change may do nothing."""
+    changes = result["action"]["changes"] if "action" in result else {}
+    for name in model.limits.keys() & changes.keys():
+        feature = model.features[name]
+        is_within = model.is_within_limits(name, feature.value_of(changes[name]))
+        need(is_within, f"changes: {name} is beyond the model's limits", UNCONFIRMED)
+
+
 def check_nothing_suspected_moves(model: Model, result: Record) -> None:
     """Of a record that has no warning, and whose changes are by feature."""
     moved = set(result["action"]["changes"]) if "action" in result else set().union(*result["cxps"])

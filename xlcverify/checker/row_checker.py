@@ -33,6 +33,7 @@ from xlcverify.checker.options import Options, has_policies, read_options
 from xlcverify.checker.reasons import CheckAction, Tables, check_plain_action, check_reasons_record
 from xlcverify.checker.records import (
     Entry,
+    check_change_is_within_limits,
     check_nothing_is_left,
     check_nothing_suspected_moves,
     check_prediction,
@@ -106,6 +107,7 @@ class RowChecker:
     def confirm(self, entry: Entry, note_flip: Callable[[bool], None] = lambda _: None) -> None:
         """`note_flip` learns whether the row breaches no-flip, even if its lists then stay unconfirmed."""
         check_lines_agree(entry)
+        by_column = entry.result
         model, cells = self.model, self.cells_of(entry.row)
         is_new = model.has_new_combination(cells)
         links = {}
@@ -149,6 +151,7 @@ class RowChecker:
             others = {k: v for k, v in entry.certificate.items() if k not in TREE_EVIDENCE_KEYS}
             entry = entry._replace(certificate=others)
         check_nothing_is_left(entry, known_keys)
+        check_change_is_within_limits(self.model, by_column)
 
     def check_flip(
         self, row: BinaryRow | RowWithRivals, result: Record, note_flip: Callable[[bool], None]

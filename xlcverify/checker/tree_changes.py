@@ -21,7 +21,8 @@ from xlcverify.checker.findings import Record, typed, typed_list
 from xlcverify.checker.links import LinkedFeature
 from xlcverify.checker.model import Model, Outcomes, Row
 from xlcverify.checker.rival_actions import Changes, Contest
-from xlcverify.checker.tree_search import ANY_REGION, Leaf, RegionBox, TreeRow, VersusTrees
+from xlcverify.checker.tree_exclusions import RegionBox, lies_inside
+from xlcverify.checker.tree_search import ANY_REGION, Leaf, TreeRow, VersusTrees
 from xlcverify.checker.tree_splits import replay_splits
 from xlcverify.checker.trees import TreeModel
 
@@ -84,8 +85,9 @@ class TreeContest(Contest):
         moved = {name: self.region_of(name, value) for name, value in changes.items()}
         return {**self.row.point, **moved}
 
-    def lead_with(self, changes: Changes) -> Fraction:
-        return self.lead_at(self.point_with(changes))
+    def lead_with(self, changes: Changes) -> Fraction | None:
+        point = self.point_with(changes)
+        return None if lies_inside(point, self.row.versus.exclusions) else self.lead_at(point)
 
     def least_leads_alone(self) -> Mapping[str, Fraction]:
         """A tree's leaf changes only to one that the row misses by just the feature that moves."""
@@ -102,6 +104,7 @@ class TreeContest(Contest):
             totals = (
                 sum(rise for regions, rise in by_regions.items() if regions >> region & 1)
                 for region in range(self.row.versus.whole_domain[name].bit_length())
+                if not lies_inside({**point, name: 1 << region}, self.row.versus.exclusions)
             )
             least[name] = self.lead + Fraction(min(totals), self.scale)
         return least
@@ -140,6 +143,7 @@ class TreeContest(Contest):
         for piece in allowed.pieces:
             part = piece.cut_to(lower, upper)
             number = allowed.first_multiple(part, step, 1) if part.lower <= part.upper else None
-            if number is not None and self.is_cleared_at(self.lead_with({**changes, name: number})):
+            lead = None if number is None else self.lead_with({**changes, name: number})
+            if lead is not None and self.is_cleared_at(lead):
                 return True
         return False

@@ -2,24 +2,25 @@
 
 A *box* gives each feature a set of regions (see "trees"). Over a box, the sum of the trees is at
 least the sum of their least reachable leaves, and at most that of their greatest. If the least sum
-wins, every point of the box does. If the greatest sum loses, every point does, and no box is empty.
-Otherwise the box is cut in two, and both halves are searched. A search that passes its limit is
+wins, every point of the box does. If the greatest sum loses, every point does, and a box that overlaps
+no exclusion has a point. Otherwise, unless it lies inside an exclusion, the box is cut in two, and
+both halves are searched. A search that passes its limit is
 unconfirmed. It is only for what the bundle's case splits ("tree_splits") and witnesses do not settle.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from xlcverify.checker.conditions import holds_for_sign
 from xlcverify.checker.effort import need_within_limit
 from xlcverify.checker.model import Cells, Model, Row
+from xlcverify.checker.tree_exclusions import RegionBox, first_overlapping, lies_inside
 
 MOST_LEAVES_SEEN = 5 * 10**7  # For one row.
 TOO_LARGE_TO_SEARCH = "axps, cxps: the trees are too large to search"
 
-RegionBox = Mapping[str, int]  # A bit mask of regions for each feature that is restricted.
 ANY_REGION = -1
 
 
@@ -43,13 +44,15 @@ class NodeTest(NamedTuple):
 class VersusTrees(NamedTuple):
     """A class beats its rival where these trees sum to the goal or more.
 
-    `tests` has one entry for each of their nodes, which is None for a leaf.
+    `tests` has one entry for each of their nodes, which is None for a leaf, and then one for each test
+    of the `exclusions` that hold for the row.
     """
 
     trees: Sequence[Tree]
     goal: int
     whole_domain: RegionBox
     tests: Sequence[NodeTest | None]
+    exclusions: Sequence[RegionBox]
 
 
 def point_of(model: Model, cells: Cells) -> RegionBox:
@@ -84,15 +87,19 @@ class TreeRow(Row):
         unsettled = [(start, reached)]
         while unsettled:
             box, trees = unsettled.pop()
-            self.leaves_seen += sum(map(len, trees))
+            self.leaves_seen += sum(map(len, trees)) + len(versus.exclusions)
             need_within_limit(self.leaves_seen * rivals, MOST_LEAVES_SEEN, TOO_LARGE_TO_SEARCH)
-            if sum([tree[-1].value for tree in trees]) < versus.goal:
-                return False
             if sum([tree[0].value for tree in trees]) >= versus.goal:
                 continue
+            if lies_inside(box, versus.exclusions):
+                continue
 
-            # The cut is by a test on the way to the least leaf of the tree with the widest range.
-            path = max(trees, key=lambda tree: tree[-1].value - tree[0].value)[0].path
+            if sum([tree[-1].value for tree in trees]) < versus.goal:
+                path = first_overlapping(box, versus.exclusions)
+                if path is None:
+                    return False
+            else:  # The cut is on the way to the least leaf of the tree with the widest range.
+                path = max(trees, key=lambda tree: tree[-1].value - tree[0].value)[0].path
             name = next(name for name, regions in path.items() if box[name] & ~regions)
             for half in (box[name] & ~path[name], box[name] & path[name]):
                 kept = [

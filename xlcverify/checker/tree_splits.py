@@ -3,7 +3,8 @@
 They are a binary tree, in preorder. A step other than 0 is the number of a split among the nodes of
 the predicted class's trees and then the rival's, counted from 1. It cuts the box in two by that split's
 test. The side that goes to `yes` comes first if the step is positive, and otherwise second. At a 0 the
-least leaves that the box can reach must sum to the goal.
+least leaves that the box can reach must sum to the goal, or the box must lie inside an exclusion.
+The tests of the exclusions that hold for the row are numbered after the nodes.
 
 No cut loses a point, and no point of a box has a lower sum than its least leaves. So the class wins
 all over the first box. Nothing is searched for, and wrong steps can only fail.
@@ -16,7 +17,8 @@ from collections.abc import Sequence
 from xlcverify.checker.findings import FALSE, Finding, Record, need, only_keys, typed, typed_list
 from xlcverify.checker.model import Row
 from xlcverify.checker.rivals import RowWithRivals
-from xlcverify.checker.tree_search import RegionBox, Tree, TreeRow, VersusTrees
+from xlcverify.checker.tree_exclusions import RegionBox, lies_inside
+from xlcverify.checker.tree_search import Tree, TreeRow, VersusTrees
 
 FIRST_VERSION_WITH_SPLITS = 3
 
@@ -42,7 +44,8 @@ def replay_splits(versus: VersusTrees, start: RegionBox, steps: Sequence[int]) -
         places = [first_reached(tree, place, box) for tree, place in zip(trees, places)]
         if step == 0:
             least = sum([tree[place].value for tree, place in zip(trees, places)])
-            need(least >= versus.goal, "splits: the bound of a case falls short")
+            is_closed = least >= versus.goal or lies_inside(box, versus.exclusions)
+            need(is_closed, "splits: the bound of a case falls short")
             continue
         test = versus.tests[abs(step) - 1] if abs(step) <= len(versus.tests) else None
         if test is None:

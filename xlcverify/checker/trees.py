@@ -25,11 +25,11 @@ from xlcverify.checker.findings import (
     without_repeats,
 )
 from xlcverify.checker.model import Cells, Model, Outcomes, Row
+from xlcverify.checker.tree_exclusions import FeatureTests, RegionBox, lies_inside
 from xlcverify.checker.tree_search import (
     ANY_REGION,
     Leaf,
     NodeTest,
-    RegionBox,
     Tree,
     TreeRow,
     VersusTrees,
@@ -100,9 +100,10 @@ def key_of_test(split: Record) -> object:
 
 
 class Regions:
-    """One feature's regions, numbered from 0, with a sample value for each."""
+    """One feature's regions, numbered from 0, with a sample value for each as the splits see it."""
 
-    def __init__(self, form: Record, splits: Sequence[Record]) -> None:
+    def __init__(self, form: Record, splits: Sequence[Record], tests: FeatureTests | None) -> None:
+        self.tests = tests
         # Many splits have the same test.
         self.splits = [*{key_of_test(split): split for split in splits}.values()]
         self.numbers: dict[tuple[bool, ...], int] = {}
@@ -110,11 +111,14 @@ class Regions:
         self.known_sides: dict[object, int] = {}
         self.feature = self.region_feature(form)
 
-    def region_of(self, value: object) -> int:
-        ways = tuple(goes_to_yes(split, value) for split in self.splits)
+    def region_of(self, value: object, *, is_code: bool = False) -> int:
+        seen = None if is_code else value
+        ways = tuple(goes_to_yes(split, seen) for split in self.splits)
+        if self.tests is not None:
+            ways += self.tests.answers(value, is_number=isinstance(seen, (Fraction, float)))
         if ways not in self.numbers:
             self.numbers[ways] = len(self.samples)
-            self.samples.append(value)
+            self.samples.append(seen)
         return self.numbers[ways]
 
     def region_feature(self, form: Record) -> Feature:
@@ -126,10 +130,16 @@ class Regions:
             plain["weights"] = without_repeats((x, self.region_of(x)) for x in form["categories"])
             return build_feature(plain, Fraction)
 
-        edges = sorted({split["below"] for split in self.splits} - {None})
+        starts = {split["below"]: split["below"] for split in self.splits}
+        starts.pop(None, None)
+        if self.tests is not None:
+            starts = self.tests.bin_starts(starts)
+        edges = sorted(starts)
         plain.update(kind="binned", closed="left", edges=edges)
-        plain["special"] = {ratio_text(x): self.region_of(None) for x in form["missing_codes"]}
-        plain["weights"] = [self.region_of(lower_edge) for lower_edge in [-inf, *edges]]
+        plain["special"] = {
+            ratio_text(x): self.region_of(x, is_code=True) for x in form["missing_codes"]
+        }
+        plain["weights"] = [self.region_of(start) for start in [-inf, *map(starts.get, edges)]]
         feature = build_feature(plain, Fraction)
         can_be_taken = all(feature.value_of(ratio_text(edge)) == edge for edge in edges)
         need(can_be_taken, "a threshold cannot be taken", MALFORMED)
@@ -137,6 +147,11 @@ class Regions:
 
     def everywhere(self) -> int:
         return (1 << len(self.samples)) - 1
+
+    def passing(self, test: Record) -> int:
+        """For a test of an exclusion."""
+        place = len(self.splits) + typed(self.tests, FeatureTests).tests.index(test)
+        return sum(1 << number for ways, number in self.numbers.items() if ways[place])
 
     def going_to_yes(self, split: Record) -> int:
         key = key_of_test(split)
@@ -180,9 +195,18 @@ def signed(tree: Sequence[Leaf], sign: int) -> Tree:
 
 
 class TreeModel(Model):
-    """Each class has a forest, whose first tree is its bias. Of two classes, the first scores 0."""
+    """Each class has a forest, whose first tree is its bias. Of two classes, the first scores 0.
 
-    def __init__(self, outcomes: Outcomes, form: Record) -> None:
+    `domains` has at least the features that the `exclusions` name.
+    """
+
+    def __init__(
+        self,
+        outcomes: Outcomes,
+        form: Record,
+        exclusions: Sequence[Mapping[str, Record]],
+        domains: Mapping[str, Feature],
+    ) -> None:
         is_binary = len(outcomes.classes) == 2
         biases = [Fraction(0), form["bias"]] if is_binary else form["bias"]
         splits: dict[str, list[Record]] = {feature["name"]: [] for feature in form["features"]}
@@ -194,7 +218,18 @@ class TreeModel(Model):
                 else:
                     splits[node["feature"]].append(node)
 
-        regions = {f["name"]: Regions(f, splits[f["name"]]) for f in form["features"]}
+        need(all(exclusions), "an exclusion is empty", MALFORMED)
+        excluding = {
+            name: FeatureTests(domains[name], [own[name] for own in exclusions if name in own])
+            for name in {name for own in exclusions for name in own}
+        }
+        regions = {
+            f["name"]: Regions(f, splits[f["name"]], excluding.get(f["name"]))
+            for f in form["features"]
+        }
+        self.exclusions: list[RegionBox] = [
+            {name: regions[name].passing(test) for name, test in own.items()} for own in exclusions
+        ]
         super().__init__(outcomes, {name: found.feature for name, found in regions.items()})
         self.scale = scale
         self.whole_domain = {name: found.everywhere() for name, found in regions.items()}
@@ -222,8 +257,18 @@ class TreeModel(Model):
             for tree in self.added[label]
         )
 
+    def exclusions_beside(self, cells: Cells) -> list[RegionBox]:
+        """Those that these cells do not meet."""
+        return [own for own in self.exclusions if not lies_inside(point_of(self, cells), [own])]
+
+    def is_excluded(self, cells: Cells, row: Cells | None = None) -> bool:
+        exclusions = self.exclusions if row is None else self.exclusions_beside(row)
+        return bool(exclusions) and lies_inside(point_of(self, cells), exclusions)
+
     def versus_row(self, cells: Cells, own: str, rival: str) -> Row:
         goal = 0 if self.wins_ties(own, rival) else 1
         trees, tests = self.added[own] + self.subtracted[rival], self.tests[own] + self.tests[rival]
-        versus = VersusTrees(trees, goal, self.whole_domain, tests)
+        exclusions = self.exclusions_beside(cells)
+        tests += [NodeTest(*test) for exclusion in exclusions for test in exclusion.items()]
+        versus = VersusTrees(trees, goal, self.whole_domain, tests, exclusions)
         return TreeRow(self, cells, own, versus)

@@ -173,6 +173,9 @@ class Action(Claim):
     ``undecided`` claims nothing.
 
     ``derived``, unless it is None, has the new cell of just those derived columns that the changes move.
+
+    An ``impossible`` one ``comes_close`` if allowed changes bring the score within the rounding error
+    of the boundary. That is for a warning, and is no claim.
     """
 
     constraints: Constraints
@@ -183,6 +186,7 @@ class Action(Claim):
     edited: Mapping[str, str] = field(default_factory=dict)
     deleted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     derived: Mapping[str, str | None] | None = None
+    comes_close: bool = False
 
 
 @dataclass(frozen=True)

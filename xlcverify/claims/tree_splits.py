@@ -3,7 +3,8 @@
 A class's *lead* over a rival is its score less the rival's. The nodes of the trees that it sums are
 numbered from 1: tree by tree, first the class's own and then the rival's. Two classes share their trees.
 A *cut* is the number of a node that is a split. It divides a box of points by that split's test, and
-its sign names one side: that which goes to ``yes`` if it is positive. ``encodings/`` has the argument.
+its sign names one side: that which goes to ``yes`` if it is positive. After the nodes come the tests
+of the exclusions that hold for the row, in order, whose ``yes`` side passes. ``encodings/`` has the argument.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,7 +20,8 @@ class Cases(NamedTuple):
     """That the class beats the rival all over a box.
 
     The steps are a binary tree in preorder. A cut is followed by the cases of the side that it names,
-    and then of the other. ``CLOSED`` says that in this case the least leaves that can be reached sum to enough.
+    and then of the other. ``CLOSED`` says that in this case the least leaves that can be reached sum to enough,
+    or that it is all inside one exclusion.
     """
 
     steps: Sequence[int]

@@ -102,11 +102,11 @@ def _common(intervals: Sequence[Interval]) -> Interval:
 def condition_in(versus_rows: Sequence[Row], index: int, *, positive: bool) -> str:
     """What is no worse against any rival: an equality, where they pull opposite ways. For trees, the bin.
 
-    In a block, what is no worse depends on the other features, so that is an equality too.
+    In a block of terms, what is no worse depends on the other features, so that is an equality too.
     """
     model, value = versus_rows[0].model, versus_rows[0].values[index]
     feature = model.features[index]
-    if model.has_blocks and any(index in block.features for block in model.blocks):
+    if model.is_additive and any(index in block.features for block in model.blocks):
         return equality(feature.name, feature.write(value))
     if len(versus_rows) == 1 and model.is_additive:
         return condition(feature, value, positive=positive)

@@ -76,7 +76,7 @@ def passes_test(test: Any, entry: Entry, cell: _Cell) -> bool:
         return cell in test
     if "not" in test:
         return cell not in test["not"]
-    if cell is None or cell in entry.get("special", ()):
+    if cell is None or cell in [*entry.get("special", ()), *entry.get("missing_codes", ())]:
         return False
     return int(test.get("lower", cell)) <= int(cell) <= int(test.get("upper", cell))
 

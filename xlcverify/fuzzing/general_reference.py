@@ -132,8 +132,11 @@ class GeneralTruth(Truth):
         *_, second, first = sorted(scores if len(scores) > 1 else [*scores, Fraction(0)])
         return {"tie between classes": first == second, "row on a split": self._is_on_a_split()}
 
+    def is_possible(self, point: Sequence[Any]) -> bool:
+        return True
+
     def is_an_escape(self, point: Sequence[Any]) -> bool:
-        return self._label(point) != self.prediction
+        return self._label(point) != self.prediction and self.is_possible(point)
 
     @property
     def listable(self) -> bool:

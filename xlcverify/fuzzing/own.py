@@ -27,6 +27,7 @@ from xlcverify.fuzzing.rival_advice import rival_advice
 from xlcverify.fuzzing.sandbox import DeathError, HangError, Sandbox
 from xlcverify.fuzzing.specimen import Specimen
 from xlcverify.fuzzing.traits import TRAITS
+from xlcverify.fuzzing.tree_exclusions import tree_exclusions
 from xlcverify.fuzzing.tree_splits import tree_splits
 from xlcverify.fuzzing.trial import InapplicableError, Trial, WrongError
 from xlcverify.fuzzing.whole.examination import whole_model
@@ -65,6 +66,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         arrays.arrays,
         tree_splits,
         rival_advice,
+        tree_exclusions,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

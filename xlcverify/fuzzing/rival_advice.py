@@ -16,6 +16,7 @@ from xlcverify.claims.steps import exact_steps
 from xlcverify.formats.tables.wording import Wording
 from xlcverify.fuzzing import reference
 from xlcverify.fuzzing.advice import limits_in_turn
+from xlcverify.fuzzing.excluding_reference import Code
 from xlcverify.fuzzing.general_reference import GeneralTruth
 from xlcverify.fuzzing.other_tools import require_verdict, verified
 from xlcverify.fuzzing.trial import (
@@ -25,6 +26,7 @@ from xlcverify.fuzzing.trial import (
     require_certified,
     require_equal,
 )
+from xlcverify.model.classifier import Model
 from xlcverify.results.reasons import Reasons
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.numbers import format_number, format_ratio
@@ -54,6 +56,11 @@ _QUESTIONS = (
 )
 
 
+def _has_plain_options(model: Model) -> bool:
+    """Whether the reference's options give the exact gaps."""
+    return not model.is_additive or not (model.has_blocks or model.has_curves)
+
+
 def _lead(trial: Trial, truth: GeneralTruth, point: Sequence[Any]) -> Fraction:
     """Over the nearest rival."""
     scores = truth.scores(point)
@@ -65,7 +72,8 @@ def _lead(trial: Trial, truth: GeneralTruth, point: Sequence[Any]) -> Fraction:
 def _true_gaps(trial: Trial, truth: GeneralTruth) -> list[Fraction]:
     own, gaps = truth.own, []
     for place, options in enumerate(truth.options):
-        leads = (_lead(trial, truth, [*own[:place], one, *own[place + 1 :]]) for one in options)
+        points = ([*own[:place], one, *own[place + 1 :]] for one in options)
+        leads = (_lead(trial, truth, point) for point in filter(truth.is_possible, points))
         gaps.append(_lead(trial, truth, own) - min(leads))
     return gaps
 
@@ -73,7 +81,7 @@ def _true_gaps(trial: Trial, truth: GeneralTruth) -> list[Fraction]:
 def _require_true_reasons(trial: Trial, truth: GeneralTruth, found: Reasons) -> None:
     names = trial.specimen.names
     places = [names.index(reason.feature) for reason in found.reasons]
-    if found.rank == "gap" and not (trial.model.has_blocks or trial.model.has_curves):
+    if found.rank == "gap" and _has_plain_options(trial.model):
         gaps = _true_gaps(trial, truth)
         best = [] if truth.suffices(0) else sorted(filter(None, gaps), reverse=True)[: found.top]
         require_equal("the scores", [reason.score_exact for reason in found.reasons], best)
@@ -90,12 +98,12 @@ def _allowed_in_trees(
     for entry, own, options in zip(trial.specimen.features, truth.own, truth.options, strict=True):
         name = entry["name"]
         way = (name in limits.rise_only) - (name in limits.fall_only)
-        if name in limits.immutable or (way and own is None):
+        if name in limits.immutable or (way and (own is None or isinstance(own, Code))):
             yield [own]
         elif entry["kind"] == "category":
             yield [own, *entry["categories"]]
         else:
-            numbers = (number for number in options if number is not None)
+            numbers = (number for number in options if isinstance(number, Fraction))
             yield [own, *(number for number in numbers if not way or way * (number - own) > 0)]
 
 
@@ -203,5 +211,5 @@ def rival_advice(trial: Trial) -> None:
         raise InapplicableError
     trial.true_sets("axp")
     for question in trial.some(_QUESTIONS, 1):
-        is_rounded = question.is_rounded and not (model.has_blocks or model.has_curves)
+        is_rounded = question.is_rounded and _has_plain_options(model)
         _examine(_with_rounding_error(trial, truth) if is_rounded else trial, truth, question)

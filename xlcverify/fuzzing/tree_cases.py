@@ -57,6 +57,27 @@ def random_tree(
     return nodes
 
 
+def _random_test(draw: random.Random, entry: Entry) -> Any:
+    listable = [*entry.get("categories", ()), *entry.get("missing_codes", ())]
+    listable += [None] * bool(entry.get("missing"))
+    if entry["kind"] == "category" or (listable and draw.random() < 0.4):
+        listed = draw.sample(listable, 1)
+        return {"not": listed} if draw.random() < 0.3 else listed
+    lower, upper = sorted(draw.choices(range(min(_THRESHOLDS), max(_THRESHOLDS)), k=2))
+    ends = {"lower": str(lower), "upper": str(upper)}
+    kept = draw.choice([["lower"], ["upper"], ["lower", "upper"]])
+    return {key: ends[key] for key in kept}
+
+
+def random_tree_exclusions(draw: random.Random, features: Sequence[Entry]) -> list[Entry]:
+    """Their ends are among the thresholds. A number that they name needs a discrete grid."""
+    sizes = [min(len(features), draw.choice([1, 2, 2, 2, 3])) for _ in range(draw.randint(1, 3))]
+    return [
+        {entry["name"]: _random_test(draw, entry) for entry in draw.sample(features, size)}
+        for size in sizes
+    ]
+
+
 def _pruned(nodes: Sequence[Any], gone: Callable[[int], bool], side: str) -> list[Any]:
     """With some splits replaced by one of their children."""
     kept: list[Any] = []

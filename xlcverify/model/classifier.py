@@ -144,8 +144,8 @@ class Model:
         if self.rounding_error is not None and self.rounding_error < 0:
             raise InputError("'rounding_error' is negative; give a bound of 0 or more")
         if self.has_blocks:
-            if not self.is_additive:
-                raise InputError("trees cannot have exclusions or joint terms; use a link")
+            if self.scores[0].joints and not self.is_additive:
+                raise InputError("trees cannot have joint terms; leave them out")
             require_valid_blocks(self.features, self.scores[0].joints, self.exclusions)
         if self.dependence:
             self._require_valid_dependence()

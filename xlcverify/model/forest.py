@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from xlcverify.model.blocks.exclusions import Exclusion
 from xlcverify.model.categorical import Categorical
-from xlcverify.model.classifier import Feature, Score, require_within_limits
-from xlcverify.model.numeric import ZERO, Binned
+from xlcverify.model.classifier import Feature, Model, Score, require_within_limits
+from xlcverify.model.numeric import ZERO, Binned, Interval
 from xlcverify.model.trees import Tree, splits_of
 from xlcverify.support.errors import InputError, located
 from xlcverify.support.text import quoted
@@ -29,8 +30,31 @@ def require_no_terms(features: Iterable[Feature]) -> None:
         )
 
 
+def _first_ordinary(feature: Binned, start: Fraction, *, strictly: bool = False) -> Fraction:
+    value = feature.grid.beside(start, 1, strictly=strictly)
+    while value in feature.special:
+        value = feature.grid.beside(value, 1, strictly=True)
+    return value
+
+
+def _edges_for(
+    feature: Binned, intervals: Iterable[Interval], known: set[Fraction]
+) -> set[Fraction]:
+    """The further edges that keep each bin inside or outside every interval. No bin is left with only codes."""
+    starts = set()
+    for interval in intervals:
+        if interval.lower is not None:
+            starts.add(_first_ordinary(feature, interval.lower))
+        if interval.upper is not None:
+            starts.add(_first_ordinary(feature, interval.upper, strictly=True))
+    return starts - {_first_ordinary(feature, edge) for edge in known} if starts else starts
+
+
 def forest_scores(
-    domains: Sequence[Feature], biases: Sequence[Fraction], trees: Sequence[Sequence[Tree]]
+    domains: Sequence[Feature],
+    biases: Sequence[Fraction],
+    trees: Sequence[Sequence[Tree]],
+    exclusions: Sequence[Exclusion] = (),
 ) -> tuple[Score, ...]:
     """One score per bias. A numeric domain is ``Binned``, and gets its edges here."""
     every = [tree for own in trees for tree in own]
@@ -42,15 +66,29 @@ def forest_scores(
     for split in splits_of(every):
         if split.below is not None:
             edges[split.feature].add(split.below)
+    intervals: defaultdict[str, list[Interval]] = defaultdict(list)
+    for test in (test for tests in exclusions for test in tests):
+        if test.interval is not None:
+            intervals[test.name].append(test.interval)
     features = list(domains)
-    for index, found in edges.items():
-        domain = features[index]
+    for index, domain in enumerate(domains):
+        if not (found := edges[index]) and domain.name not in intervals:
+            continue
         assert isinstance(domain, Binned)
         with located(f"the thresholds of {quoted(domain.name)}"):
             for edge in found:
                 domain._require_on_grid("the threshold", edge)
+            found |= _edges_for(domain, intervals[domain.name], found)
             weights = (ZERO,) * (len(found) + 1)
             features[index] = replace(domain, edges=tuple(sorted(found)), weights=weights)
     return tuple(
         Score(b, tuple(features), tuple(own)) for b, own in zip(biases, trees, strict=True)
     )
+
+
+def binned_for_exclusions(model: Model) -> Model:
+    """With trees, no bin may lie partly in an exclusion. Any other model is returned as it is."""
+    if model.is_additive or not model.exclusions:
+        return model
+    biases, trees = zip(*((score.bias, score.trees) for score in model.scores), strict=True)
+    return replace(model, scores=forest_scores(model.features, biases, trees, model.exclusions))

@@ -1,7 +1,8 @@
 """Decision trees whose leaves add to a score.
 
 Their features carry no weight, and only say what a row may hold. A numeric one is binned at
-every threshold that a tree tests, so that all the values of a bin reach the same leaves.
+every threshold that a tree tests, so that all the values of a bin reach the same leaves, and at the
+ends of any exclusion.
 """
 
 from collections.abc import Iterable, Sequence

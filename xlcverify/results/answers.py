@@ -46,6 +46,7 @@ class Answers:
     precision_exact: Fraction | None = None
     distribution: str | None = None
     distribution_sha256: str | None = None
+    _knows_favour: bool = True
 
     @property
     def in_favour(self) -> tuple[str, ...]:
@@ -76,7 +77,8 @@ class Answers:
         yield from (f"  {place}. {reason}" for place, reason in enumerate(self.reasons, 1))
         disorder = ", but in another order" if self.are_top and not self.in_order else ""
         yield f"The top ones: {yes_or_no(self.are_top)}{disorder}"
-        yield f"In the applicant's favour: {', '.join(map(literal, self.in_favour)) or 'none'}"
+        if self._knows_favour:
+            yield f"In the applicant's favour: {', '.join(map(literal, self.in_favour)) or 'none'}"
         yield f"Sufficient: {yes_or_no(self.sufficient)}"
         if self.precision:
             share, law = percentage(self.precision, self.precision_exact), self.distribution or ""

@@ -109,6 +109,8 @@ def suggest_change(case: Case, constraints: Constraints, *, may_stop: bool = Fal
     derived = derived_after(case.subject.model, case.as_read, moves.after)
     action = replace(action, before=before, derived=derived)
     case.confirm(action)
+    if action.comes_close:
+        case.rounding.warn_of_near_change()
     case.warn_of_suspicions("the suggested change", [mask_of(action.changes)])
     return Change(
         outcome=action.outcome,

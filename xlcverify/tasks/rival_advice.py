@@ -12,9 +12,7 @@ from xlcverify.engine.multiclass.contests import Contest, PlainContest
 from xlcverify.engine.multiclass.ranking import gaps_to_nearest
 from xlcverify.engine.trees.actions import TreeChanges
 from xlcverify.engine.trees.ranking import gaps_in_trees
-from xlcverify.model.numeric import Numeric
 from xlcverify.support.budget import Budget, OutOfBudgetError
-from xlcverify.support.errors import InputError
 from xlcverify.tasks.case import Case
 
 
@@ -26,17 +24,6 @@ def gaps_against_rivals(case: Case) -> list[Fraction]:
     return gaps_to_nearest([row.lead for row in rows], [*map(gaps_alone, rows)])
 
 
-def _doubt_beyond_limits(case: Case, action: Action) -> None:
-    """The outer bins have no end, but the estimator may fail on a number that is too far out."""
-    for index, cell in action.changes.items():
-        feature = case.row.model.features[index]
-        if isinstance(feature, Numeric) and (number := feature.read(cell)) is not None:
-            try:
-                case.subject.model.reading.require_within_limits(feature, number)
-            except InputError as error:
-                case.ledger.leave_open("action-search", f"the change is of no use: {error}")
-
-
 def _contests(case: Case, constraints: Constraints, budget: Budget) -> list[Contest]:
     if case.has_blocks:
         return [Changes(row, constraints, budget) for row in case.block_rows]
@@ -46,11 +33,8 @@ def _contests(case: Case, constraints: Constraints, budget: Budget) -> list[Cont
 def action_against_rivals(case: Case, constraints: Constraints, budget: Budget) -> Action:
     """Raises OutOfBudgetError."""
     if case.forest is None:
-        action = find_action(case.row, _contests(case, constraints, budget), budget)
-    else:
-        action = TreeChanges(case.row, case.forest, constraints, budget).action()
-    _doubt_beyond_limits(case, action)
-    return action
+        return find_action(case.row, _contests(case, constraints, budget), budget)
+    return TreeChanges(case.row, case.forest, constraints, budget).action()
 
 
 def cases_against_change(

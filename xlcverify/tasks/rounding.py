@@ -36,6 +36,12 @@ class RoundingBand:
                 f"so the original estimator may predict {other}"
             )
 
+    def warn_of_near_change(self) -> None:
+        self._warnings.append(
+            f"allowed changes bring the score within {self._named} of the boundary, "
+            "so they may be enough for the original estimator"
+        )
+
     def warn_of_slack(self, what: str, slack: Fraction) -> None:
         if self.error and slack <= self.error:
             self._warnings.append(

@@ -101,10 +101,15 @@ class Changes:
         gained = exact_sum([ZERO, *(self._gains[p] for p in members(moved & ~self._row.joined))])
         return reaches(descents, goal.after(self._row.outside_blocks - gained), self._budget)
 
+    def _movable_in_blocks(self) -> list[int]:
+        return [place for place in members(self._row.joined) if self._allowed[place]]
+
+    def _can_reach_at_all(self, goal: Goal) -> bool:
+        return self.can_reach(mask_of([*self._movable_in_blocks(), *self._gains]), goal)
+
     def fewest(self, goal: Goal) -> int | None:
-        gains = self._gains
-        joined = [place for place in members(self._row.joined) if self._allowed[place]]
-        if not self.can_reach(mask_of([*joined, *gains]), goal):
+        gains, joined = self._gains, self._movable_in_blocks()
+        if not self._can_reach_at_all(goal):
             return None
         alone = sorted(gains, key=gains.__getitem__, reverse=True)
         return fewest(
@@ -244,8 +249,10 @@ class Changes:
     def least_action(self) -> Action:
         goal, flip = self.goal, self._row.flip
         if (moved := self.fewest(goal)) is None:
-            is_borderline = goal != flip and self.fewest(flip) is not None
-            return Action(self._constraints, "borderline" if is_borderline else "impossible")
+            if goal != flip and self._can_reach_at_all(flip):
+                return Action(self._constraints, "borderline")
+            comes_close = goal != flip and self._can_reach_at_all(Goal(-goal.lead, strict=False))
+            return Action(self._constraints, "impossible", comes_close=comes_close)
         point = self.values(moved, goal)
         return Action(
             self._constraints,

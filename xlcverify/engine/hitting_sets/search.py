@@ -173,8 +173,8 @@ def general_search(
     versus_rows: Sequence[Row], seconds: float = math.inf, *, has_blocks: bool = False
 ) -> GeneralSearch:
     width = len(versus_rows[0].values)
-    if has_blocks or versus_rows[0].model.has_blocks:
-        return GeneralSearch(Blocks(versus_rows), width, seconds)
     additive = all(row.model.is_additive for row in versus_rows)
+    if additive and (has_blocks or versus_rows[0].model.has_blocks):
+        return GeneralSearch(Blocks(versus_rows), width, seconds)
     test = Rivals([reduce(row) for row in versus_rows]) if additive else Forest(versus_rows)
     return GeneralSearch(test, width, seconds)

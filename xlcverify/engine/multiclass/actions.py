@@ -71,4 +71,4 @@ def find_action(row: Row, contests: Sequence[Contest], budget: Budget) -> Action
     if changing := [action for action in actions if action.outcome == "change"]:
         fewest = min(changing, key=lambda action: len(action.changes))
         return _drawn_back(row, contests, fewest, budget)
-    return next((action for action in actions if action.outcome == "borderline"), actions[0])
+    return max(actions, key=lambda action: (action.outcome == "borderline", action.comes_close))

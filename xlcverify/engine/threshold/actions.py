@@ -221,7 +221,10 @@ def find_action(row: Row, reduction: Reduction, constraints: Constraints, budget
         )
         total += gains[index]
     if total < to_clear + strict:
-        return Action(constraints, "borderline" if total >= to_flip + wins_ties else "impossible")
+        if total >= to_flip + wins_ties:
+            return Action(constraints, "borderline")
+        comes_close = bool(margin) and to_flip - total <= to_clear - to_flip
+        return Action(constraints, "impossible", comes_close=comes_close)
     # Categories and bins overshoot their share, so they go first, and slopes make up the rest.
     order = sorted(movers, key=lambda i: not isinstance(model.features[i], Categorical | Binned))
     chosen = _values({index: movers[index] for index in order}, lead + margin, strict, budget)

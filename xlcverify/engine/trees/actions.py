@@ -5,7 +5,7 @@ to. Sets of features are tried in order of size, each as a box that holds their 
 is found is then drawn back, one feature at a time, until none can be.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
@@ -16,8 +16,9 @@ from xlcverify.claims.constraints import Constraints, origin_of
 from xlcverify.claims.statements import Action
 from xlcverify.claims.steps import Steps, steps_for
 from xlcverify.engine.threshold.actions import doors_of
+from xlcverify.engine.trees.cells import Box
 from xlcverify.engine.trees.forest import Forest, VersusTrees
-from xlcverify.engine.trees.least_sum import Box, Reached, Short
+from xlcverify.engine.trees.least_sum import Reached, Short
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Value
 from xlcverify.model.numeric import ZERO, Binned
@@ -35,6 +36,10 @@ class _Option(NamedTuple):
 
 
 _Point = dict[int, _Option]
+
+
+def _cells_of(point: _Point) -> Box:
+    return {index: option.cell for index, option in point.items()}
 
 
 class TreeChanges:
@@ -97,9 +102,8 @@ class TreeChanges:
         outcomes = (self._outcome(versus, moved, band) for versus in self._rivals)
         return next((found.box for found in outcomes if isinstance(found, Short)), None)
 
-    def _leads(self, point: Mapping[int, _Option]) -> list[Fraction]:
-        cells = {index: option.cell for index, option in point.items()}
-        return [versus.lead_with(cells) for versus in self._rivals]
+    def _leads(self, point: _Point) -> list[Fraction]:
+        return [versus.lead_with(_cells_of(point)) for versus in self._rivals]
 
     def _least_lead_alone(self, index: int) -> Fraction:
         self._budget.check()
@@ -124,6 +128,8 @@ class TreeChanges:
             self._budget.check()
             if (option.is_off_step, option.distance) > point[index][:2]:
                 break
+            if not self._rivals[0].is_possible(_cells_of(point | {index: option})):
+                continue
             leads = self._leads(point | {index: option})
             pairs = zip(self._rivals, leads, strict=True)
             if any(versus.loses_at(lead, -self._band) for versus, lead in pairs):
@@ -133,8 +139,11 @@ class TreeChanges:
     def action(self) -> Action:
         """Raises OutOfBudgetError."""
         if self._escape(self._options, self._band) is None:
-            is_borderline = self._band and self._escape(self._options, ZERO) is not None
-            return Action(self._constraints, "borderline" if is_borderline else "impossible")
+            if not self._band or self._escape(self._options, -self._band) is None:
+                return Action(self._constraints, "impossible")
+            if self._escape(self._options, ZERO) is None:
+                return Action(self._constraints, "impossible", comes_close=True)
+            return Action(self._constraints, "borderline")
         point, earlier = self._fewest(), None
         while point != earlier:
             earlier = dict(point)

@@ -12,7 +12,8 @@ from xlcverify.claims.statements import Kind
 from xlcverify.claims.tree_splits import Cases, Escape
 from xlcverify.engine.hitting_sets.solver import Marco
 from xlcverify.engine.hitting_sets.sufficiency import Sufficiency
-from xlcverify.engine.trees.least_sum import Box, Ensemble, Reached, Short
+from xlcverify.engine.trees.cells import Box
+from xlcverify.engine.trees.least_sum import Ensemble, Reached, Short
 from xlcverify.model.classifier import Model, Value
 from xlcverify.model.rows import Row
 from xlcverify.support.bit_sets import mask_of, members
@@ -27,7 +28,7 @@ _ensembles: WeakKeyDictionary[Model, dict[bool, Ensemble]] = WeakKeyDictionary()
 def _ensemble_of(model: Model, *, positive: bool) -> Ensemble:
     known = memo_of(_ensembles, model)
     if positive not in known:
-        known[positive] = Ensemble(model.scores[0], 1 if positive else -1)
+        known[positive] = Ensemble(model, 1 if positive else -1)
     return known[positive]
 
 
@@ -68,6 +69,10 @@ class VersusTrees:
         """At the row, with these features in other cells."""
         ensemble, point = self.ensemble, {**self._own_box, **moved}
         return Fraction(ensemble.bias + ensemble.least_in(point), ensemble.scale)
+
+    def is_possible(self, moved: Mapping[int, int]) -> bool:
+        """Whether the row, with these features in other cells, meets no exclusion."""
+        return not self.ensemble.exclusions.cover({**self._own_box, **moved})
 
     def loses_at(self, lead: Fraction, margin: Fraction | int) -> bool:
         return lead * self.ensemble.scale - self.ensemble.bias < self._goal(margin)

@@ -3,7 +3,8 @@
 A box is a set of cells for each feature, and keeps those leaves alive that it can reach. Each tree's
 least live leaf gives a lower bound, and its greatest an upper one. While the goal lies between them,
 the box is cut where those two leaves of the most uncertain tree part. The cuts that were made are the
-proof that the oracles and the checker replay.
+proof that the oracles and the checker replay. Exclusions wait until a box falls short all over,
+which is then cut until each part is inside one of them, or outside all.
 """
 
 from collections import Counter, defaultdict
@@ -13,29 +14,21 @@ from operator import sub
 from typing import NamedTuple
 
 from xlcverify.claims.tree_splits import CLOSED
-from xlcverify.engine.trees.cells import Cells
+from xlcverify.engine.trees.cells import Box, Cells, Turn
+from xlcverify.engine.trees.exclusions import Exclusions
 from xlcverify.engine.trees.fields import Fields, place_in
-from xlcverify.model.classifier import Score
+from xlcverify.model.classifier import Model
 from xlcverify.model.trees import Split, Tree
 from xlcverify.support.bit_sets import mask_of
 from xlcverify.support.budget import Budget
 from xlcverify.support.numbers import common_integers
 
-Box = dict[int, int]
 _MOST_CACHED_BYTES = 1 << 26
-
-
-class _Turn(NamedTuple):
-    """One side of a split: the cells of its feature that go that way, and the cut that names the side."""
-
-    feature: int
-    cells: int
-    cut: int
 
 
 class _Leaf(NamedTuple):
     value: Fraction
-    path: list[_Turn]
+    path: list[Turn]
     box: Box
 
 
@@ -56,7 +49,7 @@ class Short(NamedTuple):
 def _leaves_of(tree: Tree, first_number: int, cells: Sequence[Cells]) -> list[_Leaf]:
     """Those that some point reaches."""
     found = []
-    pending: list[tuple[int, list[_Turn], Box]] = [(0, [], {})]
+    pending: list[tuple[int, list[Turn], Box]] = [(0, [], {})]
     while pending:
         place, path, box = pending.pop()
         if not isinstance(node := tree.nodes[place], Split):
@@ -65,8 +58,8 @@ def _leaves_of(tree: Tree, first_number: int, cells: Sequence[Cells]) -> list[_L
         index, number = node.feature, first_number + place
         yes = cells[index].passing(node)
         for child, turn in (
-            (node.yes, _Turn(index, yes, number)),
-            (node.no, _Turn(index, cells[index].all ^ yes, -number)),
+            (node.yes, Turn(index, yes, number)),
+            (node.no, Turn(index, cells[index].all ^ yes, -number)),
         ):
             if left := box.get(index, turn.cells) & turn.cells:
                 pending.append((child, [*path, turn], box | {index: left}))
@@ -81,15 +74,17 @@ class Alive(NamedTuple):
 
 
 class Ensemble:
-    """A score's trees, signed so that more favours the prediction, in units of 1/``scale``."""
+    """A binary model's trees, signed so that more favours the prediction, in units of 1/``scale``."""
 
-    def __init__(self, score: Score, sign: int) -> None:
+    def __init__(self, model: Model, sign: int) -> None:
+        (score,) = model.scores
         self.cells = [Cells(feature) for feature in score.features]
         self._trees, number = [], 1
         for tree in score.trees:
             leaves = _leaves_of(tree, number, self.cells)
             self._trees.append(sorted(leaves, key=lambda leaf: leaf.value, reverse=sign < 0))
             number += len(tree.nodes)
+        self.exclusions = Exclusions(model, self.cells, number)
         exact = [score.bias, *(leaf.value for leaves in self._trees for leaf in leaves)]
         integers, self.scale = common_integers(exact)
         scaled = (sign * number for number in integers)
@@ -97,7 +92,7 @@ class Ensemble:
         values = [[next(scaled) for _ in leaves] for leaves in self._trees]
         self._rising, self._falling = Fields(values), Fields([own[::-1] for own in values])
 
-        self.influence: Counter[int] = Counter()
+        self.influence = Counter(self.exclusions.tested)
         for leaves, own in zip(self._trees, values, strict=True):
             for index in (index for leaf in leaves for index in leaf.box):
                 self.influence[index] += own[-1] - own[0]
@@ -138,7 +133,7 @@ class Ensemble:
         """The lower bound, which at a single point is its sum."""
         return sum(self._rising.values(self._rising.firsts(self._alive_in(box).rising)))
 
-    def _parting(self, tree: int, least: int, greatest: int) -> _Turn:
+    def _parting(self, tree: int, least: int, greatest: int) -> Turn:
         """The turn towards the least leaf. The places count from either end."""
         leaves = self._trees[tree]
         turns = zip(leaves[least].path, leaves[-1 - greatest].path, strict=False)
@@ -146,7 +141,7 @@ class Ensemble:
 
     def search(self, goal: int, start: Box, budget: Budget) -> Reached | Short:
         """Whether every sum in a box reaches the goal. A feature that the box leaves out is free."""
-        from_below, from_above = self._rising, self._falling
+        from_below, from_above, exclusions = self._rising, self._falling, self.exclusions
         steps: list[int] = []
         closest = None
         pending: list[tuple[int, int, Box, tuple[int, ...]]] = [(*self._alive_in(start), start, ())]
@@ -160,19 +155,22 @@ class Ensemble:
                 steps.append(CLOSED)
                 closest = least if closest is None else min(closest, least)
                 continue
+            if exclusions.tested and exclusions.cover(box):
+                steps.append(CLOSED)
+                continue
             highest = from_above.firsts(falling)
             spreads = [*map(sub, from_above.values(highest), lows)]
             if least + sum(spreads) < goal:
-                return Short(box, [*cuts])
-            tree = spreads.index(max(spreads))
-            index, towards, cut = self._parting(
-                tree, place_in(lowest[tree]), place_in(highest[tree])
-            )
+                if (turn := exclusions.way_out(box)) is None:
+                    return Short(box, [*cuts])
+            else:
+                tree = spreads.index(max(spreads))
+                turn = self._parting(tree, place_in(lowest[tree]), place_in(highest[tree]))
+            index, towards, cut = turn
             steps.append(cut)
             cells = box.get(index) or self.cells[index].all
             for part, side in ((cells & ~towards, -cut), (cells & towards, cut)):
                 kept = self.reachable(index, part)
                 inner = box | {index: part}
                 pending.append((rising & kept.rising, falling & kept.falling, inner, (*cuts, side)))
-        assert closest is not None
-        return Reached(steps, closest)
+        return Reached(steps, goal if closest is None else closest)

@@ -9,6 +9,6 @@ from xlcverify.support.bit_sets import members
 def gaps_in_trees(versus: VersusTrees) -> list[Fraction]:
     gaps = [Fraction(0)] * len(versus.own)
     for index in versus.ensemble.influence:
-        cells = members(versus.ensemble.cells[index].all)
-        gaps[index] = versus.lead - min(versus.lead_with({index: 1 << cell}) for cell in cells)
+        moves = ({index: 1 << cell} for cell in members(versus.ensemble.cells[index].all))
+        gaps[index] = versus.lead - min(map(versus.lead_with, filter(versus.is_possible, moves)))
     return gaps

@@ -15,6 +15,7 @@ from xlcverify.model.categorical import Categorical
 from xlcverify.model.category_types import CategoryType
 from xlcverify.model.classifier import Feature, Model, Score, Tie, require_within_limits
 from xlcverify.model.curves.feature import Curved, Section
+from xlcverify.model.forest import binned_for_exclusions
 from xlcverify.model.grid import Grid, Inputs
 from xlcverify.model.numeric import Binned, Piecewise, Real, Segment
 from xlcverify.model.reading_rules import ReadingRules
@@ -221,7 +222,7 @@ def model_from_document(value: object) -> Model:
         raise InputError('a curved feature needs version 3; write "version": 3')
     require_valid_text(scores[0].features, version)
     names = [feature.name for feature in scores[0].features]
-    return Model(
+    model = Model(
         classes,
         scores,
         _optional(document, "tie", _one_of(Tie), "negative"),
@@ -235,3 +236,4 @@ def model_from_document(value: object) -> Model:
             document, "exclude", partial(exclusions_from_entries, features=scores[0].features), ()
         ),
     )
+    return binned_for_exclusions(model)

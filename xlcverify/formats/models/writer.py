@@ -115,6 +115,8 @@ def model_document(model: Model) -> dict[str, Any]:
     if rules := rules_entry(model.reading):
         head["reading"] = rules
     head |= dependence_entries(model.dependence)
+    if model.exclusions:
+        head["exclude"] = [*map(exclusion_entry, model.exclusions)]
     if not model.is_additive:
         require_no_terms(dict.fromkeys(f for score in model.scores for f in score.features))
         domains = [tree_entries.domain_entry(_entry(f, inputs)) for f in model.features]
@@ -122,8 +124,6 @@ def model_document(model: Model) -> dict[str, Any]:
     if model.scores[0].joints:
         per_joint = zip(*(score.joints for score in model.scores), strict=True)
         head["joint"] = [_merged([*map(joint_entry, same)]) for same in per_joint]
-    if model.exclusions:
-        head["exclude"] = [*map(exclusion_entry, model.exclusions)]
     per_feature = zip(*(score.features for score in model.scores), strict=True)
     return head | {"features": [_merged([_entry(f, inputs) for f in same]) for same in per_feature]}
 

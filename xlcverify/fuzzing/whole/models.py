@@ -10,11 +10,12 @@ from typing import Any
 
 from xlcverify.fuzzing.block_cases import random_block_feature, random_exclusions, random_joints
 from xlcverify.fuzzing.specimen import Entry, header
-from xlcverify.fuzzing.tree_cases import random_feature, random_tree
+from xlcverify.fuzzing.tree_cases import random_feature, random_tree, random_tree_exclusions
 from xlcverify.fuzzing.whole.reference import Reference, cells_to_try, is_categorical
 from xlcverify.support.numbers import format_number
 
 KINDS = ("additive", "gaps", "curves", "fractions", "trees", "blocks", "links")
+TREES_WITH_EXCLUSIONS = "trees with exclusions"
 _MOST_POINTS = 400
 _PLAIN = ("categorical", "categorical", "real", "piecewise", "binned")
 _CURVES = ("(x - 1.5)**2", "x", "3 * log(x + 5)", "sqrt(x + 4)", "1 / (x - 0.25)")
@@ -63,8 +64,10 @@ class _Builder:
     def _feature(self, place: int) -> Entry:
         draw, kind = self._draw, self._kind
         self._unit = 10 if kind == "gaps" and place else 1
-        if kind == "trees":
-            return random_feature(draw, draw.choice(["categorical", "real"]), self._sometimes)[0]
+        if kind in ("trees", TREES_WITH_EXCLUSIONS):
+            entry = random_feature(draw, draw.choice(["categorical", "real"]), self._sometimes)[0]
+            is_whole = kind == TREES_WITH_EXCLUSIONS and entry["kind"] == "number"
+            return entry | {"integer": True} if is_whole else entry
         if kind in ("curves", "fractions") and (place == 0 or draw.random() < 0.4):
             return self._curve() if kind == "curves" else self._fractions()
         own = "categorical" if kind == "gaps" and not place else draw.choice(_PLAIN)
@@ -90,7 +93,9 @@ class _Builder:
         self._unit = 1
         if len(self._classes) == 2:
             document["tie"] = draw.choice(["negative", "positive"])
-        if kind == "trees":
+        if kind == TREES_WITH_EXCLUSIONS:
+            document["exclude"] = random_tree_exclusions(draw, features)
+        if kind in ("trees", TREES_WITH_EXCLUSIONS):
             trees = [{"nodes": random_tree(draw, features, self._number)} for _ in range(3)]
             is_binary = len(self._classes) == 2
             document["trees"] = [t if is_binary else t | {"class": k} for k, t in enumerate(trees)]

@@ -17,11 +17,13 @@ from xlcverify.importers.dependence.features import (
     on_discrete_grid,
     with_feature,
 )
+from xlcverify.importers.dependence.tree_grids import with_discrete_number
 from xlcverify.importers.dependence.whole_numbers import with_whole_numbers
 from xlcverify.importers.sample import Column
 from xlcverify.model.blocks.exclusions import Exclusion, Test
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
+from xlcverify.model.forest import binned_for_exclusions
 from xlcverify.model.numeric import Numeric
 from xlcverify.support.errors import ImportNotice, InputError
 from xlcverify.support.text import plural, quoted, some
@@ -77,10 +79,12 @@ def _rows_meeting(model: Model, tests: Exclusion, data: Data) -> Column:
 
 def _with_fit_feature(model: Model, name: str, data: Data | None) -> Model:
     """An earlier exclusion has its numbers on the feature's grid, so then that stays."""
-    model = changed(with_feature(model, name, data), name, on_discrete_grid)
     if any(test.name == name for tests in model.exclusions for test in tests):
         return model
-    return with_whole_numbers(model, name, data)
+    model = with_feature(model, name, data)
+    if not model.is_additive:
+        return with_discrete_number(model, name, data)
+    return with_whole_numbers(changed(model, name, on_discrete_grid), name, data)
 
 
 def _is_whole(model: Model, name: str) -> bool:
@@ -107,6 +111,18 @@ def _notices_on_numbers(
             )
 
 
+def _notices_on_codes(model: Model, text: str, tests: Sequence[Test]) -> Iterator[str]:
+    """Trees may take an everyday number such as 0 for missing, which no inequality then covers."""
+    for test in () if model.is_additive else tests:
+        feature = feature_named(model, test.name)
+        if isinstance(feature, Numeric) and test.interval is not None:
+            for code in filter(test.interval.__contains__, feature.special):
+                yield (
+                    f"the trees take {feature.write(code)} in {quoted(test.name)} for a missing value, so "
+                    f"the exclusion {quoted(text)} does not cover it; to rule it out too, add one with '='"
+                )
+
+
 def with_exclusion(model: Model, text: str, names: Names, data: Data | None) -> Model:
     before = model
 
@@ -118,8 +134,13 @@ def with_exclusion(model: Model, text: str, names: Names, data: Data | None) -> 
     for name in dict.fromkeys(test.name for test in every_test):
         model = _with_fit_feature(model, name, data)
     model = replace(model, exclusions=tuple(dict.fromkeys((*model.exclusions, *found))))
+    model = binned_for_exclusions(model)
     require_a_point(model)
-    for notice in _notices_on_numbers(before, model, text, every_test):
+    notices = [
+        *_notices_on_numbers(before, model, text, every_test),
+        *_notices_on_codes(model, text, every_test),
+    ]
+    for notice in dict.fromkeys(notices):
         warnings.warn(notice, ImportNotice, stacklevel=2)
     if data is not None:
         meeting = np.any([_rows_meeting(model, tests, data) for tests in found], axis=0)

@@ -98,6 +98,8 @@ def with_feature(model: Model, name: str, data: Data | None) -> Model:
     if data is None:
         raise InputError(f"the domain of {quoted(name)} comes from the data; give it")
     feature = _without_effect(name, data)
+    if isinstance(feature, Real) and not model.is_additive:  # Beside trees, a number has no bounds.
+        feature = Binned(edges=(), weights=(ZERO,), **shared_fields(feature))
     if name in model.feature_names:
         return changed(model, name, lambda _: feature)
     return with_new_feature(model, feature)

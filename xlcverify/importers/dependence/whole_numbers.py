@@ -62,7 +62,7 @@ def _on_whole_numbers(feature: Numeric) -> Numeric:
 def with_whole_numbers(model: Model, name: str, data: Data | None) -> Model:
     """The same model, unless the feature is a real number whose data is all whole."""
     feature = feature_named(model, name)
-    is_a_term = isinstance(feature, Real | Piecewise | Binned | Curved) and model.is_additive
+    is_a_term = isinstance(feature, Real | Piecewise | Binned | Curved)
     if data is None or not is_a_term or not isinstance(feature, Numeric) or feature.grid.integer:
         return model
     numbers = data.numbers(name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 
 from xlcverify.claims.condition_text import equality
@@ -16,10 +16,12 @@ from xlcverify.oracles.judges.witnesses import Extreme, Witnesses, worst_allowed
 from xlcverify.oracles.meaning.changes import NO_CHANGE, Multiples, allowed_changes, origin_of
 from xlcverify.oracles.meaning.classifier import POSITIVE
 from xlcverify.oracles.meaning.grids import DOWN, UP
+from xlcverify.oracles.meaning.intervals import Interval
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.rows import Cells, Row
+from xlcverify.oracles.meaning.stored import limits_of
 from xlcverify.oracles.meaning.values import Cell, Rule, Value
-from xlcverify.support.budget import Budget
+from xlcverify.support.budget import Budget, OutOfBudgetError
 from xlcverify.support.errors import InputError
 from xlcverify.support.polling import polled
 from xlcverify.support.text import plural
@@ -118,6 +120,20 @@ class ChangeChecks:
 
     def flips(self) -> str:
         raise NotImplementedError
+
+    def flips_within(self, limits: Mapping[str, Interval]) -> str:
+        """An outer bin has no end, but beyond its limits the estimator may differ, or fail."""
+        confirmed = self.flips()
+        for index, cell in self._claim.changes.items():
+            feature, value = self._features[index], self._changed_values[index]
+            if isinstance(value, Fraction) and not limits.get(feature.name, Interval()).holds(
+                value
+            ):
+                raise OutOfBudgetError(
+                    f"{equality(feature.name, cell)} is beyond the numbers for which the import knows "
+                    "the estimator; give a smaller step, or keep that feature immutable"
+                )
+        return confirmed
 
     def least(self) -> str:
         raise NotImplementedError
@@ -241,7 +257,8 @@ def settle_action(inquiry: Inquiry, claim: Action, action: ChangeChecks) -> None
     if claim.outcome != "change":
         findings.settle("action-impossible", oracle, action.impossible)
         return
-    findings.settle("action-flips", "witness", action.flips)
+    limits = limits_of(inquiry.subject.model)
+    findings.settle("action-flips", "witness", partial(action.flips_within, limits))
     if claim.edited:
         check_edits(inquiry, claim)
     findings.settle("action-smallest", oracle, action.smallest, ("action-flips",))

@@ -57,6 +57,8 @@ class _Checks:
             words_for(claim.wording, name, value, judge.row.label)
             for name, value in zip(self._names, values_of(inquiry.subject), strict=True)
         ]
+        # Where features act together, one that can do nothing alone may still be at its worst.
+        self.knows_favour = not (inquiry.has_trees_or_rivals or judge.row.model.has_blocks)
         self._is_constant = not judge.flips(judge.everything)
 
         self._sent: list[_Scored] = []
@@ -116,7 +118,7 @@ class _Checks:
     def _is_in_favour(self, reason: _Scored) -> bool:
         """It is better than the mean, or as good as it could be."""
         is_at_best = bool(reason.counted) and not any(select(self._measure.gaps, reason.counted))
-        return reason.score < 0 or (reason.score == 0 and is_at_best)
+        return self.knows_favour and (reason.score < 0 or (reason.score == 0 and is_at_best))
 
     def _faults_of_choice(self) -> Iterator[tuple[_Scored, str]]:
         """Each way in which these are not the top reasons, with the reason that shows it."""
@@ -221,7 +223,8 @@ def check_sent_reasons(inquiry: Inquiry, claim: SentReasons) -> None:
         return
     if _has_wording(claim.reasons):
         findings.settle("sent-wording", "recount", checks.wording)
-    findings.settle("sent-adverse", "recount", checks.adverse)
+    if checks.knows_favour:
+        findings.settle("sent-adverse", "recount", checks.adverse)
     findings.settle("sent-top", "recount", checks.top)
     if claim.is_ordered:
         findings.settle("sent-order", "recount", checks.order)

@@ -46,6 +46,7 @@ class TreeActionChecks(ChangeChecks):
                 continue
             values = [moves.get(index, value) for index, value in enumerate(self._row.values)]
             is_allowed = all(i in moved and self._allowed(i).allows(values[i]) for i in moves)
+            is_allowed = is_allowed and self._row.is_possible(values)
             if not is_allowed or not self._clears(self._row.model.scores[0].at(values), margin):
                 raise RuntimeError("the engine's point does not clear when the model scores it")
             return self._point({i: self._features[i].write(value) for i, value in moves.items()})
@@ -57,5 +58,6 @@ class TreeActionChecks(ChangeChecks):
         by_bin = {feature.place_of(n): n for n in self._nearer_numbers(index, feature)}
         for number in by_bin.values():
             self._budget.check()
-            if self.clears_at([*changed[:index], number, *changed[index + 1 :]]):
+            values = [*changed[:index], number, *changed[index + 1 :]]
+            if self.clears_at(values) and self._row.is_possible(values):
                 yield number

@@ -52,6 +52,7 @@ class ForestJudge(Judge):
         self.cells = cells_of(row.model, budget)
         # For each feature that a split tests, the place of the row's cell.
         self._own_places = {i: self.cells.place_of(i, row.values[i]) for i in self.cells.values}
+        self.exclusions = [[*map(self.cells.meeting, tests)] for tests in row.exclusions]
         self.order = range(len(row.values))
         self._hints = list(hints)
         self._witnesses: dict[int, Cells] = {}
@@ -60,6 +61,10 @@ class ForestJudge(Judge):
     @cached_property
     def _encoding(self) -> ForestEncoding:
         return _encoding_for(self.row, self.budget)
+
+    @cached_property
+    def _setup(self) -> str:
+        return self._encoding.setup + "".join(map(self._encoding.excluding, self.exclusions))
 
     @cached_property
     def _fixing(self) -> list[list[str]]:
@@ -72,7 +77,7 @@ class ForestJudge(Judge):
     @cached_property
     def _session(self) -> Session:
         """A new solver for each row, so that its witnesses do not depend on earlier rows."""
-        return Session(self._encoding.setup, self.budget)
+        return Session(self._setup, self.budget)
 
     def _query(self, fixed: int) -> str:
         return query(chain.from_iterable(select(self._fixing, fixed)))
@@ -105,6 +110,8 @@ class ForestJudge(Judge):
         changes = {features[i].name: features[i].write(value) for i, value in moves.items()}
         if self.label_of(changes) == self.row.label:
             raise RuntimeError("the solver's point keeps the prediction when the model scores it")
+        if self.exclusions and not self.row.is_possible(self.row.values_with(changes)):
+            raise RuntimeError("the solver's point is one that the model excludes")
         self._witnesses.setdefault(mask_of(moves), changes)
         return True
 
@@ -156,4 +163,4 @@ class ForestJudge(Judge):
         return LooseRule(index, [feature.write(value) for value in admitted])
 
     def script(self, axps: Sequence[int], rules: Mapping[int, Rule]) -> str:
-        return "".join([*self._rule_queries(rules), self._encoding.setup, *map(self._query, axps)])
+        return "".join([*self._rule_queries(rules), self._setup, *map(self._query, axps)])

@@ -36,10 +36,16 @@ class GuidedForest(ForestJudge):
     ) -> None:
         super().__init__(row, budget, hints)
         self._prover = prover
+        self._leads: dict[str, Lead] = {}
         nodes = sum(len(tree) for score in row.model.scores for tree in score.trees)
         self._asks_z3 = second_opinion or nodes <= FEW_NODES
 
     def _lead_over(self, rival: str) -> Lead:
+        if rival not in self._leads:
+            self._leads[rival] = self._lead_anywhere(rival).without(self.exclusions)
+        return self._leads[rival]
+
+    def _lead_anywhere(self, rival: str) -> Lead:
         row, model = self.row, self.row.model
         known = memo_of(_leads, model).setdefault(row.label, {})
         if rival not in known:

@@ -2,11 +2,12 @@
 
 Over a box of points, a sum of trees is at least the sum of each tree's least leaf that the box can
 reach. A cut divides a box in two, and loses no point. So if that bound is enough in every case that
-is not cut further, it is enough everywhere.
+is not cut further, it is enough everywhere. A case that lies inside an exclusion has no point to bound.
 
 Each tree's leaves are tried from the least up, and the first that the box reaches is its bound.
 """
 
+import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -16,7 +17,7 @@ from typing import NamedTuple
 
 from xlcverify.claims.tree_splits import CLOSED
 from xlcverify.oracles.meaning.classifier import POSITIVE, Model
-from xlcverify.oracles.meaning.tree_cells import TreeCells
+from xlcverify.oracles.meaning.tree_cells import CellTest, TreeCells
 from xlcverify.oracles.meaning.trees import Split, Tree
 from xlcverify.support.bit_sets import members
 from xlcverify.support.budget import Budget
@@ -31,16 +32,11 @@ class BadSplitsError(Exception):
     """The steps do not prove what they are meant to."""
 
 
-class _Test(NamedTuple):
-    feature: int
-    cells: int
-
-
 class _Leaf(NamedTuple):
     """``needs`` has the cells that lead to it, of each feature that is tested on the way."""
 
     value: int
-    needs: tuple[_Test, ...]
+    needs: tuple[CellTest, ...]
 
 
 def _first_reached(leaves: Sequence[_Leaf], start: int, box: Box) -> int:
@@ -62,12 +58,31 @@ class Lead:
         _, self.scale = common_integers([score.bias, *leaves])
         self._factor = self.scale if winner == POSITIVE else -self.scale
         self._bias, self._wins_ties = self._whole(score.bias), winner == model.tie_winner
-        self._tests: dict[int, _Test] = {}
+        self._tests: dict[int, CellTest] = {}
         self._trees: list[list[_Leaf]] = []
         numbered = 0
         for tree in polled(score.trees, budget, 16):
             self._trees.append(sorted(self._leaves(tree, numbered, cells), key=attrgetter("value")))
             numbered += len(tree)
+        self._nodes = numbered
+        self._exclusions: Sequence[Sequence[CellTest]] = ()
+
+    def without(self, exclusions: Sequence[Sequence[CellTest]]) -> "Lead":
+        """The same lead, over the points that meet none of these."""
+        if not exclusions:
+            return self
+        narrowed = copy.copy(self)
+        tests = (test for own in exclusions for test in own)
+        narrowed._tests = self._tests | dict(enumerate(tests, self._nodes + 1))
+        narrowed._exclusions = exclusions
+        return narrowed
+
+    def is_excluded(self, box: Box) -> bool:
+        """Whether all of it meets one exclusion."""
+        return any(
+            all(box[feature] & cells == box[feature] for feature, cells in tests)
+            for tests in self._exclusions
+        )
 
     def _whole(self, number: Fraction) -> int:
         return number.numerator * self._factor // number.denominator
@@ -77,10 +92,10 @@ class Lead:
         for place, node in enumerate(tree):  # A node's children come after it.
             own = needs.pop(place)
             if not isinstance(node, Split):
-                yield _Leaf(self._whole(node), tuple(map(_Test._make, own.items())))
+                yield _Leaf(self._whole(node), tuple(map(CellTest._make, own.items())))
                 continue
             passing = cells.passing(node)
-            self._tests[numbered + place + 1] = _Test(node.feature, passing)
+            self._tests[numbered + place + 1] = CellTest(node.feature, passing)
             for child, side in ((node.yes, passing), (node.no, ~passing)):
                 needs[child] = own | {node.feature: own.get(node.feature, side) & side}
 
@@ -92,7 +107,10 @@ class Lead:
         return lead > 0 or (lead == 0 and self._wins_ties)
 
     def along(self, point: Box, feature: int, cells: int) -> dict[int, Fraction]:
-        """By place, the lead when one feature takes each of these cells and the others keep their one."""
+        """By place, the lead when one feature takes each of these cells and the others keep their one.
+
+        Points that are excluded are left out.
+        """
         sums: Counter[int] = Counter()  # By the cells at which some leaves are reached.
         for leaves in self._trees:
             for leaf in leaves:
@@ -108,7 +126,11 @@ class Lead:
         for reaching, value in sums.items():
             for place in members(reaching):
                 totals[place] += value
-        return {place: Fraction(total, self.scale) for place, total in totals.items()}
+        return {
+            place: Fraction(total, self.scale)
+            for place, total in totals.items()
+            if not self.is_excluded([*point[:feature], 1 << place, *point[feature + 1 :]])
+        }
 
     def side(self, box: Box, cut: int) -> Box:
         """The part of the box that the cut names."""
@@ -136,7 +158,7 @@ class Lead:
                 cases += [(self.side(box, cut), places) for cut in (-step, step)]
                 continue
             least = sum(leaves[place].value for leaves, place in zip(trees, places, strict=True))
-            if not self._is_enough(least, margin):
+            if not self._is_enough(least, margin) and not self.is_excluded(box):
                 raise BadSplitsError("the bound of a case falls short")
         if cases:
             raise BadSplitsError("a case is left out")

@@ -128,6 +128,11 @@ def _test(stored: Any) -> Test:
     return Test(stored.name, stored.listed, stored.negated, interval)
 
 
+def limits_of(stored: stored_classifier.Model) -> dict[str, Interval]:
+    """By column, the numbers at which the model is known to be the estimator."""
+    return {name: Interval(*ends) for name, ends in stored.reading.limits.items()}
+
+
 def _scores(stored: stored_classifier.Model) -> list[Score]:
     scores = [
         Score(
@@ -140,8 +145,8 @@ def _scores(stored: stored_classifier.Model) -> list[Score]:
         return scores
     for feature in dict.fromkeys(feature for score in scores for feature in score.features):
         require_no_term(feature)
-    limits = {name: Interval(*ends) for name, ends in stored.reading.limits.items()}
-    features = binned_by(trees, scores[0].features, limits)
+    tests = [_test(test) for exclusion in stored.exclusions for test in exclusion]
+    features = binned_by(trees, scores[0].features, limits_of(stored), tests)
     return [Score(score.bias, features, score.trees) for score in scores]
 
 
@@ -257,7 +262,7 @@ def whole_of(stored: stored_classifier.Model) -> Whole:
         text=text,
         links=[Link(link.columns, link.combinations) for link in stored.dependence.links],
         derived={name: formula_of(own) for name, own in stored.dependence.derived.items()},
-        limits={name: Interval(*ends) for name, ends in stored.reading.limits.items()},
+        limits=limits_of(stored),
     )
 
 

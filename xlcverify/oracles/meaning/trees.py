@@ -8,7 +8,9 @@ from typing import NamedTuple
 from xlcverify.oracles.meaning.binned import Binned
 from xlcverify.oracles.meaning.categorical import Categorical
 from xlcverify.oracles.meaning.features import Feature
+from xlcverify.oracles.meaning.grids import UP
 from xlcverify.oracles.meaning.intervals import Interval, just
+from xlcverify.oracles.meaning.joints import Test
 from xlcverify.oracles.meaning.numeric import Numeric
 from xlcverify.oracles.meaning.values import Rule, Value
 from xlcverify.support.errors import InputError
@@ -73,10 +75,32 @@ def require_no_term(feature: Feature) -> None:
         )
 
 
+def _ordinary_from(feature: Numeric, number: Fraction, *, strictly: bool) -> Fraction:
+    number = feature.grid.first_from(number, UP, strictly=strictly)
+    return _ordinary_from(feature, number, strictly=True) if feature.is_code(number) else number
+
+
+def _edges(feature: Numeric, thresholds: set[Fraction], tests: Sequence[Test]) -> list[Fraction]:
+    """Two edges with only special codes between them are the same, and the threshold is kept."""
+    by_first_number: dict[Fraction, Fraction] = {}
+    for test in tests:
+        if test.column == feature.name and test.interval is not None:
+            for end, strictly in ((test.interval.lower, False), (test.interval.upper, True)):
+                if end is not None:
+                    first = _ordinary_from(feature, end, strictly=strictly)
+                    by_first_number[first] = first
+    for threshold in thresholds if by_first_number else ():
+        by_first_number[_ordinary_from(feature, threshold, strictly=False)] = threshold
+    return sorted(thresholds.union(by_first_number.values()))
+
+
 def binned_by(
-    trees: Iterable[Tree], features: Sequence[Feature], limits: Mapping[str, Interval]
+    trees: Iterable[Tree],
+    features: Sequence[Feature],
+    limits: Mapping[str, Interval],
+    tests: Sequence[Test],
 ) -> list[Feature]:
-    """The features, with each number binned at just the thresholds that the trees test."""
+    """The features, with each number binned just where a split or an exclusion's test changes its answer."""
     thresholds: defaultdict[int, set[Fraction]] = defaultdict(set)
     for split in splits_in(trees):
         if split.below is not None:
@@ -84,7 +108,7 @@ def binned_by(
     binned = list(features)
     for index, feature in enumerate(features):
         if isinstance(feature, Numeric):
-            edges = sorted(thresholds[index])
+            edges = _edges(feature, thresholds[index], tests)
             weights = [_ZERO] * (len(edges) + 1)
             # A number on a threshold is not below it.
             own = limits.get(feature.name, Interval())

@@ -15,7 +15,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from xlcverify.oracles.meaning.classifier import POSITIVE, Model
-from xlcverify.oracles.meaning.tree_cells import TreeCells
+from xlcverify.oracles.meaning.tree_cells import CellTest, TreeCells
 from xlcverify.oracles.meaning.trees import Split, Tree
 from xlcverify.oracles.solvers.smtlib import applied, numeral
 from xlcverify.support.bit_sets import members
@@ -33,7 +33,7 @@ class _Visit(NamedTuple):
 
 
 class ForestEncoding:
-    """``variables`` are by index, for the features that a split tests."""
+    """``variables`` are by index, for the features that a split or an exclusion tests."""
 
     def __init__(self, model: Model, winner: int, cells: TreeCells, budget: Budget) -> None:
         self._cells, self._budget = cells, budget
@@ -78,19 +78,21 @@ class ForestEncoding:
             literals.append(f"(not {names[last]})")
         return literals
 
-    def _passing_runs(self, split: Split) -> list[range]:
-        """The runs of neighbouring cells that go the split's way."""
-        places = members(self._cells.passing(split))
-        groups = groupby(enumerate(places), lambda pair: pair[1] - pair[0])
+    def _among(self, index: int, cells: int) -> str:
+        """That a feature is in one of these cells, by runs of neighbours."""
+        groups = groupby(enumerate(members(cells)), lambda pair: pair[1] - pair[0])
         runs = [[place for _, place in run] for _, run in groups]
-        return [range(run[0], run[-1] + 1) for run in runs]
+        spans = (applied("and", self.within(index, run[0], run[-1]), "true") for run in runs)
+        return applied("or", spans, "false")
+
+    def excluding(self, tests: Iterable[CellTest]) -> str:
+        met = applied("and", (self._among(*test) for test in tests), "true")
+        return f"(assert (not {met}))\n"
 
     def _test(self, split: Split) -> str:
         key = split.feature, split.below, split.among, split.missing
         if key not in self._tests:
-            runs = self._passing_runs(split)
-            spans = (applied("and", self.within(split.feature, r[0], r[-1]), "true") for r in runs)
-            self._tests[key] = applied("or", spans, "false")
+            self._tests[key] = self._among(split.feature, self._cells.passing(split))
         return self._tests[key]
 
     def _tree(self, name: str, tree: Tree, *, at_least: bool) -> list[str]:

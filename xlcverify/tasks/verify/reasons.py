@@ -128,8 +128,8 @@ def check_reasons(
         case.rounding.warn_of_rule("the reasons' rule", true.fixed)
     _check_stated(case, said, sent, true, tolerance)
 
-    precision = {}
-    if options.precision and not (case.has_blocks or case.has_trees_or_rivals):
+    precision, is_one_sum = {}, not (case.has_blocks or case.has_trees_or_rivals)
+    if options.precision and is_one_sum:
         if claim.precision is not None:
             distribution = distribution_for(claim.precision, distribution, [])
         precision = _confirmed_precision(case, true.fixed, distribution)
@@ -143,5 +143,6 @@ def check_reasons(
         are_top=true.are_top,
         in_order=true.in_order,
         sufficient=true.sufficient,
+        _knows_favour=is_one_sum,
         **precision,
     )

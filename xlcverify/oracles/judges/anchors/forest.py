@@ -42,7 +42,7 @@ class RangedForest(ForestJudge):
 
     @cached_property
     def _session(self) -> Session:
-        return Session(self._encoding.setup + "".join(map(self._held, self._inside)), self.budget)
+        return Session(self._setup + "".join(map(self._held, self._inside)), self.budget)
 
     def _moves(self, released: int) -> dict[int, Value]:
         """A cell's usual value may be outside a range that cuts the cell."""

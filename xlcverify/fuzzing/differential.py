@@ -46,6 +46,8 @@ def _listed(trial: Trial, task: Explain) -> list[int]:
 def subsets(trial: Trial) -> None:
     """The engine's prediction, lists and smallest explanations are those that every subset gives."""
     require_equal("the prediction", trial.case.prediction, trial.truth.prediction)
+    row = trial.case.row  # Imports and ``--class`` score it without the engine.
+    require_equal("the model's class", row.model.label_at(row.values), trial.truth.prediction)
     for kind, name in KIND_NAMES.items():
         true = trial.true_sets(kind)
         trial.require_sets(f"the list of {name}s", _listed(trial, Explain(kind, all=True)), true)

@@ -172,7 +172,9 @@ def test_no_change_has_a_warning_if_one_comes_within_the_rounding_error(error):
 
 
 def test_a_reason_that_does_nothing_alone_is_not_called_favourable():
-    (result,) = xv.verify(xv.load_model(BOTH), [[0, 0]], [{"row": 1, "reasons": [{"feature": "x"}]}])
+    (result,) = xv.verify(
+        xv.load_model(BOTH), [[0, 0]], [{"row": 1, "reasons": [{"feature": "x"}]}]
+    )
     assert (result.answers.are_top, result.answers.in_favour) == (False, ())
     assert "favour" not in str(result)
 

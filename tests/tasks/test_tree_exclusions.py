@@ -12,7 +12,7 @@ from checker.small_models import trees
 from support import cli
 
 import xlcverify as xv
-from xlcverify.checker.findings import FALSE
+from xlcverify.checker.findings import FALSE, Finding
 from xlcverify.checker.row_checker import RowChecker
 from xlcverify.formats.properties.requests import KINDS
 from xlcverify.fuzzing.whole.examination import examine_whole
@@ -103,6 +103,61 @@ def test_an_end_at_a_missing_code_leaves_no_empty_bin(tmp_path):
     assert run(tmp_path) == 0
 
 
+def imported(tmp_path, model, data, exclusion):
+    (tmp_path / "free.json").write_text(json.dumps(model))
+    (tmp_path / "data.csv").write_text(data)
+    done = cli(
+        *("import", tmp_path / "free.json", "--data", tmp_path / "data.csv"),
+        *("--exclude", exclusion, "-o", tmp_path / "model.json"),
+    )
+    assert done.exit_code == 0, done.output
+    return xv.load_model(tmp_path / "model.json"), done.output
+
+
+def with_limit(least, threshold):
+    """As if the trees took a root or a logarithm of the pay."""
+    pay = {"name": "pay", "kind": "number", "inputs": "float64"}
+    nodes = [{"feature": "pay", "below": threshold, "yes": 1, "no": 2}, "0", "2"]
+    model = trees([FEATURES[0], pay], [{"nodes": nodes}], "-1")
+    return model | {"version": 3, "reading": {"limits": {"pay": [least, None]}}}
+
+
+@pytest.mark.parametrize(
+    ("least", "data", "test", "row", "axps"),
+    [
+        ("0", "60.5", "0 <= pay <= 54", ["f", 60], [["pay"], ["sex"]]),
+        ("0", "60.5", "-3 <= pay <= 54", ["f", 60], [["pay"], ["sex"]]),
+        ("0.25", "60", "1 <= pay <= 54", ["f", 60], [["pay"], ["sex"]]),
+        ("0", "60.5", "pay >= 0", ["m", 60], [["pay"]]),
+        ("0", "60.5", "pay < 0", ["f", 60], [["pay"]]),
+    ],
+)
+def test_nothing_beyond_the_limits_escapes_an_exclusion(tmp_path, least, data, test, row, axps):
+    free = with_limit(least, "50")
+    model, _ = imported(tmp_path, free, f"sex,pay\nf,{data}\n", f"sex = f and {test}")
+    (found,) = xv.certify(model, [row], output=tmp_path / "bundle")
+    assert found.certified
+    assert sets(found.to_dict()["axps"]) == sets(axps)
+    assert run(tmp_path / "bundle") == 0
+
+
+@pytest.mark.parametrize("test", [{"lower": "0", "upper": "54"}, {"upper": "-1"}])
+def test_a_file_cannot_end_an_exclusion_at_a_limit(test):
+    model = with_limit("0", "50") | {"exclude": [{"sex": ["f"], "pay": test}]}
+    with pytest.raises(xv.InputError, match="at or beyond the limits of 'pay'"):
+        xv.load_model(model)
+    with pytest.raises(Finding, match="beyond the limits"):
+        RowChecker.from_stored(json.dumps(model).encode(), {}, None)
+
+
+def test_a_number_stays_real_if_a_bin_has_no_whole_one_within_the_limits(tmp_path):
+    free = with_limit("0.25", "0.5")
+    model, said = imported(tmp_path, free, "sex,pay\nf,1\n", "sex = f and pay > 9")
+    assert "still takes any number" in said
+    (witness,) = xv.certify(model, ["f", 1]).to_dict()["witnesses"]
+    assert 0.25 <= float(witness["changes"]["pay"]) < 0.5
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_properties_of_the_whole_model(kind):
     proofs = [examine_whole(random.Random(seed), TREES_WITH_EXCLUSIONS, kind) for seed in range(4)]
@@ -111,15 +166,10 @@ def test_properties_of_the_whole_model(kind):
 
 def test_the_command_adds_exclusions_to_a_model_file(tmp_path):
     numbers = [*FEATURES[:2], {"name": "age", "kind": "number"}]
-    (tmp_path / "free.json").write_text(json.dumps(FREE | {"features": numbers}))
-    (tmp_path / "data.csv").write_text("sex,role,age,kids\nf,single,30,0\nm,husband,50,2\n")
-    done = cli(
-        *("import", tmp_path / "free.json", "--data", tmp_path / "data.csv"),
-        *("--exclude", "age >= 40 and kids < 1", "-o", tmp_path / "model.json"),
-    )
-    assert done.exit_code == 0, done.output
+    data = "sex,role,age,kids\nf,single,30,0\nm,husband,50,2\n"
+    model, _ = imported(tmp_path, FREE | {"features": numbers}, data, "age >= 40 and kids < 1")
     row = {"sex": "f", "role": "single", "age": 30, "kids": 0}
-    found = xv.reasons(xv.load_model(tmp_path / "model.json"), row, immutable=["role"])
+    found = xv.reasons(model, row, immutable=["role"])
     assert found.certified
     assert found.action.changes == {"age": "40", "kids": "1"}
 

@@ -10,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, product
+from math import inf
 
+from xlcverify.checker.arithmetic import End
 from xlcverify.checker.binary import BinaryModel
 from xlcverify.checker.blocks import Block, Exclusion, LeastLead, Part, Region, can_go_below, is_met
 from xlcverify.checker.conditions import holds_for_sign, says_just
@@ -86,6 +88,26 @@ def exclusions_of(specs: Json, features: Mapping[str, Feature]) -> list[Exclusio
         {name: exclusion_test(test, features[name]) for name, test in spec.items()}
         for spec in typed_list(specs, dict)
     ]
+
+
+def check_ends_within_limits(
+    exclusion: Exclusion, features: Mapping[str, Feature], limits: Mapping[str, Sequence[Json]]
+) -> None:
+    """Each end has a value that a row can have on both of its sides.
+
+    Otherwise a claim could rest on a part of an outer bin that lies wholly beyond the limits.
+    """
+    for name in exclusion.keys() & limits.keys():
+        feature, test = features[name], exclusion[name]
+        if not isinstance(feature, BinnedFeature) or "listed" in test:
+            continue
+        least, greatest = (
+            way * -inf if end is None else feature.grid.first_value(End(end), way, feature.codes).at
+            for end, way in zip(limits[name], (1, -1))
+        )
+        is_lower_within = test["lower"] is None or least < test["lower"] <= greatest
+        is_upper_within = test["upper"] is None or least <= test["upper"] < greatest
+        need(is_lower_within and is_upper_within, "an exclusion ends beyond the limits", MALFORMED)
 
 
 class BlockModel(Model):

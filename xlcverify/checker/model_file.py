@@ -16,7 +16,12 @@ from typing import NamedTuple
 
 from xlcverify.checker.arithmetic import canonical_json, exact
 from xlcverify.checker.binary import BinaryModel
-from xlcverify.checker.block_models import BlockModel, exclusions_of, joint_form
+from xlcverify.checker.block_models import (
+    BlockModel,
+    check_ends_within_limits,
+    exclusions_of,
+    joint_form,
+)
 from xlcverify.checker.blocks import Exclusion
 from xlcverify.checker.derived import cell_rule
 from xlcverify.checker.documents import TextModel
@@ -82,6 +87,8 @@ def read_model_file(
     if for_policies:
         exclusions = []
         form.pop("links", None)
+    for exclusion in exclusions:
+        check_ends_within_limits(exclusion, model.features, form.get("limits", {}))
     if "links" in form or "derived" in form:
         need(not isinstance(model, TextModel), "text has no links or derived columns", MALFORMED)
         build_view = partial(view_model, outcomes, exclusions)

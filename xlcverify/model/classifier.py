@@ -10,6 +10,7 @@ from typing import Literal
 from xlcverify.model.blocks.exclusions import Exclusion
 from xlcverify.model.blocks.formulas import NoValueError
 from xlcverify.model.blocks.joints import Joint, as_operand
+from xlcverify.model.blocks.limits import require_ends_within_limits
 from xlcverify.model.blocks.partition import Block, blocks_of, require_valid_blocks
 from xlcverify.model.blocks.wording import formula_text
 from xlcverify.model.categorical import Categorical, label_of, spelling_key
@@ -147,6 +148,7 @@ class Model:
             if self.scores[0].joints and not self.is_additive:
                 raise InputError("trees cannot have joint terms; leave them out")
             require_valid_blocks(self.features, self.scores[0].joints, self.exclusions)
+            require_ends_within_limits(self.features, self.exclusions, self.reading.limits)
         if self.dependence:
             self._require_valid_dependence()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from xlcverify.model.blocks.exclusions import Exclusion
+from xlcverify.model.blocks.limits import first_ordinary
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Score, require_within_limits
 from xlcverify.model.numeric import ZERO, Binned, Interval
@@ -30,13 +31,6 @@ def require_no_terms(features: Iterable[Feature]) -> None:
         )
 
 
-def _first_ordinary(feature: Binned, start: Fraction, *, strictly: bool = False) -> Fraction:
-    value = feature.grid.beside(start, 1, strictly=strictly)
-    while value in feature.special:
-        value = feature.grid.beside(value, 1, strictly=True)
-    return value
-
-
 def _edges_for(
     feature: Binned, intervals: Iterable[Interval], known: set[Fraction]
 ) -> set[Fraction]:
@@ -44,10 +38,10 @@ def _edges_for(
     starts = set()
     for interval in intervals:
         if interval.lower is not None:
-            starts.add(_first_ordinary(feature, interval.lower))
+            starts.add(first_ordinary(feature, interval.lower, 1))
         if interval.upper is not None:
-            starts.add(_first_ordinary(feature, interval.upper, strictly=True))
-    return starts - {_first_ordinary(feature, edge) for edge in known} if starts else starts
+            starts.add(first_ordinary(feature, interval.upper, 1, strictly=True))
+    return starts - {first_ordinary(feature, edge, 1) for edge in known} if starts else starts
 
 
 def forest_scores(

@@ -18,13 +18,14 @@ from xlcverify.importers.dependence.features import (
     with_feature,
 )
 from xlcverify.importers.dependence.tree_grids import with_discrete_number
-from xlcverify.importers.dependence.whole_numbers import with_whole_numbers
+from xlcverify.importers.dependence.whole_numbers import is_whole_in, with_whole_numbers
 from xlcverify.importers.sample import Column
 from xlcverify.model.blocks.exclusions import Exclusion, Test
+from xlcverify.model.blocks.limits import span_within, without_outer_ends
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model, Value
 from xlcverify.model.forest import binned_for_exclusions
-from xlcverify.model.numeric import Numeric
+from xlcverify.model.numeric import Binned, Interval, Numeric
 from xlcverify.support.errors import ImportNotice, InputError
 from xlcverify.support.text import plural, quoted, some
 
@@ -92,8 +93,13 @@ def _is_whole(model: Model, name: str) -> bool:
     return isinstance(feature, Numeric) and feature.grid.integer
 
 
+def _stays_real(model: Model, name: str, data: Data | None) -> bool:
+    feature = feature_named(model, name)
+    return isinstance(feature, Numeric) and not feature.grid.integer and is_whole_in(data, name)
+
+
 def _notices_on_numbers(
-    before: Model, after: Model, text: str, tests: Sequence[Test]
+    before: Model, after: Model, text: str, tests: Sequence[Test], data: Data | None
 ) -> Iterator[str]:
     for name in dict.fromkeys(test.name for test in tests):
         intervals = (test.interval for test in tests if test.name == name and test.interval)
@@ -102,6 +108,11 @@ def _notices_on_numbers(
             yield (
                 f"{quoted(name)} is in an exclusion and is whole in the data, so it now takes only "
                 "whole numbers; if it can have a fraction, import with a row that has one"
+            )
+        elif _stays_real(after, name, data):
+            yield (
+                f"{quoted(name)} is whole in the data, but the model tells its fractions apart, so it "
+                "still takes any number and a change may stop just short of an exclusion; give a step of 1"
             )
         elif has_a_point and not _is_whole(after, name):
             yield (
@@ -116,11 +127,36 @@ def _notices_on_codes(model: Model, text: str, tests: Sequence[Test]) -> Iterato
     for test in () if model.is_additive else tests:
         feature = feature_named(model, test.name)
         if isinstance(feature, Numeric) and test.interval is not None:
+            own = (t for each in model.exclusions for t in each if t.name == test.name)
+            listed = {value for other in own if not other.negated for value in other.listed}
             for code in filter(test.interval.__contains__, feature.special):
+                if code in listed:
+                    continue
                 yield (
                     f"the trees take {feature.write(code)} in {quoted(test.name)} for a missing value, so "
-                    f"the exclusion {quoted(text)} does not cover it; to rule it out too, add one with '='"
+                    f"the exclusion {quoted(text)} does not cover it; only one with '=' does"
                 )
+
+
+def _within_limits(model: Model, tests: Exclusion) -> Exclusion | None:
+    """With no end at or beyond a binned number's limits. None if no row can meet it."""
+    kept = []
+    for test in tests:
+        feature = feature_named(model, test.name)
+        if test.interval is None or not isinstance(feature, Binned):
+            kept.append(test)
+            continue
+        interval = without_outer_ends(test.interval, span_within(feature, model.reading.limits))
+        if interval is None:
+            return None
+        others = (*feature.special, *[None] * (feature.missing is not None))
+        if interval != Interval():
+            kept.append(replace(test, interval=interval))
+        elif others:
+            kept.append(Test(test.name, others, negated=True))
+    if not kept:
+        raise InputError("every row meets it; an exclusion says what cannot be, so narrow it")
+    return tuple(kept)
 
 
 def with_exclusion(model: Model, text: str, names: Names, data: Data | None) -> Model:
@@ -133,11 +169,12 @@ def with_exclusion(model: Model, text: str, names: Names, data: Data | None) -> 
     every_test = [test for tests in found for test in tests]
     for name in dict.fromkeys(test.name for test in every_test):
         model = _with_fit_feature(model, name, data)
+    found = list(filter(None, (_within_limits(model, tests) for tests in found)))
     model = replace(model, exclusions=tuple(dict.fromkeys((*model.exclusions, *found))))
     model = binned_for_exclusions(model)
     require_a_point(model)
     notices = [
-        *_notices_on_numbers(before, model, text, every_test),
+        *_notices_on_numbers(before, model, text, every_test, data),
         *_notices_on_codes(model, text, every_test),
     ]
     for notice in dict.fromkeys(notices):

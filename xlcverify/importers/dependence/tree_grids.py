@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-import numpy as np
-
 from xlcverify.importers.dependence.data import Data
 from xlcverify.importers.dependence.features import feature_named
+from xlcverify.importers.dependence.whole_numbers import is_whole_in
+from xlcverify.model.blocks.limits import span_within
 from xlcverify.model.classifier import Model
 from xlcverify.model.forest import forest_scores
 from xlcverify.model.grid import Grid
@@ -35,15 +35,24 @@ def _on_grid(
     return replace(model, scores=forest_scores(domains, biases, trees, model.exclusions))
 
 
+def _keeps_its_outer_bins(model: Model, name: str) -> bool:
+    """Whether each still has a value within the limits."""
+    feature = feature_named(model, name)
+    assert isinstance(feature, Binned)
+    span = span_within(feature, model.reading.limits)
+    return all(edge in span and edge != span.lower for edge in feature.edges)
+
+
 def with_discrete_number(model: Model, name: str, data: Data | None) -> Model:
     """A number that takes any rational then takes floats, or whole numbers if its data has no others."""
     feature = feature_named(model, name)
     if not isinstance(feature, Binned) or feature.grid.integer:
         return model
-    if data is not None:
-        numbers, whole = data.numbers(name), replace(feature.grid, integer=True)
-        if not (numbers[~np.isnan(numbers)] % 1).any():
-            with suppress(InputError):  # A bin would be left with only a special code.
-                return _on_grid(model, feature, whole, lambda t: whole.beside(t, 1, strictly=False))
+    if is_whole_in(data, name):
+        whole = replace(feature.grid, integer=True)
+        with suppress(InputError):  # A bin would be left with only a special code.
+            coarser = _on_grid(model, feature, whole, lambda t: whole.beside(t, 1, strictly=False))
+            if _keeps_its_outer_bins(coarser, name):
+                return coarser
     floats = Grid("float64")
     return model if feature.grid.discrete else _on_grid(model, feature, floats, floats.rounded)

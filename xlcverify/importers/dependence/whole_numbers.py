@@ -59,14 +59,17 @@ def _on_whole_numbers(feature: Numeric) -> Numeric:
     return replace(feature, grid=grid, lower=lower, upper=upper)
 
 
+def is_whole_in(data: Data | None, name: str) -> bool:
+    if data is None:
+        return False
+    numbers = data.numbers(name)
+    return not (numbers[~np.isnan(numbers)] % 1 != 0).any()
+
+
 def with_whole_numbers(model: Model, name: str, data: Data | None) -> Model:
     """The same model, unless the feature is a real number whose data is all whole."""
     feature = feature_named(model, name)
-    is_a_term = isinstance(feature, Real | Piecewise | Binned | Curved)
-    if data is None or not is_a_term or not isinstance(feature, Numeric) or feature.grid.integer:
-        return model
-    numbers = data.numbers(name)
-    if (numbers[~np.isnan(numbers)] % 1 != 0).any():
+    if not isinstance(feature, Numeric) or feature.grid.integer or not is_whole_in(data, name):
         return model
     try:
         return changed(model, name, _on_whole_numbers)

@@ -77,7 +77,9 @@ def require_no_term(feature: Feature) -> None:
 
 def _ordinary_from(feature: Numeric, number: Fraction, *, strictly: bool) -> Fraction:
     number = feature.grid.first_from(number, UP, strictly=strictly)
-    return _ordinary_from(feature, number, strictly=True) if feature.is_code(number) else number
+    while feature.is_code(number):
+        number = feature.grid.first_from(number, UP, strictly=True)
+    return number
 
 
 def _edges(feature: Numeric, thresholds: set[Fraction], tests: Sequence[Test]) -> list[Fraction]:

@@ -221,7 +221,7 @@ def test_a_skops_file_is_looked_over_before_anything_in_it_runs(tmp_path):
         fitted = en.HistGradientBoostingClassifier(max_iter=2).fit(FILLED, Y)
         fitted._predictors[1][0].nodes[key][0] = 10**6
         skops.io.dump(fitted, saved)
-        assert "nodes of a tree in it are inconsistent" in refusal(*command)
+        assert "nodes of a tree are inconsistent" in refusal(*command)
     skops.io.dump(make_pipeline(pp.FunctionTransformer(partial(np.log1p))), saved)
     assert "--trust functools.partial" in refusal(*command)
 

@@ -48,36 +48,12 @@ def _is_sound(tree: Any) -> bool:
     return bool(leads_on and ((inputs >= 0) & (inputs < tree.n_features)).all())
 
 
-def _is_sound_predictor(predictor: Any, width: int) -> bool:
-    """A tree of ``HistGradientBoostingClassifier``."""
-    nodes = predictor.nodes
-    splits = np.flatnonzero(nodes["is_leaf"] == 0)
-    children = np.stack([nodes["left"][splits], nodes["right"][splits]])
-    inputs = nodes["feature_idx"][splits]
-    sets = nodes["bitset_idx"][splits][nodes["is_categorical"][splits] != 0]
-    return bool(
-        len(nodes)
-        and ((children > splits) & (children < len(nodes))).all()
-        and ((inputs >= 0) & (inputs < width)).all()
-        and (sets < len(predictor.raw_left_cat_bitsets)).all()
-    )
-
-
-def _has_unsound_tree(value: Any) -> bool:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from sklearn.tree._tree import Tree
-
-    if isinstance(value, HistGradientBoostingClassifier):
-        predictors = (own for each in getattr(value, "_predictors", ()) for own in each)
-        return not all(_is_sound_predictor(own, value.n_features_in_) for own in predictors)
-    return isinstance(value, Tree) and not _is_sound(value)
-
-
 def require_sound_trees(estimator: Any, *, trusts_partial: bool) -> None:
+    from sklearn.tree._tree import Tree
     from sklearn.utils.validation import check_array
 
     for value in _objects(estimator):
-        if _has_unsound_tree(value):
+        if isinstance(value, Tree) and not _is_sound(value):
             raise InputError("the nodes of a tree in it are inconsistent; fit and save it again")
         if isinstance(value, partial) and value.func is not check_array and not trusts_partial:
             raise InputError(

@@ -222,7 +222,7 @@ def from_xgboost(
     ``X`` is data to check it on; a pipeline and ``groups`` need it. ``classes`` are the labels of
     0, 1, and so on. ``missing`` is a number that stands for a missing value, which a file does not keep.
     ``unseen=False`` leaves out of the domain the missing values that ``X`` lacks.
-    ``links`` is as for ``from_sklearn``. Trees refuse ``exclude`` and ``derived``.
+    ``links`` and ``exclude`` are as for ``from_sklearn``. Trees refuse ``derived``.
     """
     last_step = declaring(links, exclude, derived)
     trees = xgboost_trees(source, threshold, missing)

@@ -27,7 +27,7 @@ from xlcverify.checker.blocks import Block, LeastLead, Part, can_go_below
 from xlcverify.checker.completeness import NOT_PROVED, certificate_leaves
 from xlcverify.checker.features import NumericFeature, Piece, Value
 from xlcverify.checker.findings import UNCONFIRMED, Record, need, only_keys, typed, typed_list
-from xlcverify.checker.model import Row
+from xlcverify.checker.model import FeatureSet, Row
 from xlcverify.checker.precision import PRECISION_KEYS
 from xlcverify.checker.reasons import REASON_KEYS, REASONS_KEYS, Scores, check_ranking
 from xlcverify.checker.records import Entry, check_conditions, check_verdict
@@ -191,15 +191,21 @@ def check_block_action(row: BlockRow, action: Record) -> None:
         need(not lesser, "changes: a lesser one clears")
 
 
-def check_block_reasons(row: BlockRow, entry: Entry) -> frozenset[str]:
-    """Returns the keys that it has dealt with. There is no precision."""
-    result, certificate = entry.result, entry.certificate
+def reasons_and_addition(row: Row, result: Record) -> tuple[FeatureSet, FeatureSet]:
+    """As the record states them. Their conditions must hold, and its verdict must be certified."""
     listed = typed_list(result["reasons"], dict)
     reasons = row.model.feature_set("reasons", [reason["feature"] for reason in listed])
     addition = row.model.feature_set("addition", result["addition"])
     check_conditions(row, result, reasons | addition)
     check_verdict(result)
     need(result["verdict"] == "certified", f"verdict: {result['verdict']}", UNCONFIRMED)
+    return reasons, addition
+
+
+def check_block_reasons(row: BlockRow, entry: Entry) -> frozenset[str]:
+    """Returns the keys that it has dealt with. There is no precision."""
+    result, certificate = entry.result, entry.certificate
+    reasons, addition = reasons_and_addition(row, result)
 
     ffa = None if certificate["tree"] is None else ffa_from_leaves(row, certificate)
     need(ffa or result["rank"] == "ffa" or certificate["order"] is None, "order: there is no tree")
@@ -214,6 +220,6 @@ def check_block_reasons(row: BlockRow, entry: Entry) -> frozenset[str]:
 
     need(scores is not None, "tree: null, so the FFA scores were not recounted", UNCONFIRMED)
     only_keys(result["action"], ACTION_KEYS, UNCONFIRMED)
-    for reason in listed:
+    for reason in result["reasons"]:
         only_keys(reason, REASON_KEYS, UNCONFIRMED)
     return REASONS_KEYS - PRECISION_KEYS - {"reference"}

@@ -15,14 +15,14 @@ from collections.abc import Mapping, Sequence
 from xlcverify.checker.actions import ACTION_KEYS
 from xlcverify.checker.binary import BinaryRow
 from xlcverify.checker.block_models import BlockRow
-from xlcverify.checker.block_reasons import ffa_from_leaves
+from xlcverify.checker.block_reasons import ffa_from_leaves, reasons_and_addition
 from xlcverify.checker.effort import check_both, need_within_limit
 from xlcverify.checker.findings import UNCONFIRMED, need, only_keys, typed, typed_list
 from xlcverify.checker.links import LinkedFeature
 from xlcverify.checker.model import FeatureSet
 from xlcverify.checker.precision import PRECISION_KEYS
 from xlcverify.checker.reasons import REASON_KEYS, REASONS_KEYS, Scores, check_ranking
-from xlcverify.checker.records import Entry, check_conditions, check_verdict
+from xlcverify.checker.records import Entry
 from xlcverify.checker.rival_actions import BlockContest, Contest, PlainContest, check_rival_action
 from xlcverify.checker.rivals import RowWithRivals, shrunk
 from xlcverify.checker.tree_changes import TreeContest
@@ -113,12 +113,7 @@ def check_rival_reasons(
 ) -> frozenset[str]:
     """Returns the keys that it has dealt with. There is no precision."""
     result, certificate = entry.result, entry.certificate
-    listed = typed_list(result["reasons"], dict)
-    reasons = row.model.feature_set("reasons", [reason["feature"] for reason in listed])
-    addition = row.model.feature_set("addition", result["addition"])
-    check_conditions(row, result, reasons | addition)
-    check_verdict(result)
-    need(result["verdict"] == "certified", f"verdict: {result['verdict']}", UNCONFIRMED)
+    reasons, addition = reasons_and_addition(row, result)
     need(typed(result["sufficient"], bool) == (not addition), "sufficient: wrong")
     need(reasons.isdisjoint(addition), "addition: it repeats a reason")
     take_in_escapes(row, certificate.get("escapes", []))
@@ -140,6 +135,6 @@ def check_rival_reasons(
     )
     need(scores is not None, "tree: null, so the FFA scores were not recounted", UNCONFIRMED)
     only_keys(result["action"], ACTION_KEYS, UNCONFIRMED)
-    for reason in listed:
+    for reason in result["reasons"]:
         only_keys(reason, REASON_KEYS, UNCONFIRMED)
     return REASONS_KEYS - PRECISION_KEYS - {"reference"}

@@ -10,6 +10,7 @@ import numpy as np
 from xlcverify.importers.dependence.data import Data, distinct_cells
 from xlcverify.importers.sample import Column
 from xlcverify.importers.terms import categorical, unused
+from xlcverify.model.blocks.limits import first_ordinary
 from xlcverify.model.bounds import with_scores
 from xlcverify.model.categorical import Categorical
 from xlcverify.model.classifier import Feature, Model
@@ -126,12 +127,6 @@ def on_discrete_grid(feature: Feature) -> Feature:
     return replace(feature, **moved)
 
 
-def _past_codes(feature: Numeric, value: Fraction, direction: int) -> Fraction:
-    while value in feature.special:
-        value = feature.grid.beside(value, direction, strictly=True)
-    return value
-
-
 def with_bounds_of_data(feature: Feature, numbers: Column) -> Feature:
     """Every bin stays, so that a row beyond the bounds still extends the right one."""
     if not isinstance(feature, Binned):
@@ -144,9 +139,9 @@ def with_bounds_of_data(feature: Feature, numbers: Column) -> Feature:
         own = piece.interval
         lower, upper = least, greatest
         if own.lower is not None:
-            lower = _past_codes(feature, grid.beside(own.lower, 1, strictly=own.lower_open), 1)
+            lower = first_ordinary(feature, own.lower, 1, strictly=own.lower_open)
         if own.upper is not None:
-            upper = _past_codes(feature, grid.beside(own.upper, -1, strictly=own.upper_open), -1)
+            upper = first_ordinary(feature, own.upper, -1, strictly=own.upper_open)
         if own.lower is None:
             lower = min(lower, upper)
         segments.append(Segment(lower, max(lower, upper), ZERO, piece.offset))

@@ -11,17 +11,21 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from xlcverify.importers.lightgbm.model_text import TreeArrays, damage
-from xlcverify.importers.trees.nodes import Nodes, Test, TooManyNodesError, first_above, grown
+from xlcverify.importers.trees.nodes import (
+    Nodes,
+    Test,
+    TooManyNodesError,
+    codes_in,
+    first_above,
+    grown,
+)
 from xlcverify.importers.trees.zeros import Zone
 from xlcverify.model.coded_columns import NEARLY_ZERO
 from xlcverify.support.errors import InputError
 
-_CATEGORIES, _DEFAULT_LEFT = (
-    1,
-    2,
-)  # The low bits of a split's kind. The next two say what is missing.
+# The low bits of a split's kind. The next two say what is missing.
+_CATEGORIES, _DEFAULT_LEFT = 1, 2
 _NOTHING, _ZERO = 0, 1
-_WORD_BITS = 32
 _ZEROS = Zone(-NEARLY_ZERO, first_above(NEARLY_ZERO))
 
 
@@ -30,12 +34,7 @@ def _codes(tree: TreeArrays, at: int) -> frozenset[int]:
     if not (which.is_integer() and 0 <= which < len(tree.code_starts) - 1):
         raise damage(tree.line, f"split {at} of this tree names no set of categories")
     words = tree.code_words[tree.code_starts[int(which)] : tree.code_starts[int(which) + 1]]
-    return frozenset(
-        place * _WORD_BITS + bit
-        for place, word in enumerate(words)
-        for bit in range(word.bit_length())
-        if word >> bit & 1
-    )
+    return codes_in(words)
 
 
 def _numeric_test(tree: TreeArrays, at: int, *, is_sparse: bool) -> Test:

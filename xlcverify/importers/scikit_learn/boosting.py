@@ -11,7 +11,7 @@ from xlcverify.importers.scikit_learn.fitted import kind_of, refusal
 from xlcverify.importers.scikit_learn.outputs import Output
 from xlcverify.importers.scikit_learn.wrappers import Parts
 from xlcverify.importers.trees.ensemble import Ensemble
-from xlcverify.importers.trees.nodes import Nodes, Test, first_above, grown
+from xlcverify.importers.trees.nodes import Nodes, Test, codes_in, first_above, grown
 from xlcverify.importers.trees.sums import (
     Boundary,
     logistic_boundary,
@@ -21,7 +21,6 @@ from xlcverify.importers.trees.sums import (
 from xlcverify.model.classifier import Tie
 
 _SLOPES = {"log_loss": 1.0, "exponential": 2.0}  # Of the log odds, as a function of the score.
-_WORD_BITS = 32
 
 
 class _Boosting(Ensemble):
@@ -81,12 +80,6 @@ class GradientBoosting(_Boosting):
         return not is_sparse and tree_arrays.predicts_nan(self.estimator)
 
 
-def _members(bitset: Any) -> frozenset[int]:
-    words = bitset.tolist()
-    codes = range(_WORD_BITS * len(words))
-    return frozenset(code for code in codes if words[code // _WORD_BITS] >> code % _WORD_BITS & 1)
-
-
 class HistGradientBoosting(_Boosting):
     """Its own encoder puts the columns of categories first, and makes an unseen category missing."""
 
@@ -113,7 +106,7 @@ class HistGradientBoosting(_Boosting):
                 threshold = first_above(float(node["num_threshold"]))
                 return Test(index, threshold, missing_left), left, right
             # Its listed codes go left and ours go right, so the sides change places.
-            codes = _members(predictor.raw_left_cat_bitsets[node["bitset_idx"]])
+            codes = codes_in(predictor.raw_left_cat_bitsets[node["bitset_idx"]].tolist())
             return Test(index, 0.0, not missing_left, codes), right, left
 
         try:

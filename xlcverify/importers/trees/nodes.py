@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from xlcverify.importers.formulas.floats import FLOAT32
+from xlcverify.support.bit_sets import members
 
 _Key = TypeVar("_Key")
 
@@ -72,6 +73,11 @@ def collapsed(nodes: Nodes) -> Nodes:
             if not isinstance(left, Node) and not isinstance(right, Node) and left == right:
                 merged[place] = left
     return grown(0, merged.__getitem__, len(merged))
+
+
+def codes_in(words: Sequence[int]) -> frozenset[int]:
+    """A set of categories that is stored as words of 32 bits, the lowest first."""
+    return frozenset(32 * place + bit for place, word in enumerate(words) for bit in members(word))
 
 
 def tests_of(trees: Iterable[Nodes]) -> Iterator[Test]:

@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Only what is imported gets compiled, which takes a fraction of the time that pip would.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long lint
+.PHONY: demo test test-long lint proofs test-verified
 
 demo: .venv/.installed
 	$(BIN)/xlcverify demo
@@ -14,6 +14,15 @@ test: lint
 # The slow tests, and the Hypothesis tests again with more examples.
 test-long: .venv/.installed
 	XLCVERIFY_EXAMPLES=$${XLCVERIFY_EXAMPLES:-150} $(BIN)/pytest -n auto --dist worksteal -m 'long or hypothesis'
+
+# This alone needs Lean, in the version of lean/lean-toolchain. The search covers an `example`,
+# which leaves no declaration for Audit.lean to see. leanchecker puts every proof to the kernel again.
+proofs:
+	! grep -rnE --include='*.lean' --exclude-dir=.lake 'sorry|native_decide|\+native' lean
+	cd lean && lake build && lake env lean Audit.lean && lake env leanchecker Verified
+
+test-verified: proofs .venv/.installed
+	$(BIN)/pytest -n auto --dist worksteal -m lean
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

@@ -1,0 +1,80 @@
+import Reader.Files
+import Reader.Log
+import Reader.Rows
+/-!
+# A whole bundle
+
+The rows must be as many as the manifest says, in ascending order, and the same in all three files.
+-/
+namespace Reader
+open Lean (Json)
+open Verified
+
+def lineFiles : Array String := #["rows.jsonl", "results.jsonl", "certificates.jsonl"]
+
+structure Totals where
+  rows : Nat := 0
+  proved : Nat := 0
+  hasCounted : Bool := false
+
+def readBundleVersion (manifest : Json) : Check Nat := do
+  let version ← field manifest "version" natural
+  let isKnown := (← field manifest "format" text) = "xlcverify-bundle" && 1 ≤ version && version ≤ 3
+  need isKnown "not a known bundle" .malformed
+  if hasKey manifest "properties" then outOfScope "properties of the whole model"
+  return version
+
+def rowNumberOf (lines : Array Json) : Check Nat := do
+  let heads ← lines.mapM fun line => return (← field line "row" natural, hasKey line "error")
+  need (heads.all (· = heads[0]!)) "files disagree"
+  return heads[0]!.1
+
+def checkRows (folder : System.FilePath) (setting : Setting) : Run Totals := do
+  let mut files ← lineFiles.mapM fun name => do enter name; Lines.open (folder / name)
+  let mut totals : Totals := {}
+  let mut previous := 0
+  repeat
+    let place (name : String) := s!"{name}, line {totals.rows + 1}"
+    let read ← (lineFiles.zip files).mapM fun (name, lines) => do enter (place name); lines.next
+    files := read.map (·.2)
+    if read.all (·.1.isEmpty) then break
+    let lines ← (lineFiles.zip read).mapM fun (name, line, _) => do enter (place name); parseLine line
+    let number ← rowNumberOf lines
+    enter s!"row {number}"
+    need (previous < number) "the row numbers do not ascend" .malformed
+    previous := number
+    let entry : Entry := ⟨lines[0]!, lines[1]!, lines[2]!⟩
+    let hasCounted := totals.hasCounted || hasKey entry.result "counted"
+    let outcome := checkRow setting entry
+    if let some gravest := outcome.findings.minOn? (exitCode ·.severity) then report gravest
+    totals := { rows := totals.rows + 1, proved := totals.proved + outcome.isProved.toNat, hasCounted }
+  return totals
+
+def checkManifest (manifest : Json) (setting : Setting) (totals : Totals) : Check Unit := do
+  let stated ← field manifest "rows" natural
+  need (stated = totals.rows && 0 < stated) s!"rows: it says {stated}, and the files have {totals.rows}" .malformed
+  let files := (← field manifest "files" (entriesOf text)).map (·.1)
+  need ((lineFiles.push "model.json").all (· ∈ files)) "a file is not listed" .malformed
+  let hasProofs := files.any (·.startsWith "proofs/")
+  need (setting.options.exportsProofs || !hasProofs) "options: no proofs were asked for"
+  need (hasProofs || !setting.options.exportsProofs) "proofs/ is not listed" .unconfirmed
+  field manifest "options" checkNoOptionIsLeft
+  need (setting.version < 3 || setting.file.version = 3 || totals.hasCounted)
+    "not a model of this version, and no row is counted" .malformed
+  onlyKeys manifest ["format", "version", "rows", "files", "versions", "names", "options", "report_version"] .unconfirmed
+
+def checkBundle (folder : System.FilePath) (effort : Nat) : Run Unit := do
+  let manifest ← readJsonFile (folder / "manifest.json")
+  let version ← readBundleVersion manifest
+  enter "model.json"
+  let file ← readModelFile (← readJsonFile (folder / "model.json")) version
+  enter "manifest.json"
+  let options ← field manifest "options" (readOptions file version)
+  let setting := { version, file, options, effort }
+  let totals ← checkRows folder setting
+  enter "manifest.json"
+  catching (checkManifest manifest setting totals)
+  note s!"rows whose prediction, lists, count, FFA, WFFA, rules and changes are proved: {totals.proved} of {totals.rows}"
+  note "left to check.py: report.html, the hashes, and the rulings on policies"
+
+end Reader

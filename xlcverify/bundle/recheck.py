@@ -5,12 +5,14 @@ from dataclasses import dataclass, fields
 from functools import cache, partial
 from numbers import Integral
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from xlcverify.bundle.folder import sha256
 from xlcverify.bundle.joined_checker import checker_sha256
 from xlcverify.bundle.old_reports import old_report_finding
 from xlcverify.bundle.own_table import own_rows
+from xlcverify.bundle.verified import run_verified
 from xlcverify.checker.bundle import Yours, check_bundle
 from xlcverify.checker.own_rows import OwnRow
 from xlcverify.claims.verdicts import EXIT_BAD_INPUT, EXIT_INCONCLUSIVE, EXIT_REFUTED
@@ -63,6 +65,7 @@ def recheck(
     bounds: Mapping[str, tuple[Any, Any]] | None = None,
     effort: int = 1,
     same_as: StrPath | Model | Sequence[StrPath | Model] | None = None,
+    verified: bool = False,
     **reading: str | None,
 ) -> Recheck:
     """Confirm a bundle. The bundle's own ``check.py`` is never run.
@@ -75,6 +78,9 @@ def recheck(
     ``same_as`` is your own copy of each model that a bundle of properties compares the model with.
 
     ``effort`` multiplies the checker's limits on work and memory, past which a claim is unconfirmed.
+
+    With ``verified``, the checker that is proved in Lean must accept the bundle too. What is outside
+    its scope is then unconfirmed, and so is the bundle if that checker has not been built.
     """
     folder = Path(bundle)
     if isinstance(effort, bool) or not isinstance(effort, Integral) or effort < 1:
@@ -113,4 +119,17 @@ def recheck(
     theirs = folder / "check.py"
     if theirs.is_file() and sha256(theirs) != checker_sha256():
         lines.append("The bundle's check.py differs from this release's. It was not run.")
-    return Recheck(code, "\n".join(lines))
+    outcome = Recheck(code, "\n".join(lines))
+    return _with_verified_checker(outcome, folder, int(effort)) if verified else outcome
+
+
+def _with_verified_checker(usual: Recheck, folder: Path, effort: int) -> Recheck:
+    """Each checker's lines are indented, so that only the joint verdict starts a line."""
+    code, lines = run_verified(folder, effort)
+    verified = Recheck(code, "\n".join(lines))
+    outcomes = {"check.py": usual, "the verified checker": verified}
+    sections = [f"From {name}:\n{indent(each.text, '  ')}" for name, each in outcomes.items()]
+    objectors = " or by ".join(name for name, each in outcomes.items() if not each.certified)
+    verdict = f"NOT ACCEPTED by {objectors}" if objectors else "ACCEPTED by both checkers"
+    gravest = max(usual.exit_code, verified.exit_code, key=_SEVERITY.index)
+    return Recheck(gravest, "\n".join([*sections, verdict]))

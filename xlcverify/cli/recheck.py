@@ -26,6 +26,11 @@ from xlcverify.cli.streams import say
     default=1,
     help="Allow N times the usual work and memory for a claim (default: 1).",
 )
+@click.option(
+    "--verified",
+    is_flag=True,
+    help="Also run the checker that is proved in Lean, which `make proofs` builds.",
+)
 @options.table_options
 @options.missing_text
 def command(
@@ -36,6 +41,7 @@ def command(
     same_as: tuple[str, ...],
     rows: str | None,
     effort: int,
+    verified: bool,
     **reading: str | None,
 ) -> int:
     """Confirm a bundle and its report, with the installed checker."""
@@ -48,6 +54,7 @@ def command(
         bounds=given_bounds,
         effort=effort,
         same_as=same_as,
+        verified=verified,
         **reading,
     )
     say(outcome)

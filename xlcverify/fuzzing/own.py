@@ -30,6 +30,7 @@ from xlcverify.fuzzing.traits import TRAITS
 from xlcverify.fuzzing.tree_exclusions import tree_exclusions
 from xlcverify.fuzzing.tree_splits import tree_splits
 from xlcverify.fuzzing.trial import InapplicableError, Trial, WrongError
+from xlcverify.fuzzing.verified_checker import verified
 from xlcverify.fuzzing.whole.examination import whole_model
 
 PROPERTIES: dict[str, Callable[[Trial], None]] = {
@@ -67,6 +68,7 @@ PROPERTIES: dict[str, Callable[[Trial], None]] = {
         tree_splits,
         rival_advice,
         tree_exclusions,
+        verified,
     )
 }
 # The others are dear, and a campaign finds more by giving each a third of the cases,

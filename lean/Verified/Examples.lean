@@ -1,5 +1,4 @@
 import Verified.Check
-import Verified.GraphSearch
 /-!
 # The hypotheses can be met
 
@@ -46,10 +45,19 @@ def listed : Record where
 
 def counted : Record := { listed with axps := [[0, 1]], cxps := [[0]], complete := false }
 
+/-- In tenths, the gaps are 45, 24 and 25, and an AXp's must reach 56. A node is its least and its
+greatest need, and the places in the next layer to which fixing and releasing lead. -/
+def graph : Graph where
+  layers := [
+    ⟨0, #[⟨56, 56, 0, 1⟩]⟩,
+    ⟨2, #[⟨11, 11, 0, 1⟩, ⟨56, 56, 2, 2⟩]⟩,
+    ⟨1, #[⟨0, 0, 0, 0⟩, ⟨1, 24, 0, 1⟩, ⟨25, 56, 1, 1⟩]⟩]
+  root := 0
+
 def help : Help where
   tree := .branch 0 (.branch 2 .leaf (.branch 1 .leaf .leaf)) .leaf
   sort _ := [0, 2, 1]
-  findGraph := findGraph 1
+  findGraph _ _ := .ok graph
 
 theorem listed_is_true : listed.IsTrue (loan.widenedTo applicant) applicant :=
   check_sound (help := help) (ok_of_accepts (by decide +kernel))

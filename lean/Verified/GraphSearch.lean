@@ -1,53 +1,82 @@
-import Std.Data.TreeMap
 import Verified.Findings
 import Verified.Recount
 import Verified.Units
 /-!
 # Finding a graph
 
-Nothing here is proved or trusted, since the graph is tested afterwards. A need that falls in no node
-of its layer gets a new one, whose interval is all the needs that lead to the same two nodes below.
+Nothing here is proved or trusted, since the graph is tested afterwards.
+
+The layers are made from the top, with a node for each need that can arise. That can double at each
+step, so meanwhile the sums of the last gaps are listed from the bottom, always on the narrower side.
+Below where the two meet, all the needs up to the next such sum share a node.
 
 The limits count nodes and bytes, and not seconds, so a bundle gets the same answer on every machine.
 -/
 namespace Verified
 
-def mostNodes : Nat := 4000000
+def mostNodes : Nat := 8000000
 def mostBytesOfCounts : Nat := 1000000000
 
-structure Floor where
-  /-- The first is the need that is met. -/
-  nodes : Array Node := #[⟨0, 0, 0, 0⟩]
-  placeByMost : Std.TreeMap Nat Nat := ∅
-  deriving Inhabited
+def metNode : Node := ⟨0, 0, 0, 0⟩
 
-structure Search where
-  floors : Array Floor
-  nodesLeft : Nat
+/-- The sums with one more gap, ascending, as far as the goal. -/
+def sumsWith (goal gap : Nat) (sums : List Nat) : List Nat :=
+  (sums.merge ((sums.map (· + gap)).takeWhile (· ≤ goal))).eraseReps
 
-def Floor.find? (floor : Floor) (need : Nat) : Option (Nat × Node) := do
-  let (_, place) ← floor.placeByMost.getEntryGE? need
-  let node := floor.nodes[place]!
-  if node.least ≤ need then some (place, node) else none
+/-- Nodes, with no edges yet, for these ascending needs. All that are above `remaining` share one. -/
+def nodesFor (goal remaining : Nat) (sums : Option (List Nat)) (nodes : Array Node) : List Nat → Array Node
+  | [] => nodes
+  | need :: later =>
+    if need ≤ nodes.back!.most then nodesFor goal remaining sums nodes later
+    else
+      let sums := sums.map (·.dropWhile (· < need))
+      let most := if remaining < need then goal else (sums.map (·.headD goal)).getD need
+      nodesFor goal remaining sums (nodes.push { metNode with least := need, most }) later
 
-def Floor.add (floor : Floor) (node : Node) : Floor :=
-  { placeByMost := floor.placeByMost.insert node.most floor.nodes.size, nodes := floor.nodes.push node }
+/-- The place of a need's node, which is not before `place`. -/
+def placeFrom (nodes : Array Node) (need place : Nat) : Nat :=
+  if h : place < nodes.size then
+    if need ≤ nodes[place].most then place else placeFrom nodes need (place + 1)
+  else place
 
-/-- The place of a need's node in the layer at this depth, and the node. `gaps` are those from there on. -/
-def nodeFor (goal : Nat) (gaps : List Nat) (depth need : Nat) : EStateM Unit Search (Nat × Node) := do
-  if need = 0 then return (0, ⟨0, 0, 0, 0⟩)
-  match gaps with
-  | [] => return (1, (topNodes goal [])[1]!)
-  | gap :: rest =>
-    if let some found := (← get).floors[depth]!.find? need then return found
-    if (← get).nodesLeft = 0 then throw ()
-    let (fixing, ifFixed) ← nodeFor goal rest (depth + 1) (need - gap)
-    let (releasing, ifReleased) ← nodeFor goal rest (depth + 1) need
-    let least := if ifFixed.isMet then ifReleased.least else max ifReleased.least (ifFixed.least + gap)
-    let node := { least, most := min ifReleased.most (ifFixed.most + gap), fixing, releasing }
-    let place := (← get).floors[depth]!.nodes.size
-    modify fun ⟨floors, nodesLeft⟩ => ⟨floors.modify depth (·.add node), nodesLeft - 1⟩
-    return (place, node)
+def withEdges (nodes below : Array Node) (gap : Nat) : Array Node :=
+  nodes.foldl (init := .emptyWithCapacity nodes.size) fun done node =>
+    let previous := done.back?.getD metNode
+    done.push { node with
+      fixing := placeFrom below (node.least - gap) previous.fixing
+      releasing := placeFrom below node.least previous.releasing }
+
+/-- None if it takes more than `allowed` nodes, or sums. -/
+def growLayers (units : Units) (order : Array Nat) (allowed : Nat) : Option (Array Layer) := do
+  let goal := units.keepGoal
+  let mut layers : Array Layer := #[]
+  let mut nodes := nodesFor goal goal none #[metNode] [goal]
+  let mut remaining := total units.gap order.toList
+  -- The sums of the last gaps: of none, of one, and so on. A layer uses up the last of these.
+  let mut fromBottom := #[[0]]
+  let mut bottomWidth := 1
+  let mut sumsListed := 0
+  let mut nodesMade := 0
+  for feature in order do
+    let gapsBelow := order.size - layers.size - 1
+    while fromBottom.size ≤ gapsBelow && bottomWidth < nodes.size do
+      let sums := sumsWith goal (units.gap order[order.size - fromBottom.size]!) fromBottom.back!
+      bottomWidth := sums.length
+      fromBottom := fromBottom.push sums
+      sumsListed := sumsListed + bottomWidth
+      guard (sumsListed ≤ allowed)
+    let sums := fromBottom[gapsBelow]?
+    if sums.isSome then fromBottom := fromBottom.pop
+
+    let gap := units.gap feature
+    remaining := remaining - gap
+    let needs := nodes.toList.map (·.least)
+    let below := nodesFor goal remaining sums #[metNode] (needs.merge (needs.map (· - gap)))
+    layers := layers.push ⟨feature, withEdges nodes below gap⟩
+    nodes := below
+    nodesMade := nodesMade + below.size
+    guard (nodesMade ≤ allowed)
+  return layers
 
 /-- What `sweep` holds at once: the arrivals at each layer that it multiplies, of up to a digit a depth. -/
 def bytesOfCounts (gap : Nat → Nat) (graph : Graph) : Nat :=
@@ -61,10 +90,8 @@ def sortByGap (width : Nat) (units : Units) : List Nat :=
 
 def findGraph (effort : Nat) (units : Units) (order : List Nat) : Check Graph := do
   let tooLarge (enough : Nat) := s!"count, ffa: too large to recount; try --effort {enough}"
-  let start : Search := ⟨.replicate order.length {}, mostNodes * effort⟩
-  let .ok (root, _) search := nodeFor units.keepGoal (order.map units.gap) 0 units.keepGoal start
-    | throw ⟨.unconfirmed, tooLarge (4 * effort)⟩
-  let graph : Graph := ⟨order.zipWith (⟨·, ·.nodes⟩) search.floors.toList, root⟩
+  let layers ← needSome (growLayers units order.toArray (mostNodes * effort)) (tooLarge (4 * effort)) .unconfirmed
+  let graph : Graph := { layers := layers.toList, root := if units.keepGoal = 0 then 0 else 1 }
   let enough := bytesOfCounts units.gap graph / mostBytesOfCounts + 1
   need (enough ≤ effort) (tooLarge enough) .unconfirmed
   return graph

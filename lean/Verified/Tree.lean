@@ -14,24 +14,31 @@ inductive Tree
   | leaf
   | branch (feature : Nat) (fixing releasing : Tree)
 
+def smallPowers : Array Nat := (Array.range 63).map (2 ^ ·)
+
+/-- `2 ^ i`, which Lean would work out in big numbers even where it is small. -/
+def bit (i : Nat) : Nat := if h : i < smallPowers.size then smallPowers[i] else 2 ^ i
+
+theorem bit_eq (i : Nat) : bit i = 2 ^ i := by simp [bit, smallPowers]
+
 /-- A set as bits, so that the order in which a path meets its features does not matter. -/
 def mask : List Nat → Nat
   | [] => 0
-  | i :: rest => mask rest ||| 1 <<< i
+  | i :: rest => mask rest ||| bit i
 
 def masks (sets : List (List Nat)) : Std.TreeSet Nat := .ofList (sets.map mask)
 
 def Tree.covers (axps cxps : Std.TreeSet Nat) (fixed released : Nat) : Tree → Bool
   | leaf => axps.contains fixed || cxps.contains released
   | branch i fixing releasing =>
-    fixing.covers axps cxps (fixed ||| 1 <<< i) released &&
-      releasing.covers axps cxps fixed (released ||| 1 <<< i)
+    fixing.covers axps cxps (fixed ||| bit i) released &&
+      releasing.covers axps cxps fixed (released ||| bit i)
 
 def Tree.proves (tree : Tree) (axps cxps : List (List Nat)) : Bool :=
   tree.covers (masks axps) (masks cxps) 0 0
 
 theorem testBit_mask {set : List Nat} {i : Nat} : (mask set).testBit i ↔ i ∈ set := by
-  induction set <;> grind [mask, Nat.one_shiftLeft]
+  induction set <;> grind [mask, bit_eq]
 
 theorem subset_of_masks {sets : List (List Nat)} {set : List Nat}
     (h : (masks sets).contains (mask set)) : ∃ listed ∈ sets, listed ⊆ set := by

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from common import Run, Setup, child, main, model_of, table
+from common import Run, Setup, child, main, scorecard, table
 
 import xlcverify as xv
 
@@ -61,13 +61,7 @@ def scorecards(_: Setup) -> None:
     """one row of a wide scorecard with points from 1 to 9, and a cutoff at half of them"""
     lines = []
     for width in (100, 300):
-        draw = random.Random(0)
-        points = [draw.randint(1, 9) for _ in range(width)]
-        features = [
-            {"name": f"f{index}", "kind": "categorical", "weights": {"off": 0, "on": on}}
-            for index, on in enumerate(points)
-        ]
-        run = checked_alone(model_of(features, -(sum(points) // 2)), ["on"] * width, 1)
+        run = checked_alone(scorecard(width), ["on"] * width, 1)
         lines.append(summary(f"a scorecard of {width} features", [run]))
     table(HEADER, lines)
 

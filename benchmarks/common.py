@@ -4,6 +4,7 @@ import argparse
 import compileall
 import csv
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -54,6 +55,17 @@ class Setup:
 def model_of(features: Sequence[object], bias: int = 0) -> xv.Model:
     head = {"format": "xlcverify-model", "version": 1, "classes": ["no", "yes"]}
     return xv.load_model(head | {"bias": bias, "features": features})
+
+
+def scorecard(width: int) -> xv.Model:
+    """Each feature gives from 1 to 9 points if it is on, and the cutoff is half of them all."""
+    draw = random.Random(0)
+    points = [draw.randint(1, 9) for _ in range(width)]
+    features = [
+        {"name": f"f{index}", "kind": "categorical", "weights": {"off": 0, "on": on}}
+        for index, on in enumerate(points)
+    ]
+    return model_of(features, -(sum(points) // 2))
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:
@@ -113,7 +125,9 @@ def main(*benchmarks: Callable[[Setup], None]) -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--xpxlc", type=Path, help="a checkout of expxlc, to compare with")
     parser.add_argument("--earlier", type=Path, help="an earlier checkout, to compare with")
-    parser.add_argument("--rounds", type=int, default=3, help="for checking.py, how many to time")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="for checking.py and verified.py, how many to time"
+    )
     parser.add_argument("--only", choices=by_name, action="append")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(xv.__file__).parent, quiet=1)  # As installing a wheel does.

@@ -67,7 +67,13 @@ def test_an_example_cannot_hide_its_exit_code(block):
         run_console(block)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def with_marks(page):
+    return pytest.param(page, marks=[pytest.mark.lean] if page.name == "verified.md" else [])
+
+
+@pytest.mark.parametrize(
+    "page", [*map(with_marks, PAGES)], ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_page(page, tmp_path, monkeypatch):
     shutil.copytree(CASES, tmp_path / "tests" / "cases")
     monkeypatch.chdir(tmp_path)

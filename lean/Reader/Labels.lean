@@ -46,21 +46,22 @@ def mayFoldAlike (left right : List Char) : Bool :=
 def truthValue? (chars : List Char) : Option Rat :=
   [("true".toList, 1), ("false".toList, 0)].lookup chars
 
-/-- The sizes of the numbers in a number, a date, a duration or an interval, less zeros at the end. -/
+/-- A sign straight after a digit only divides two numbers, as in a date. -/
+def numbersIn (chars : List Char) : List Rat :=
+  let spaced := chars.zipWith (fun char before => if before.isDigit && "+-".contains char then ' ' else char) (' ' :: chars)
+  (spaced.splitOnP fun char => !char.isDigit && !".+-e".contains char).filterMap (exact? <| .ofList ·)
+
+/-- The numbers in a number, a date, a duration or an interval, less zeros at the end. -/
 def figures (chars : List Char) : List Rat :=
-  let isPart (char : Char) := char.isDigit || char = '.'
   let hasOtherWords := chars.any fun char => char.isAlpha && !"daysetz".contains char
-  let found := match (truthValue? chars).or (exact? (.ofList chars)) with
-    | some value => [value.abs]
-    | none => if hasOtherWords then [] else (chars.splitOnP (!isPart ·)).filterMap decimal?
-  match found with
+  match if hasOtherWords then (truthValue? chars).toList else numbersIn chars with
   | [] => []
   | first :: others => first :: (others.reverse.dropWhile (· = 0)).reverse
 
 /-- A float32 is printed to about six figures, and a float64 holds whole numbers up to `2 ^ 53`. -/
 def mayPrintAlike (a b : Rat) : Bool :=
-  let areExact := a.den = 1 && b.den = 1 && max a b ≤ 2 ^ 53
-  if areExact then a = b else (a - b).abs * 10000 ≤ max a b
+  let size := max a.abs b.abs
+  if a.den = 1 && b.den = 1 && size ≤ 2 ^ 53 then a = b else (a - b).abs * 10000 ≤ size
 
 def looksLikeDate (label : String) : Bool :=
   (label.toList.take 10).map (fun char => if char.isDigit then '0' else char) = "0000-00-00".toList

@@ -72,6 +72,7 @@ def readModelFile (spec : Json) (bundleVersion : Nat) : Check ModelFile := do
     | "positive" => pure .positive
     | other => malformed s!"tie: {other} is unknown"
 
+  discard (field? spec "columns" (listOf text))
   let usualInputs ← fieldOr spec "inputs" text "decimal"
   let columns := (← field spec "features" (listOf (readColumn usualInputs))).toArray
   let places := Std.HashMap.ofArray (columns.mapIdx fun i column => (column.name, i))

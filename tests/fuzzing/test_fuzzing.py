@@ -15,6 +15,7 @@ from strategies import models_and_rows
 from support import CASES, ROOT, cli, document, records, refusal, switch
 
 import xlcverify as xv
+from xlcverify.bundle.verified import find_program
 from xlcverify.fuzzing.generators import generate, truths_of
 from xlcverify.fuzzing.own import PROPERTIES
 from xlcverify.fuzzing.reference import BinaryTruth
@@ -68,9 +69,10 @@ def test_the_short_campaign_is_clean_and_exercises_every_property(scratch):
     campaign = ROOT / "fuzz" / "campaigns" / "short.toml"
     (found,) = records("fuzz", "--campaign", campaign, "--junit", "junit.xml")
     assert found["clean"] and found["cases"] == 150 and not found["declined"]
-    assert set(found["properties"]) == set(PROPERTIES)
+    applicable = set(PROPERTIES) - (set() if find_program() else {"verified"})
+    assert set(found["properties"]) == applicable
     suite = ElementTree.parse("junit.xml").find("testsuite").attrib
-    assert (suite["tests"], suite["failures"]) == (str(len(PROPERTIES)), "0")
+    assert (suite["tests"], suite["failures"]) == (str(len(applicable)), "0")
     assert not Path("fuzz-failures").exists()
 
 

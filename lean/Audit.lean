@@ -13,7 +13,8 @@ open Lean
 def standardAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 
 def mainTheorems : List Name :=
-  [``Verified.sufficient_iff_gaps, ``Verified.tree_complete, ``Verified.recount_isOf, ``Verified.check_sound]
+  [``Verified.sufficient_iff_gaps, ``Verified.tree_complete,
+    ``Verified.recount_isOf, ``Verified.check_sound]
 
 def checkVersion : CoreM Unit := do
   let pinned := (← IO.FS.readFile "lean-toolchain").trimAscii.toString

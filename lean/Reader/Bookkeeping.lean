@@ -28,10 +28,12 @@ def checkVerdict (result : Json) (record : Record) (counted : Bool) : Check Unit
   let obligations ← field result "obligations" <| listOf fun obligation =>
     return (← field obligation "claim" text, ← field obligation "status" text)
   let confirmed := (obligations.filter (·.2 = "confirmed")).map (·.1)
-  need (record.complete || "complete" ∉ confirmed) "obligations: complete is confirmed, and the lists are not"
+  need (record.complete || "complete" ∉ confirmed)
+    "obligations: complete is confirmed, and the lists are not"
   if counted then
     need (!record.complete && record.attribution.isSome) "counted: it is complete, or it is not exact"
-    need (record.axps.length = 1 && record.cxps.length ≤ 1) "counted: more than a smallest AXp and CXp are listed"
+    need (record.axps.length = 1 && record.cxps.length ≤ 1)
+      "counted: more than a smallest AXp and CXp are listed"
   let verdict ← field result "verdict" text
   need (verdict = "certified") s!"verdict: {verdict}" .unconfirmed
   let required := ["prediction", "axp-sufficient", "axp-minimal"] ++
@@ -58,15 +60,19 @@ def checkBoundsAndWarnings (file : ModelFile) (options : Options) (row : Point) 
   need (isWithin || !options.strictDomain) "options: strict_domain, and the row is beyond the bounds"
   if (← field result "warnings" (listOf text)).isEmpty then
     need isWithin "warnings: none, though the row is beyond the bounds"
-    need (file.roundingError ≤ (file.model.score row).abs) "warnings: none, though the score is within the rounding error"
-    need (!file.suspected.any (movesSuspected file record)) "warnings: none, though a change moves a suspected column"
+    need (file.roundingError ≤ (file.model.score row).abs)
+      "warnings: none, though the score is within the rounding error"
+    need (!file.suspected.any (movesSuspected file record))
+      "warnings: none, though a change moves a suspected column"
 
-def checkQuestion (file : ModelFile) (options : Options) (entry : Entry) (record : Record) : Check Unit := do
+def checkQuestion (file : ModelFile) (options : Options) (entry : Entry) (record : Record) :
+    Check Unit := do
   need ((← field? entry.row "id" text) = (← field? entry.result "id" text)) "id: it is not the row's"
   let number ← field entry.row "row" natural
   need (options.selection.any (·.has number)) "options: the selection leaves this row out"
   need ((← field? entry.result "versus" text) = options.versus) "options: versus is not the record's"
-  need ((← field? entry.result "versus" (readClass file)) ≠ some record.prediction) "versus: not another class"
+  let rival ← field? entry.result "versus" (readClass file)
+  need (rival ≠ some record.prediction) "versus: not another class"
 
 def resultKeys : List String :=
   ["row", "id", "prediction", "bounds", "conditions", "verdict", "warnings", "obligations", "axps", "cxps",
@@ -79,6 +85,7 @@ def checkNothingIsLeft (entry : Entry) (counted : Bool) : Check Unit := do
   onlyKeys entry.result (resultKeys ++ if counted then ["counted"] else []) .unconfirmed
   onlyKeys entry.row ["row", "id", "cells"] .unconfirmed
   onlyKeys entry.certificate ["row", "order", "tree"] .unconfirmed
-  discard <| field entry.result "obligations" <| listOf (onlyKeys · ["claim", "status", "oracle", "detail"] .unconfirmed)
+  for obligation in ← field entry.result "obligations" (listOf anything) do
+    onlyKeys obligation ["claim", "status", "oracle", "detail"] .unconfirmed
 
 end Reader

@@ -12,6 +12,9 @@ open Verified
 
 def lineFiles : Array String := #["rows.jsonl", "results.jsonl", "certificates.jsonl"]
 
+def manifestKeys : List String :=
+  ["format", "version", "rows", "files", "versions", "names", "options", "report_version"]
+
 structure Totals where
   rows : Nat := 0
   proved : Nat := 0
@@ -52,7 +55,8 @@ def checkRows (folder : System.FilePath) (setting : Setting) : Run Totals := do
 
 def checkManifest (manifest : Json) (setting : Setting) (totals : Totals) : Check Unit := do
   let stated ← field manifest "rows" natural
-  need (stated = totals.rows && 0 < stated) s!"rows: it says {stated}, and the files have {totals.rows}" .malformed
+  need (stated = totals.rows && 0 < stated)
+    s!"rows: it says {stated}, and the files have {totals.rows}" .malformed
   let files := (← field manifest "files" (entriesOf text)).map (·.1)
   need ((lineFiles.push "model.json").all (· ∈ files)) "a file is not listed" .malformed
   let hasProofs := files.any (·.startsWith "proofs/")
@@ -61,7 +65,7 @@ def checkManifest (manifest : Json) (setting : Setting) (totals : Totals) : Chec
   field manifest "options" checkNoOptionIsLeft
   need (setting.version < 3 || setting.file.version = 3 || totals.hasCounted)
     "not a model of this version, and no row is counted" .malformed
-  onlyKeys manifest ["format", "version", "rows", "files", "versions", "names", "options", "report_version"] .unconfirmed
+  onlyKeys manifest manifestKeys .unconfirmed
 
 def checkBundle (folder : System.FilePath) (effort : Nat) : Run Unit := do
   let manifest ← readJsonFile (folder / "manifest.json")
@@ -74,7 +78,8 @@ def checkBundle (folder : System.FilePath) (effort : Nat) : Run Unit := do
   let totals ← checkRows folder setting
   enter "manifest.json"
   catching (checkManifest manifest setting totals)
-  note s!"rows whose prediction, lists, count, FFA, WFFA, rules and changes are proved: {totals.proved} of {totals.rows}"
+  let claims := "prediction, lists, count, FFA, WFFA, rules and changes"
+  note s!"rows whose {claims} are proved: {totals.proved} of {totals.rows}"
   note "left to check.py: report.html, the hashes, and the rulings on policies"
 
 end Reader

@@ -28,7 +28,8 @@ def subtree? (digits : Array UInt8) (order : List Nat) (position : Nat) : Option
 def readTree (width : Nat) (certificate : Json) : Check Tree := do
   let order ← field certificate "order" (listOf natural)
   need (order.mergeSort.isSublist (List.range width)) "order: not valid"
-  let digits ← needSome ((← field certificate "tree" text).toList.toArray.mapM hexDigit?) "tree: not hex" .malformed
+  let hex ← field certificate "tree" text
+  let digits ← needSome (hex.toList.toArray.mapM hexDigit?) "tree: not hex" .malformed
   need (digits.size % 2 = 0) "tree: not whole bytes" .malformed
   let (tree, used) ← needSome (subtree? digits order 0) "complete: the certificate does not prove it" .false
   let left := 4 * digits.size - used

@@ -23,9 +23,11 @@ def readGrid (spec : Json) (usualInputs : String) : Check Grid := do
   let float ← needSome (formats.lookup inputs) s!"inputs: {inputs} is unknown" .malformed
   return { integer := ← fieldOr spec "integer" truth false, float }
 
-def readLine (spec : Json) (offset : Rat) : Check Piece :=
-  return { lower := .including (← field spec "lower" number), upper := .including (← field spec "upper" number)
-           weight := ← field spec "weight" number, offset }
+def readLine (spec : Json) (offset : Rat) : Check Piece := do
+  let lower ← field spec "lower" number
+  let upper ← field spec "upper" number
+  let weight ← field spec "weight" number
+  return { lower := .including lower, upper := .including upper, weight, offset }
 
 def readPiece (spec : Json) : Check Piece := do
   onlyKeys spec ["lower", "upper", "weight", "offset"] .malformed
@@ -68,7 +70,8 @@ def readNumeric (spec : Json) (kind usualInputs : String) : Check Feature := do
   onlyKeys spec (["name", "kind", "missing", "special", "inputs", "integer"] ++ ownKeys) .malformed
   let grid ← readGrid spec usualInputs
   let special ← readCodes spec
-  let bounds := if kind = "binned" then [] else pieces.flatMap fun p => p.lower.at?.toList ++ p.upper.at?.toList
+  let ends := pieces.flatMap fun piece => [piece.lower, piece.upper]
+  let bounds := if kind = "binned" then [] else ends.filterMap (·.at?)
   need (isWellFormed grid pieces (special.map (·.1)) bounds) "a bad bound or code" .malformed
   return .numeric grid pieces special (← field? spec "missing" number)
 

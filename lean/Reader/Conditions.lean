@@ -66,7 +66,9 @@ def readRange (grid : Grid) (lower : End) (chars : List Char) : Check Condition 
 /-- `1 <= NAME < 5`. A bare name has no `<`, so it is not taken for the start of this form. -/
 def twoSided? (name : String) (chars : List Char) : Option (String × (Rat → End) × List Char) := do
   let (first, rest) := chars.span (· ≠ ' ')
-  let (toEnd, rest) ← ((after? " <= " rest).map (End.including, ·)).or ((after? " < " rest).map (End.excluding, ·))
+  let closed := (after? " <= " rest).map (End.including, ·)
+  let strict := (after? " < " rest).map (End.excluding, ·)
+  let (toEnd, rest) ← closed.or strict
   let rest ← (afterName? name rest).filter (" <".toList.isPrefixOf ·)
   return (.ofList first, toEnd, rest)
 

@@ -32,7 +32,8 @@ def Lines.open (path : System.FilePath) : ExceptT Finding IO Lines := do
   return { handle := ← IO.FS.Handle.mk path .read }
 
 /-- The next line with its newline, or all that is left if that has none. -/
-partial def Lines.next (lines : Lines) (sofar := ByteArray.empty) : ExceptT Finding IO (ByteArray × Lines) := do
+partial def Lines.next (lines : Lines) (sofar := ByteArray.empty) :
+    ExceptT Finding IO (ByteArray × Lines) := do
   if mostBytes < sofar.size then throw ⟨.malformed, "it has over 1 GiB"⟩
   if let some newline := lines.block.findIdx? (· = '\n'.toUInt8) lines.start then
     return (sofar ++ lines.block.extract lines.start (newline + 1), { lines with start := newline + 1 })

@@ -36,7 +36,8 @@ partial def endOfString (index : Nat) : Check Nat :=
   let char := charAt bytes index
   if char = '"' || bytes.size ≤ index then pure (index + 1)
   else if char ≠ '\\' then endOfString (index + 1)
-  else if isSurrogate bytes index "89ab" && isSurrogate bytes (index + 6) "cdef" then endOfString (index + 12)
+  else if isSurrogate bytes index "89ab" && isSurrogate bytes (index + 6) "cdef" then
+    endOfString (index + 12)
   else if isSurrogate bytes index "89abcdef" then malformed "a text has half of a surrogate pair"
   else endOfString (index + 2)
 

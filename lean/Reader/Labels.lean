@@ -48,8 +48,10 @@ def truthValue? (chars : List Char) : Option Rat :=
 
 /-- A sign straight after a digit only divides two numbers, as in a date. -/
 def numbersIn (chars : List Char) : List Rat :=
-  let spaced := chars.zipWith (fun char before => if before.isDigit && "+-".contains char then ' ' else char) (' ' :: chars)
-  (spaced.splitOnP fun char => !char.isDigit && !".+-e".contains char).filterMap (exact? <| .ofList ·)
+  let spaced := (chars.zip (' ' :: chars)).map fun (char, before) =>
+    if before.isDigit && "+-".contains char then ' ' else char
+  let words := spaced.splitOnP fun char => !char.isDigit && !".+-e".contains char
+  words.filterMap fun word => exact? (.ofList word)
 
 /-- The numbers in a number, a date, a duration or an interval, less zeros at the end. -/
 def figures (chars : List Char) : List Rat :=

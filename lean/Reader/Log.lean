@@ -22,8 +22,10 @@ def wordFor : Severity → String
 
 /-- A bundle's own text is escaped, so that it cannot forge a line or steer a terminal. -/
 def note (line : String) : IO Unit :=
-  IO.println <| String.join <| (line.take mostWidth).toString.toList.map fun char =>
-    if ' ' ≤ char && char ≤ '~' then char.toString else s!"\\u\{{String.ofList (Nat.toDigits 16 char.toNat)}}"
+  let escaped (char : Char) :=
+    if ' ' ≤ char && char ≤ '~' then char.toString
+    else "\\u{" ++ String.ofList (Nat.toDigits 16 char.toNat) ++ "}"
+  IO.println (String.join ((line.take mostWidth).toString.toList.map escaped))
 
 structure Log where
   /-- What is being checked, so that any failure can say where it was. -/

@@ -15,6 +15,11 @@ structure Limit where
   least : Option Rat
   greatest : Option Rat
 
+def Limit.allows (limit : Limit) : Feature → Value → Bool
+  | .numeric _ _ special _, .number x =>
+    (special.lookup x).isSome || limit.least.all (· ≤ x) && limit.greatest.all (x ≤ ·)
+  | _, _ => true
+
 structure ModelFile where
   version : Nat
   negative : String
@@ -44,9 +49,11 @@ def readVersion (spec : Json) (bundleVersion : Nat) : Check Nat := do
   let version := stated.num.toNat
   let isKnown := (← field spec "format" text) = "xlcverify-model" && stated = version
   need (isKnown && 1 ≤ version && version ≤ bundleVersion) "not a model of this version" .malformed
-  let always := ["format", "version", "classes", "bias", "features", "tie", "inputs", "columns", "rounding_error"]
+  let always :=
+    ["format", "version", "classes", "bias", "features", "tie", "inputs", "columns", "rounding_error"]
   let fromTwo := if 2 ≤ version then ["trees"] else []
-  let fromThree := if 3 ≤ version then ["reading", "joint", "exclude", "links", "derived", "suspected"] else []
+  let fromThree :=
+    if 3 ≤ version then ["reading", "joint", "exclude", "links", "derived", "suspected"] else []
   onlyKeys spec (always ++ fromTwo ++ fromThree) .malformed
   return version
 
@@ -77,9 +84,10 @@ def readModelFile (spec : Json) (bundleVersion : Nat) : Check ModelFile := do
   let columns := (← field spec "features" (listOf (readColumn usualInputs))).toArray
   let places := Std.HashMap.ofArray (columns.mapIdx fun i column => (column.name, i))
   need (places.size = columns.size) "features: a name is repeated" .malformed
+  let bias ← field spec "bias" number
   return {
     version, negative, positive, columns, places
-    model := { width := columns.size, feature := (columns[·]!.feature), bias := ← field spec "bias" number, tie }
+    model := { width := columns.size, feature := (columns[·]!.feature), bias, tie }
     studied := columns.map (·.feature.studied)
     roundingError := ← fieldOr spec "rounding_error" number 0
     limits := ← fieldOr spec "reading" (readLimits places) []
@@ -90,9 +98,9 @@ def ModelFile.readRow (file : ModelFile) (line : Json) : Check (Array Value) := 
   need (cells.size = file.columns.size) "cells: not one a feature" .malformed
   let values ← (file.columns.zip cells).mapM fun (column, cell) => column.value cell
   for limit in file.limits do
-    if let (Feature.numeric _ _ special _, Value.number x) := (file.model.feature limit.feature, values[limit.feature]!) then
-      let isWithin := limit.least.all (· ≤ x) && limit.greatest.all (x ≤ ·)
-      need (isWithin || (special.lookup x).isSome) s!"{file.name limit.feature}: the row is beyond the model's limits"
+    let column := file.columns[limit.feature]!
+    need (limit.allows column.feature values[limit.feature]!)
+      s!"{column.name}: the row is beyond the model's limits"
   return values
 
 end Reader

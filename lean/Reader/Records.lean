@@ -16,9 +16,11 @@ def readSet (json : Json) : Check (List Nat) := do
 
 /-- An object whose keys are names of features, as an array with a place for each feature. -/
 def byFeature (read : Column → Json → Check α) (json : Json) : Check (Array (Option α)) := do
-  (← entriesOf anything json).foldlM (init := .replicate file.columns.size none) fun found (name, value) => do
+  let mut found := Array.replicate file.columns.size none
+  for (name, value) in ← entriesOf anything json do
     let i ← placeIn file.places name
-    return found.set! i (← read file.columns[i]! value)
+    found := found.set! i (some (← read file.columns[i]! value))
+  return found
 
 def forEveryFeature (read : Json → Check α) (json : Json) : Check (Array α) := do
   (← byFeature file (fun _ => read) json).mapM (needSome · "a feature is absent" .false)
@@ -61,7 +63,8 @@ def readAttribution (result : Json) : Check Attribution := do
 def readRecord (result : Json) (isCounted : Bool) : Check Record := do
   let complete ← field result "complete" truth
   let hasAttribution := (← field result "exact" truth) && (complete || isCounted)
-  let conditions ← field result "conditions" (byFeature file fun column json => text json >>= column.condition)
+  let readCondition (column : Column) (json : Json) := text json >>= column.condition
+  let conditions ← field result "conditions" (byFeature file readCondition)
   let changes ← field result "changes" (byFeature file Column.value)
   return {
     prediction := ← field result "prediction" (readClass file)

@@ -61,7 +61,8 @@ theorem checkChanges_sound {cxps : List (List Nat)} {changes : Nat → Option Va
   · have asMix : changed row changes cxp = mix row (fun i => (changes i).getD (row i)) (· ∈ cxp) := by
       funext i
       simp [changed, mix]
-    rw [Ne, asMix, keeps_iff_survives, loss_mix, filter_mem_of_sublist isSet model.nodup_features, Model.loss]
+    rw [Ne, asMix, keeps_iff_survives, loss_mix,
+      filter_mem_of_sublist isSet model.nodup_features, Model.loss]
     have flips := flips cxp isListed
     rwa [map_congr_left fun i isMember => ?_] at flips
     simp [mem_range.mp (isSet.subset isMember)]

@@ -97,7 +97,8 @@ theorem checkWithin_sound (h : checkWithin help model row record = .ok ()) : rec
     rules := fun axp isListed _ isPoint meets =>
       rule_holds inDomain isWorst (axps.each axp isListed) (obeyed axp isListed) isPoint meets
     changes := fun _ isStated cxp isListed =>
-      checkChanges_sound inDomain (isStated ▸ changes) isListed (mem_minimalSets.mp (cxps.each cxp isListed)).1
+      checkChanges_sound inDomain (isStated ▸ changes) isListed
+        (mem_minimalSets.mp (cxps.each cxp isListed)).1
   }
 
 /-- **If the checker accepts a row, then its record is true of the model, widened to that row.** -/

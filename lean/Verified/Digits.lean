@@ -30,7 +30,8 @@ theorem sum_powers (powers : List Nat) :
 
 theorem sum_weights (powers : List Nat) (weight : Nat → Rat) (place : Nat) :
     (powers.map fun power => weight (place + power)).sum =
-      powers.count 0 * weight place + ((higher powers).map fun power => weight (place + 1 + power)).sum := by
+      powers.count 0 * weight place +
+        ((higher powers).map fun power => weight (place + 1 + power)).sum := by
   induction powers with
   | nil => simp [higher, Rat.add_zero]
   | cons power rest ih => cases power <;> simp_all [higher] <;> grind

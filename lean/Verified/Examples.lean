@@ -16,9 +16,11 @@ theorem ok_of_accepts {check : Check Unit} (h : check.isOk) : check = .ok () := 
 def real (weight lower upper : Rat) : Feature :=
   .numeric ⟨false, none⟩ [⟨.including lower, .including upper, weight, 0⟩] [] none
 
+def arrears : Feature := .categorical [("None", 1), ("Some", -1.5)] none none
+
 def loan : Model where
   width := 3
-  feature i := #[real 0.00005 0 100000, real (-3) 0 1, .categorical [("None", 1), ("Some", -1.5)] none none][i]!
+  feature i := #[real 0.00005 0 100000, real (-3) 0 1, arrears][i]!
   bias := -1
   tie := .negative
 

@@ -90,7 +90,8 @@ def sortByGap (width : Nat) (units : Units) : List Nat :=
 
 def findGraph (effort : Nat) (units : Units) (order : List Nat) : Check Graph := do
   let tooLarge (enough : Nat) := s!"count, ffa: too large to recount; try --effort {enough}"
-  let layers ← needSome (growLayers units order.toArray (mostNodes * effort)) (tooLarge (4 * effort)) .unconfirmed
+  let grown := growLayers units order.toArray (mostNodes * effort)
+  let layers ← needSome grown (tooLarge (4 * effort)) .unconfirmed
   let graph : Graph := { layers := layers.toList, root := if units.keepGoal = 0 then 0 else 1 }
   let enough := bytesOfCounts units.gap graph / mostBytesOfCounts + 1
   need (enough ≤ effort) (tooLarge enough) .unconfirmed

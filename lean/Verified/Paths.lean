@@ -204,7 +204,9 @@ theorem sweep_holdings {layers : List Layer} (valid : areValid gap goal layers)
     have order : orderOf (layer :: rest) = layer.feature :: orderOf rest := rfl
     rw [order] at distinct ⊢
     obtain ⟨fresh, restDistinct⟩ := nodup_cons.mp distinct
-    have later : (sweep gap goal base rest (arrivingBelow base layer.nodes arriving (topNodes goal rest).size)).2 =
+    have later :
+        (sweep gap goal base rest
+          (arrivingBelow base layer.nodes arriving (topNodes goal rest).size)).2 =
         (orderOf rest).map fun i =>
           overArrivals layer.nodes arriving (packedHolding gap base (layer.feature :: orderOf rest) i) := by
       rw [ih restValid restDistinct]

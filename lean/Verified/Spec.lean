@@ -90,17 +90,21 @@ def score (point : Point) : Rat :=
   model.bias + (model.features.map fun i => ((model.feature i).term? (point i)).getD 0).sum
 
 def predict (point : Point) : Class :=
-  if model.score point > 0 then .positive else if model.score point < 0 then .negative else model.tie
+  if model.score point > 0 then .positive
+  else if model.score point < 0 then .negative
+  else model.tie
 
 /-! ## Explanations -/
 
 /-- With these features fixed, every point of the domain gets the row's prediction. -/
 def Sufficient (fixed : List Nat) : Prop :=
-  ∀ point, model.Has point → (∀ i ∈ fixed, point i = row i) → model.predict point = model.predict row
+  ∀ point, model.Has point → (∀ i ∈ fixed, point i = row i) →
+    model.predict point = model.predict row
 
 /-- With only these features released, some point of the domain gets another prediction. -/
 def AllowsChange (released : List Nat) : Prop :=
-  ∃ point, model.Has point ∧ (∀ i ∉ released, point i = row i) ∧ model.predict point ≠ model.predict row
+  ∃ point, model.Has point ∧ (∀ i ∉ released, point i = row i) ∧
+    model.predict point ≠ model.predict row
 
 end Model
 
@@ -120,10 +124,11 @@ variable (model : Model) (row : Point) (i : Nat)
 def Model.axps := minimalSets (model.Sufficient row) model.features
 def Model.cxps := minimalSets (model.AllowsChange row) model.features
 
-def Model.ffa : Rat :=
-  ((model.axps row).filter (i ∈ ·)).length / (model.axps row).length
+def Model.axpsWith := (model.axps row).filter (i ∈ ·)
+
+def Model.ffa : Rat := (model.axpsWith row i).length / (model.axps row).length
 def Model.wffa : Rat :=
-  (((model.axps row).filter (i ∈ ·)).map fun axp => 1 / (axp.length : Rat)).sum / (model.axps row).length
+  ((model.axpsWith row i).map fun axp => 1 / (axp.length : Rat)).sum / (model.axps row).length
 
 end
 end Verified

@@ -15,10 +15,11 @@ test: lint
 test-long: .venv/.installed
 	XLCVERIFY_EXAMPLES=$${XLCVERIFY_EXAMPLES:-150} $(BIN)/pytest -n auto --dist worksteal -m 'long or hypothesis'
 
-# This alone needs Lean, in the version of lean/lean-toolchain. The search covers an `example`,
-# which leaves no declaration for Audit.lean to see. leanchecker puts every proof to the kernel again.
+# This alone needs Lean, in the version of lean/lean-toolchain. The search also refuses what Audit.lean
+# cannot see: an `example` leaves no declaration, and `unsafe` code can swap what gets compiled.
+# leanchecker puts every proof to the kernel again.
 proofs:
-	! grep -rnE --include='*.lean' --exclude-dir=.lake 'sorry|native_decide|\+native' lean
+	! grep -rnE --include='*.lean' --exclude-dir=.lake 'sorry|native_decide|unsafe|\<example\>' lean
 	cd lean && lake build && lake env lean Audit.lean && lake env leanchecker Verified
 
 test-verified: proofs .venv/.installed

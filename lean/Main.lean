@@ -13,10 +13,12 @@ What stays trusted is the specification, the reading of the files, the rounding 
 def run (folder effort : String) : IO UInt32 := do
   let some effort := (digits? effort.toList).filter (0 < ·)
     | IO.eprintln "--effort must be a whole number, 1 or more"; return 2
+  if folder.startsWith "-" then IO.eprintln usage; return 2
   let (ended, log) ← (catching (checkBundle folder effort)).run.run {}
   if ended.isOk then .ofNat <$> conclude log else return 2
 
-def main : List String → IO UInt32
+def main (arguments : List String) : IO UInt32 :=
+  match arguments.flatMap fun word => if word.startsWith "--" then word.splitOn "=" else [word] with
   | ["--help"] | ["-h"] => do IO.println usage; return 0
   | [folder] => run folder "1"
   | [folder, "--effort", effort] | ["--effort", effort, folder] => run folder effort

@@ -53,8 +53,7 @@ def readCodes (spec : Json) : Check (List (Rat × Rat)) := do
 
 /-- The theorem needs none of this, but a model that breaks it is no model file. -/
 def isWellFormed (grid : Grid) (pieces : List Piece) (codes bounds : List Rat) : Bool :=
-  let hasValue (piece : Piece) :=
-    (piece.candidates grid codes).any fun x => piece.holds x && grid.has x && x ∉ codes
+  let hasValue (piece : Piece) := !(piece.candidates grid codes).isEmpty
   let areApart (left right : Piece) := Piece.isEmpty { left with lower := right.lower }
   !pieces.isEmpty && pieces.all hasValue && (pieces.zipWith areApart pieces.tail).all id &&
     (bounds ++ codes).all grid.has && bounds.all (· ∉ codes)

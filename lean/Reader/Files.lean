@@ -13,7 +13,7 @@ def mostBytes : Nat := 2 ^ 30
 
 /-- A pipe or a device could keep the checker waiting for ever. -/
 def needFile (path : System.FilePath) : ExceptT Finding IO IO.FS.Metadata := do
-  let .ok metadata ← path.metadata.toBaseIO | throw ⟨.malformed, "absent"⟩
+  let .ok metadata ← path.metadata.toBaseIO | throw ⟨.malformed, s!"there is no file {path}"⟩
   if metadata.type != .file then throw ⟨.malformed, "not a file"⟩
   return metadata
 

@@ -7,31 +7,36 @@ as it is, so what is found for the model's own features is kept.
 -/
 namespace Verified
 
-/-- The piece's own ends, where it has them, and else numbers inside it of which one is no code. -/
+/-- Numbers of the domain in a piece: its first and last, where it has them, or else some inside it. -/
 def Piece.candidates (piece : Piece) (grid : Grid) (codes : List Rat) : List Rat :=
   let part := piece.narrowed grid codes
-  let tries := (List.range (codes.length + 1)).map fun (n : Nat) => (n + 2 : Rat)
-  match part.lower, part.upper with
-  | .including a, .including b => [a, b]
-  | .including a, _ | _, .including a => [a]
-  | .excluding a, .excluding b => tries.map (a + (b - a) / ·)
-  | .excluding a, .unbounded => tries.map (a + ·)
-  | .unbounded, .excluding b => tries.map (b - ·)
-  | .unbounded, .unbounded => tries
+  let oneMoreThanCodes := (List.range (codes.length + 1)).map fun (n : Nat) => (n + 2 : Rat)
+  let tried := match part.lower, part.upper with
+    | .including a, .including b => [a, b]
+    | .including a, _ | _, .including a => [a]
+    | .excluding a, .excluding b => oneMoreThanCodes.map (a + (b - a) / ·)
+    | .excluding a, .unbounded => oneMoreThanCodes.map (a + ·)
+    | .unbounded, .excluding b => oneMoreThanCodes.map (b - ·)
+    | .unbounded, .unbounded => oneMoreThanCodes
+  tried.filter fun x => piece.holds x && grid.has x && x ∉ codes
 
 namespace Feature
 
-def candidates : Feature → List Value
-  | categorical weights .. =>
+/-- Values with their terms. To ask `term?` for each would take time quadratic in the number of bins. -/
+def candidates : Feature → List (Value × Rat)
+  | categorical weights other missing =>
     let longerThanAny := String.join ("?" :: weights.map (·.1))
-    .missing :: .label longerThanAny :: weights.map (.label ·.1)
-  | numeric grid pieces special _ =>
+    missing.toList.map (.missing, ·) ++ other.toList.map (.label longerThanAny, ·) ++
+      weights.map fun (label, term) => (.label label, term)
+  | numeric grid pieces special missing =>
     let codes := special.map (·.1)
-    .missing :: (codes ++ pieces.flatMap (·.candidates grid codes)).map .number
+    let ordinary := pieces.flatMap fun piece =>
+      (piece.candidates grid codes).map fun x => (x, piece.weight * x + piece.offset)
+    missing.toList.map (.missing, ·) ++ (special ++ ordinary).map fun (x, term) => (.number x, term)
 
 def worst? (feature : Feature) (own : Class) : Option Value :=
-  let scored := (feature.candidates.filter feature.has).map fun value => (value, feature.merit own value)
-  ((scored.minOn? (·.2)).map (·.1)).filter (feature.isWorst own)
+  let guess := feature.candidates.minOn? fun (_, term) => term * own.sign
+  (guess.map (·.1)).filter (feature.isWorst own)
 
 theorem worst?_sound {feature : Feature} {own : Class} {worst : Value}
     (h : feature.worst? own = some worst) : feature.IsWorst own worst :=

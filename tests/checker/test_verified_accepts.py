@@ -55,6 +55,20 @@ def test_an_imported_pipeline(tmp_path):
     assert_accepted(tmp_path, 60)
 
 
+def test_thousands_of_bins_and_categories(tmp_path):
+    draw = random.Random(0)
+    weights = [str(draw.randint(-999, 999)) for _ in range(5001)]
+    edges = [str(edge / 7) for edge in range(5000)]
+    binned = {"name": "x", "kind": "binned", "edges": edges, "weights": weights}
+    labels = {
+        "name": "c",
+        "kind": "categorical",
+        "weights": {f"c{i}": w for i, w in enumerate(weights)},
+    }
+    model = document([binned, labels], inputs="float64")
+    assert_accepted(Bundle(tmp_path, model, "x,c\n3.3,c7\n700,c4999\n").folder, 2)
+
+
 def test_counted_rows(tmp_path):
     assert_accepted(Bundle(tmp_path, COUNTED, COUNTED_ROWS).folder, 2)
 
@@ -158,7 +172,14 @@ def test_properties_are_unconfirmed(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "code"),
-    [([], 2), (["--help"], 0), (["absent"], 2), (["a", "b"], 2), (["a", "--effort", "0"], 2)],
+    [
+        ([], 2),
+        (["--help"], 0),
+        (["--version"], 2),
+        (["absent"], 2),
+        (["a", "b"], 2),
+        (["a", "--effort", "0"], 2),
+    ],
 )
 def test_the_command_line(tmp_path, arguments, code):
     done = subprocess.run([find_program(), *arguments], cwd=tmp_path, capture_output=True)

@@ -31,20 +31,25 @@ PROOF_BREAKERS = {
     "an end is moved too far": ("Grids", "(x / step).ceil * step", "((x / step).ceil + 1) * step"),
     "a checker that accepts nothing": (
         "Worst",
-        "(feature.candidates.filter",
-        "((feature.candidates.take 0).filter",
+        "feature.candidates.minOn?",
+        "(feature.candidates.take 0).minOn?",
     ),
 }
 CHEATS = {
     "sorry": ("theorem cheat : False := by sorry", "sorry"),
-    "admit": ("example : False := by admit", "sorry"),
-    "native_decide": ("example : 1 < 2 := by native_decide", "native_decide"),
-    "an axiom": ("axiom cheat : False", "rests on the axiom cheat"),
-    "a compiled proof": (
-        "theorem cheat : 1 < 2 := by decide (native := true)",
-        "rests on the axiom",
+    "a silenced hole": (
+        "set_option warningAsError false in theorem cheat : False := by admit",
+        "rests on the axiom sorryAx",
     ),
+    "native_decide": ("theorem cheat : 1 < 2 := by native_decide", "native_decide"),
+    "a compiled proof": ("theorem cheat : 1 < 2 := by decide +native", "rests on the axiom"),
+    "a proof with no name": ("example : 1 < 2 := by decide +native", "example"),
+    "an axiom": ("axiom cheat : False", "rests on the axiom cheat"),
     "other code": ("def yes := true\n@[implemented_by yes] def no := false", "from other code"),
+    "a false rewrite for the compiler": (
+        "@[csimp] unsafe def cheat : @Nat.add = @Nat.mul := cheat",
+        "unsafe",
+    ),
 }
 READER_FAULTS = {
     "bins are closed on the wrong side": (

@@ -12,6 +12,7 @@ from key_edits import Forgery, edits_of, make, replaced
 from support import case, document, real
 
 from xlcverify.bundle.verified import run_verified
+from xlcverify.checker.labels import spelling_key
 
 pytestmark = pytest.mark.lean
 
@@ -153,6 +154,13 @@ def with_unlisted(folder, listed, kind="str"):
         ("7", "int", "7.0", (1, 1)),
         ("7", "int", "007", (3, 3)),
         ("7", "int", "-7", (0, 0)),
+        ("1", "int", "1e", (3, 3)),
+        ("0.1", "float", "0.1000001", (3, 3)),
+        ("0.1", "float", "0.10001", (0, 0)),
+        ("100001.5", "float", "100003.5", (0, 0)),
+        ("\u6771\u4eac", "str", "S\u00e3o Paulo", (0, 0)),
+        ("\u6771\u4eac", "str", "\u5317\u4eac", (0, 0)),
+        ("\u041c\u043e\u0441\u043a\u0432\u0430", "str", "\u041e\u043c\u0441\u043a", (0, 3)),
         ("True", "bool", "1", (1, 1)),
         ("2024-01-05", "date", "2024-01-05 00:00:00", (3, 3)),
         ("2024-01-05", "date", "2024-01-06", (0, 0)),
@@ -166,13 +174,34 @@ def test_a_listed_category_cannot_be_stored_respelt(tmp_path, listed, kind, labe
     assert with_unlisted(tmp_path, listed, kind)(label) == expected
 
 
-def test_no_character_passes_for_ascii_or_a_space(tmp_path):
+def unicode_respellings():
+    """Pairs of texts that check.py takes for one. Of the Hangul syllables, a few stand for all."""
     for number in range(0x80, sys.maxunicode + 1):
-        folded = unicodedata.normalize("NFC", chr(number)).casefold()
-        if folded.isascii() or folded.isspace():
-            (folder := tmp_path / str(number)).mkdir()
-            listed = f"a{' ' if folded.isspace() else folded}a"
-            assert with_unlisted(folder, listed)(f"a{chr(number)}a") == (1, 1), hex(number)
+        char = chr(number)
+        if 0xAC80 <= number < 0xE000:
+            continue
+        forms = [unicodedata.normalize(form, char) for form in ("NFC", "NFD")]
+        for other in sorted({*forms, char.casefold(), char.upper(), " "} - {char}):
+            if spelling_key(f"-{other}-") == spelling_key(f"-{char}-"):
+                yield from [(char, other), (other, char)]
+
+
+def test_no_respelling_in_unicode_passes_for_an_unlisted_category(tmp_path):
+    pairs = [(f"{n}-{a}-", f"{n}-{b}-") for n, (a, b) in enumerate(unicode_respellings())]
+    weights = {listed: "0" for listed, _ in pairs}
+    feature = {"name": "c", "kind": "categorical", "weights": weights, "other": "0"}
+    bundle = Bundle(tmp_path, document([feature]), "c\nsomething else\n")
+    labels = ["something else", *(label for _, label in pairs)]
+    for name in STREAMS:
+        (record,) = getattr(bundle, name)
+        lines = [record | {"row": n} for n in range(1, len(labels) + 1)]
+        if name == "rows":
+            lines = [line | {"cells": [label]} for line, label in zip(lines, labels, strict=True)]
+        write(bundle.folder / f"{name}.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+    assert len(labels) > 5000
+    assert any(
+        line.endswith(f"proved: 1 of {len(labels)}") for line in run_verified(bundle.folder)[1]
+    )
 
 
 @pytest.mark.parametrize(

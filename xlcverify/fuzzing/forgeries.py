@@ -101,7 +101,8 @@ class Stored:
     def finding(self, model: Model) -> tuple[int, str]:
         """The exit code that ``check.py`` gives the row, and its reason."""
         options = read_options(self.options, model, LATEST_VERSION, {})
-        for found in RowChecker(model, {}, options, LATEST_VERSION).check(*self.lines(1)):
+        row, result, certificate = self.lines(1)
+        for found in RowChecker(model, {}, options, LATEST_VERSION).check(row, result, certificate):
             return found.code, found.reason
         return 0, "accepted"
 

@@ -19,6 +19,7 @@ test-long: .venv/.installed
 # cannot see: an `example` leaves no declaration, and `unsafe` code can swap what gets compiled.
 # leanchecker puts every proof to the kernel again.
 proofs:
+	@command -v lake >/dev/null || { echo "Lean is not on the PATH; see docs/verified.md"; exit 1; }
 	! grep -rnE --include='*.lean' --exclude-dir=.lake 'sorry|native_decide|unsafe|\<example\>' lean
 	cd lean && lake build && lake env lean Audit.lean && lake env leanchecker Verified
 

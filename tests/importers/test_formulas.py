@@ -127,6 +127,7 @@ FUNCTIONS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_functions_as_people_write_them(name):
     function, kind = FUNCTIONS[name]
@@ -181,6 +182,7 @@ STEPS = {
 }  # fmt: skip
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("name", STEPS)
 def test_fitted_steps_alone_and_chained(name, dtype):

@@ -40,6 +40,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 MATRIX = [(s, e) for s in STEPS for e in LINEAR] + [(s, e) for s in COUNTS for e in BAYES]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("steps", "head"), MATRIX)
 def test_the_estimator_keeps_its_prediction_on_axps_and_changes_it_on_cxps(steps, head):
     estimator = make_pipeline((STEPS | COUNTS)[steps](), (LINEAR | BAYES)[head]()).fit(X, Y)

@@ -208,6 +208,7 @@ def small_isotonic_fit(base, seed):
     return CalibratedClassifierCV(frozen, method="isotonic", cv=2).fit(rows, labels), rows
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seeds", [12, pytest.param(80, marks=pytest.mark.long)])
 @pytest.mark.parametrize("base", BASES)
 def test_a_row_on_a_knot_gets_the_estimators_class(base, seeds):

@@ -154,6 +154,7 @@ def category_rows(values):
     return pd.DataFrame({"c": chosen, "x": np.tile(levels, len(values))})
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("kind", "encoder"),
     [(k, e) for k in CATEGORIES for e in ENCODERS if e != "imputed" or k in IMPUTABLE],

@@ -94,6 +94,7 @@ ENGINEERED = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ENGINEERED)
 def test_feature_engine(name, tmp_path):
     pipeline = fitted(imputation.AddMissingIndicator(), filling(), *ENGINEERED[name]())

@@ -27,30 +27,48 @@ def readBundleVersion (manifest : Json) : Check Nat := do
   if hasKey manifest "properties" then outOfScope "properties of the whole model"
   return version
 
-def rowNumberOf (lines : Array Json) : Check Nat := do
-  let heads ← lines.mapM fun line => return (← field line "row" natural, hasKey line "error")
-  need (heads.all (· = heads[0]!)) "files disagree"
-  return heads[0]!.1
+/-- The three files' lines of this number, and what is left of the files. None once all have ended. -/
+def nextEntry (files : Array Lines) (lineNumber : Nat) : Run (Option (Entry × Array Lines)) := do
+  let enterLine (name : String) := enter s!"{name}, line {lineNumber}"
+  let read ← (lineFiles.zip files).mapM fun (name, file) => do
+    enterLine name
+    file.next
+  let (lines, rests) := read.unzip
+  if lines.all (·.isEmpty) then return none
+  let records ← (lineFiles.zip lines).mapM fun (name, line) => do
+    enterLine name
+    parseLine line
+  return some ({ row := records[0]!, result := records[1]!, certificate := records[2]! }, rests)
+
+/-- The three lines must agree on it, and on whether the row is an error. -/
+def Entry.rowNumber (entry : Entry) : Check Nat := do
+  let head (line : Json) : Check (Nat × Bool) := return (← field line "row" natural, hasKey line "error")
+  let ofRow ← head entry.row
+  let ofOthers ← [entry.result, entry.certificate].mapM head
+  need (ofOthers.all (· = ofRow)) "files disagree"
+  return ofRow.1
+
+def Totals.add (totals : Totals) (entry : Entry) (outcome : Outcome) : Totals where
+  rows := totals.rows + 1
+  proved := totals.proved + outcome.isProved.toNat
+  hasCounted := totals.hasCounted || hasKey entry.result "counted"
 
 def checkRows (folder : System.FilePath) (setting : Setting) : Run Totals := do
-  let mut files ← lineFiles.mapM fun name => do enter name; Lines.open (folder / name)
+  let mut files ← lineFiles.mapM fun name => do
+    enter name
+    Lines.open (folder / name)
   let mut totals : Totals := {}
   let mut previous := 0
   repeat
-    let place (name : String) := s!"{name}, line {totals.rows + 1}"
-    let read ← (lineFiles.zip files).mapM fun (name, lines) => do enter (place name); lines.next
-    files := read.map (·.2)
-    if read.all (·.1.isEmpty) then break
-    let lines ← (lineFiles.zip read).mapM fun (name, line, _) => do enter (place name); parseLine line
-    let number ← rowNumberOf lines
+    let some (entry, rests) ← nextEntry files (totals.rows + 1) | break
+    files := rests
+    let number ← entry.rowNumber
     enter s!"row {number}"
     need (previous < number) "the row numbers do not ascend" .malformed
     previous := number
-    let entry : Entry := ⟨lines[0]!, lines[1]!, lines[2]!⟩
-    let hasCounted := totals.hasCounted || hasKey entry.result "counted"
     let outcome := checkRow setting entry
     if let some gravest := outcome.findings.minOn? (exitCode ·.severity) then report gravest
-    totals := { rows := totals.rows + 1, proved := totals.proved + outcome.isProved.toNat, hasCounted }
+    totals := totals.add entry outcome
   return totals
 
 def checkManifest (manifest : Json) (setting : Setting) (totals : Totals) : Check Unit := do

@@ -20,8 +20,8 @@ structure Help where
   sort : Units → List Nat
   findGraph : Units → List Nat → Check Graph
 
-def checkAttribution (help : Help) (model : Model) (record : Record) (units : Units) :
-    Option Attribution → Check Unit
+def checkAttribution (help : Help) (model : Model) (record : Record) (units : Units)
+    (order : List Nat) : Option Attribution → Check Unit
   | none => .ok ()
   | some stated =>
     let compare (tally : Tally) :=
@@ -29,7 +29,7 @@ def checkAttribution (help : Help) (model : Model) (record : Record) (units : Un
         s!"{key}: a recount of the {tally.count} AXps differs"
     if record.complete then compare (.ofList model.width record.axps)
     else do
-      let graph ← help.findGraph units (help.sort units)
+      let graph ← help.findGraph units order
       need (graph.isValid units.gap units.keepGoal model.width) "the graph is not valid" .unconfirmed
       compare (recount units.gap units.keepGoal model.width graph)
 
@@ -40,14 +40,15 @@ def checkWithin (help : Help) (model : Model) (row : Point) (record : Record) : 
   need (record.prediction = model.predict row) "prediction: it is another class"
   let worst ← needSome (model.worst? help.known record.prediction) "a term has no worst value" .unconfirmed
   let units ← needSome (model.units? row (asPoint worst)) "the gaps have no common unit" .unconfirmed
-  let descending := (help.sort units).map units.gap
+  let order := help.sort units
+  let descending := order.map units.gap
   checkListed help.name "axps" units.gap units.keepGoal model.features descending record.axps
   checkListed help.name "cxps" units.gap units.flipGoal model.features descending record.cxps
   checkChanges help.name model row record.cxps record.changes
   checkConditions help.name model row record
   need (!record.complete || help.tree.proves record.axps record.cxps)
     "complete: the certificate does not prove it"
-  checkAttribution help model record units record.attribution
+  checkAttribution help model record units order record.attribution
 
 def check (help : Help) (model : Model) (row : Point) (record : Record) : Check Unit :=
   checkWithin help (model.widenedTo row) row record
@@ -61,9 +62,11 @@ theorem lists_are_all {tree : Tree} (axps : ListsSome record.axps (model.axps ro
   ⟨(perm_ext_iff_of_nodup axps.once (nodup_minimalSets _ model.nodup_features)).mpr allAxps,
     (perm_ext_iff_of_nodup cxps.once (nodup_minimalSets _ model.nodup_features)).mpr allCxps⟩
 
-theorem checkAttribution_sound {units : Units} {stated : Attribution} (describe : units.Describe model row)
+theorem checkAttribution_sound {units : Units} {order : List Nat} {stated : Attribution}
+    (describe : units.Describe model row)
     (complete : record.complete → record.axps ~ model.axps row)
-    (h : checkAttribution help model record units (some stated) = .ok ()) : stated.IsTrue model row := by
+    (h : checkAttribution help model record units order (some stated) = .ok ()) :
+    stated.IsTrue model row := by
   simp only [checkAttribution] at h
   split at h
   · have same := complete ‹_›

@@ -37,7 +37,8 @@ def throughFixing (nodes : Array Node) (arriving below : Array Nat) : Nat :=
   base * sumBelow nodes.size fun place =>
     if nodes[place]!.isMet then 0 else arriving[place]! * below[nodes[place]!.fixing]!
 
-/-- Both passes: what finishes from each top node, and for each feature the paths that fix it. -/
+/-- Both passes: what finishes from each top node, and for each feature the paths that fix it.
+Each branch makes its own recursive call, so that the first lets go of `arriving` before it descends. -/
 def sweep : List Layer → Array Nat → Array Nat × List Nat
   | [], _ => (#[1, 0], [])
   | layer :: rest, arriving =>
